@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.20)
+project(inquest VERSION 0.1.0 LANGUAGES C)
+
+option(INQUEST_SANITIZE "Build the program and its tests with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE INQUEST_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+                    -Wundef -Werror)
+include_directories(include src)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+find_package(Java 17 REQUIRED COMPONENTS Development)
+
+# Sets `variable` to the C files of the given directories under src/.
+function(sources_of variable)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c" OUTPUT_VARIABLE patterns)
+  file(GLOB found CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# Everything that the program and the tests share.
+sources_of(core_sources trace classfile report process heap exchange)
+add_library(inquest-core STATIC ${core_sources})
+target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZSTD m)
+if(INQUEST_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(inquest-core PUBLIC ${sanitizers})
+  target_link_options(inquest-core PUBLIC ${sanitizers})
+endif()
+
+sources_of(cli_sources cli)
+add_executable(inquest ${cli_sources})
+target_link_libraries(inquest PRIVATE inquest-core)
+
+enable_testing()
+foreach(part src/agent src/launch tests bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
