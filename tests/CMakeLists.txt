@@ -1,0 +1,37 @@
+include(UseJava)
+get_filename_component(build_jdk ${Java_JAVAC_EXECUTABLE} REALPATH)
+get_filename_component(build_jdk ${build_jdk}/../.. ABSOLUTE)
+
+# The programs that the tests record. Those in java21/ are compiled by the JDK under test.
+file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/*.java)
+set(CMAKE_JAVA_COMPILE_FLAGS --release 17 -g -Xlint:all -Werror -XDignore.symbol.file)
+add_jar(test-programs SOURCES ${java_sources} OUTPUT_NAME programs)
+
+file(GLOB jni_sources CONFIGURE_DEPENDS jni/*.c)
+add_library(test-natives MODULE ${jni_sources})
+target_include_directories(test-natives SYSTEM PRIVATE ${build_jdk}/include
+                                                       ${build_jdk}/include/linux)
+# Only the JVM calls these functions, so they have no header.
+target_compile_options(test-natives PRIVATE -Wno-missing-prototypes)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test-support STATIC ${support_sources})
+target_link_libraries(test-support PUBLIC inquest-core)
+target_include_directories(test-support PUBLIC .)
+target_compile_definitions(test-support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           BUILD_DIR="${PROJECT_BINARY_DIR}" BUILD_JDK="${build_jdk}")
+
+# A test that includes support/jvm.h is labelled "jvm", so that it can be repeated on each JDK:
+#     INQUEST_TEST_JDK=/path/to/jdk ctest -L jvm
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
+foreach(source ${test_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test-support)
+  add_test(NAME ${name} COMMAND ${name} --keep-going)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  file(STRINGS ${source} needs_jvm REGEX "#include \"support/jvm.h\"")
+  if(needs_jvm)
+    set_tests_properties(${name} PROPERTIES LABELS jvm)
+  endif()
+endforeach()
