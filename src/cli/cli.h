@@ -1,0 +1,52 @@
+/* What a command is, and what commands share. To add one, define a cli_command in a file of its
+ * own, declare it here, and list it in main.c. */
+#ifndef INQUEST_CLI_CLI_H
+#define INQUEST_CLI_CLI_H
+
+#include "inquest/trace.h"
+#include "report/report.h"
+
+enum {
+    CLI_DONE = 0,
+    CLI_FOUND = 1, /* a check found something */
+    CLI_FAILED = 2 /* bad usage or unreadable input */
+};
+
+/* One run of a command. When it returns, main shows the report, if any, and then the error. */
+typedef struct cli_call {
+    char **operands; /* ends with NULL */
+    report *report;
+    GError *error;
+} cli_call;
+
+typedef struct cli_command {
+    const char *name;
+    const char *operands; /* for the usage line */
+    const char *summary;  /* one line */
+    const char *details;  /* more for --help, or NULL */
+    const char *examples;
+    const GOptionEntry
+        *options; /* or NULL. Take text as G_OPTION_ARG_FILENAME: it keeps the bytes */
+    unsigned operand_count;
+    bool reports;               /* takes --json and --top */
+    bool runs_command;          /* the operands are a command line, of any length */
+    int (*run)(cli_call *call); /* returns the exit status */
+} cli_command;
+
+extern const cli_command cli_record, cli_window, cli_summary, cli_export;
+
+/* Sets the call's error, and returns CLI_FAILED. */
+int cli_fail(cli_call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Prints "inquest: ..." on standard error, at once. */
+void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Opens a trace, and shows on a terminal how far it has been read. NULL, with the call's error set,
+ * if the file is no trace at all. */
+inq_trace *cli_open_trace(cli_call *call, const char *path);
+
+/* Closes a trace that has been read to its end, and returns the exit status: `status`, unless the
+ * trace is damaged. The call's report, if any, gains `complete` and a finding that says why not. */
+int cli_close_trace(cli_call *call, inq_trace *trace, int status);
+
+#endif

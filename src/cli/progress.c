@@ -1,0 +1,51 @@
+#include "cli/progress.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    QUIET_MICROS = G_USEC_PER_SEC,
+    REDRAW_MICROS = G_USEC_PER_SEC / 5
+};
+
+static struct {
+    const char *activity;
+    double (*fraction_done)(const void *work);
+    const void *work;
+    GAsyncQueue *stop;
+    GThread *thread;
+} meter;
+
+static void *draw_until_stopped(G_GNUC_UNUSED void *unused) {
+    bool drawn = false;
+    while (!g_async_queue_timeout_pop(meter.stop, drawn ? REDRAW_MICROS : QUIET_MICROS)) {
+        fprintf(stderr, "\r%s: %.0f%%\033[K", meter.activity,
+                100 * meter.fraction_done(meter.work));
+        drawn = true;
+    }
+    if (drawn)
+        fputs("\r\033[K", stderr);
+    return NULL;
+}
+
+void progress_start(const char *activity, double (*fraction_done)(const void *work),
+                    const void *work) {
+    progress_stop();
+    if (!isatty(STDERR_FILENO))
+        return;
+    meter.activity = activity;
+    meter.fraction_done = fraction_done;
+    meter.work = work;
+    meter.stop = g_async_queue_new();
+    meter.thread = g_thread_new("progress", draw_until_stopped, NULL);
+}
+
+void progress_stop(void) {
+    if (!meter.thread)
+        return;
+    g_async_queue_push(meter.stop, &meter);
+    g_thread_join(g_steal_pointer(&meter.thread));
+    g_async_queue_unref(meter.stop);
+}

@@ -1,0 +1,47 @@
+/* How every command opens a trace, and what it says of one that ends badly. */
+#include "cli/cli.h"
+#include "cli/progress.h"
+
+static double fraction_read(const void *trace) {
+    uint64_t size = inq_trace_size(trace);
+    return size ? (double)inq_trace_offset(trace) / (double)size : 0;
+}
+
+inq_trace *cli_open_trace(cli_call *call, const char *path) {
+    inq_trace *trace = inq_trace_open(path);
+    if (inq_trace_status(trace) == INQ_UNREADABLE) {
+        cli_fail(call, "%s", inq_trace_problem(trace));
+        inq_trace_close(trace);
+        return NULL;
+    }
+    progress_start("Reading the trace", fraction_read, trace);
+    return trace;
+}
+
+static void report_ending(report *result, const inq_trace *trace) {
+    inq_status ending = inq_trace_status(trace);
+    report_add_fact(result, "complete", "Complete", report_flag(ending == INQ_COMPLETE));
+    report_finding *finding = NULL;
+    if (ending == INQ_INCOMPLETE)
+        finding = report_add_finding(result, REPORT_WARNING, "incomplete_trace",
+                                     "The trace is incomplete. This report covers what it holds.");
+    else if (ending == INQ_UNREADABLE)
+        finding = report_add_finding(result, REPORT_ERROR, "damaged_trace",
+                                     "The trace is damaged. This report stops at the damage.");
+    if (finding)
+        report_add_evidence(finding, "%s", inq_trace_problem(trace));
+}
+
+int cli_close_trace(cli_call *call, inq_trace *trace, int status) {
+    progress_stop();
+    if (call->report)
+        report_ending(call->report, trace);
+    else if (inq_trace_status(trace) == INQ_INCOMPLETE)
+        cli_say("%s", inq_trace_problem(trace));
+    if (inq_trace_status(trace) == INQ_UNREADABLE) {
+        g_clear_error(&call->error); /* the damage is the likely cause of any other failure */
+        status = cli_fail(call, "%s", inq_trace_problem(trace));
+    }
+    inq_trace_close(trace);
+    return status;
+}

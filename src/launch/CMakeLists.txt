@@ -1,0 +1,4 @@
+# Preloaded into every process under `inquest record`, so it needs only libc and is never sanitized.
+add_library(inquest-launch MODULE launch.c)
+set_target_properties(inquest-launch PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(inquest inquest-launch)
