@@ -17,7 +17,7 @@ target_compile_options(test-natives PRIVATE -Wno-missing-prototypes)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test-support STATIC ${support_sources})
 target_link_libraries(test-support PUBLIC inquest-core)
-target_include_directories(test-support PUBLIC .)
+target_include_directories(test-support PUBLIC . ../bench)
 target_compile_definitions(test-support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            BUILD_DIR="${PROJECT_BINARY_DIR}" BUILD_JDK="${build_jdk}")
 

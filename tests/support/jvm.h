@@ -9,6 +9,10 @@
 
 #define AGENT BUILD_DIR "/libinquest-agent.so"
 #define TEST_PROGRAMS BUILD_DIR "/tests/programs.jar"
+#define WORKLOADS BUILD_DIR "/bench/workloads.jar"
+
+/* Flags under which C2 has compiled any method that has run a few thousand times. */
+#define UNDER_C2 "-Xbatch", "-XX:-TieredCompilation", "-XX:CompileThreshold=2000"
 
 /* The path of "java", "javac" and so on. */
 const char *jdk_tool(const char *name);

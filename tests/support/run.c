@@ -16,7 +16,7 @@ enum {
     SIGNALLED = 128,
 };
 
-static void *keep(void *memory) {
+void *keep(void *memory) {
     static GSList *kept;
     kept = g_slist_prepend(kept, memory);
     return memory;

@@ -13,6 +13,8 @@ typedef const char *const *words;
 #define WORDS(...) ((words)(const char *[]){__VA_ARGS__, NULL})
 words concat_words(words first, words second);
 
+/* Returns `memory`, which from now on is no leak. */
+void *keep(void *memory);
 const char *text_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* A path in a new, empty directory. It is removed at exit, unless the test program fails. */
