@@ -19,7 +19,7 @@ include_directories(include src)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd libxxhash)
 find_package(Java 17 REQUIRED COMPONENTS Development)
 
 # Sets `variable` to the C files of the given directories under src/.

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Zero means "none" in each of these: null, no superclass, no application frame, no thread. */
-typedef uint64_t inq_object_id;
+typedef uint64_t inq_object_id; /* below 2^62 */
 typedef uint64_t inq_thread_id; /* Java's own thread id */
 typedef uint32_t inq_class_id;
 typedef uint32_t inq_field_id;
@@ -92,7 +92,9 @@ typedef enum inq_kind {
 
 enum {
     INQ_FIRST_HAPPENING = 16, /* smaller codes are definitions */
-    INQ_KIND_LIMIT = 64
+    INQ_KIND_LIMIT = 64,
+    INQ_VALUES_LIMIT = 1 << 16, /* ids in one event's list */
+    INQ_TEXT_LIMIT = 1 << 17,   /* bytes in one text */
 };
 #define INQ_KIND_BIT(kind) (UINT64_C(1) << (kind))
 

@@ -15,6 +15,12 @@ trace_writer *trace_writer_new(int fd);
  * INQ_SWITCH event, and its time with INQ_TIME. Define before use. */
 void trace_write(trace_writer *writer, const inq_event *event);
 
+/* The same for a kind known in advance, trace_write_store() and so on; `event->kind` is unused. */
+#define TRACE_WRITE_KIND(code, NAME, name, members)                                                \
+    void trace_write_##name(trace_writer *writer, const inq_event *event);
+INQ_EVENTS(TRACE_WRITE_KIND, INQ_IGNORE_MEMBER)
+#undef TRACE_WRITE_KIND
+
 /* Puts everything so far in the file. */
 void trace_writer_flush(trace_writer *writer);
 
