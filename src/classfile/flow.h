@@ -1,0 +1,33 @@
+/* What the rewriter must know about a method before it inserts anything. */
+#ifndef INQUEST_CLASSFILE_FLOW_H
+#define INQUEST_CLASSFILE_FLOW_H
+
+#include "classfile/classfile.h"
+#include "classfile/opcodes.h"
+
+typedef enum receiver_kind {
+    RECEIVER_ORDINARY,
+    RECEIVER_UNINITIALIZED_THIS, /* it cannot be passed to any method yet */
+    RECEIVER_NEW,
+} receiver_kind;
+
+typedef struct step {
+    instruction at;
+    uint32_t line;
+    bool is_reached;
+    bool is_target;         /* control can arrive other than from the step before */
+    bool catches;           /* it starts a handler for some class of exceptions */
+    receiver_kind receiver; /* of a putfield or a constructor call */
+    uint32_t new_line;      /* for RECEIVER_NEW, the line of the `new` */
+} step;
+
+typedef struct method_flow {
+    method_code code;
+    step *steps;
+    uint32_t step_count;
+    bool calls_before_super; /* a constructor that may run other code before its object's */
+} method_flow;
+
+method_flow flow_of(const class_file *class, const class_method *method);
+
+#endif

@@ -1,0 +1,26 @@
+/* What the parts of the rewriter share while they work on one method. */
+#ifndef INQUEST_CLASSFILE_HOOKS_H
+#define INQUEST_CLASSFILE_HOOKS_H
+
+#include "classfile/editor.h"
+#include "classfile/rewrite.h"
+
+#define OBJECT "Ljava/lang/Object;"
+
+typedef struct rewriting {
+    const rewrite_host *host;
+    editor ed;
+    bool is_application;
+    uint32_t method_number; /* 0 until a site needs it */
+} rewriting;
+
+bool takes_route(const rewriting *r, route way);
+uint32_t site_at(rewriting *r, uint32_t line);
+void emit_site(rewriting *r, uint32_t line);
+void emit_hook(rewriting *r, const char *name, const char *descriptor);
+
+/* Each of these emits the step, with whatever hooks it needs. */
+void hook_call(rewriting *r, const step *call);
+void hook_instruction(rewriting *r, const step *current);
+
+#endif

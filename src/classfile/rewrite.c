@@ -1,0 +1,120 @@
+#include "classfile/rewrite.h"
+
+#include "classfile/context.h"
+
+#include <string.h>
+
+/* A method that outgrows the class file format is tried again with less. */
+typedef enum attempt {
+    WITH_EVERYTHING,
+    WITH_WIDE_GOTOS,
+    WITHOUT_CONTEXT,
+    WITH_ONLY_A_WARNING,
+    ATTEMPT_COUNT
+} attempt;
+
+static bool is_method(const editor *ed, const char *holder, const char *name) {
+    return span_is(ed->method->name, name) && span_is(ed->class->name, holder);
+}
+
+static void hook_entry(rewriting *r) {
+    editor *ed = &r->ed;
+    if (is_method(ed, "java/lang/Object", "<init>")) {
+        emit(ed, OP_ALOAD_0);
+        emit_hook(r, "constructed", "(" OBJECT ")V");
+    } else if (is_method(ed, "java/lang/Thread", "dispatchUncaughtException")) {
+        emit_local(ed, OP_ILOAD, 'L', 1);
+        emit_hook(r, "caught", "(" OBJECT ")V");
+    } else if (span_is(ed->method->name, "loadClass") && !(ed->method->access & ACC_STATIC) &&
+               span_is(ed->method->descriptor, "(Ljava/lang/String;)Ljava/lang/Class;")) {
+        /* A program's class loader is never asked for our class: it might refuse, or log it. */
+        emit_local(ed, OP_ILOAD, 'L', 1);
+        emit_hook(r, "ourClass", "(Ljava/lang/String;)Ljava/lang/Class;");
+        emit_return_unless_null(ed, pool_add_class(&ed->class->pool, span_of("java/lang/Class")));
+    }
+}
+
+static void hook_steps(rewriting *r, bool with_context) {
+    const method_flow *flow = r->ed.flow;
+    hook_entry(r);
+    carried_sites sites = context_enter(r, with_context);
+    for (const step *each = flow->steps; each < flow->steps + flow->step_count; each++) {
+        editor_start_step(&r->ed, each);
+        if (each->is_reached) {
+            context_before_step(r, &sites, each);
+            hook_instruction(r, each);
+        } else {
+            editor_copy_step(&r->ed, each);
+        }
+    }
+}
+
+static void warn_at_exits(rewriting *r) {
+    const method_flow *flow = r->ed.flow;
+    for (const step *each = flow->steps; each < flow->steps + flow->step_count; each++) {
+        editor_start_step(&r->ed, each);
+        if (is_return(each->at.op))
+            emit_hook(r, "missed", "()V");
+        editor_copy_step(&r->ed, each);
+    }
+}
+
+static void rewrite_method(rewriting r, class_file *class, class_method *method) {
+    method_flow flow = flow_of(class, method);
+    for (attempt next = 0; next < ATTEMPT_COUNT && !method->new_code.size; next++) {
+        r.ed = editor_new(class, method, &flow);
+        r.ed.widens_gotos = next == WITH_WIDE_GOTOS || next == WITHOUT_CONTEXT;
+        if (next == WITH_ONLY_A_WARNING) {
+            r.host->left_alone(class->name, method->name, "it would outgrow the JVM's limits");
+            warn_at_exits(&r);
+        } else {
+            hook_steps(&r, next != WITHOUT_CONTEXT);
+        }
+        if (r.ed.out.size == flow.code.instructions.size)
+            return;
+        method->new_code = editor_finish(&r.ed);
+    }
+}
+
+static span rewrite(const rewrite_host *host, class_file *class) {
+    /* Unsafe's callers report for it, and the hooks themselves call it. */
+    if (span_is(class->name, "jdk/internal/misc/Unsafe") || span_starts(class->name, HOOKS_CLASS) ||
+        pool_names_class(&class->pool, HOOKS_CLASS))
+        return (span){0};
+    if (span_is(class->name, "java/lang/Thread"))
+        class_file_add_field(class, ACC_SYNTHETIC, CELL_FIELD, "L" HOOKS_CLASS ";");
+    if (span_is(class->name, "java/lang/Class"))
+        class_file_add_field(class, ACC_SYNTHETIC, CLASS_ID_FIELD, "I");
+
+    rewriting r = {.host = host, .is_application = host->is_application(class->name)};
+    for (uint32_t i = 0; i < class->method_count; i++) {
+        if (class->methods[i].code_body.size)
+            rewrite_method(r, class, &class->methods[i]);
+    }
+    if (class->pool.count == class->pool.original_count)
+        return (span){0};
+    span written = class_file_write(class);
+    void *copy = host->allocate(written.size);
+    if (!copy)
+        arena_fail(class->memory, "memory ran out");
+    return (span){memcpy(copy, written.bytes, written.size), written.size};
+}
+
+/* Apart from its caller, whose locals then keep their values across the jump. */
+static __attribute__((noinline)) span try_rewrite(const rewrite_host *host, arena *memory,
+                                                  class_file *class, span bytes) {
+    if (setjmp(memory->on_failure))
+        return (span){0};
+    class_file_read(class, memory, bytes);
+    return rewrite(host, class);
+}
+
+span rewrite_class(const rewrite_host *host, span bytes) {
+    arena memory = {0};
+    class_file class = {0};
+    span rewritten = try_rewrite(host, &memory, &class, bytes);
+    if (memory.failure)
+        host->left_alone(class.name.size ? class.name : span_of("?"), span_of(""), memory.failure);
+    arena_free(&memory);
+    return rewritten;
+}

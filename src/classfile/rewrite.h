@@ -1,0 +1,53 @@
+/* Rewrites a class so that it reports its allocations and reference stores to HOOKS_CLASS. */
+#ifndef INQUEST_CLASSFILE_REWRITE_H
+#define INQUEST_CLASSFILE_REWRITE_H
+
+#include "classfile/classfile.h"
+
+#define HOOKS_CLASS "java/lang/Inquest"
+#define CELL_FIELD "inquestCell"   /* added to Thread */
+#define CLASS_ID_FIELD "inquestId" /* added to Class */
+
+/* The routes by which a heap changes. Tests leave one out, to show that its loss is noticed. */
+#define ROUTES(ROUTE)                                                                              \
+    ROUTE(PUTFIELD, "putfield")                                                                    \
+    ROUTE(PUTSTATIC, "putstatic")                                                                  \
+    ROUTE(AASTORE, "aastore")                                                                      \
+    ROUTE(EARLY_STORES, "early-stores")                                                            \
+    ROUTE(ARRAYCOPY, "arraycopy")                                                                  \
+    ROUTE(CLONE, "clone")                                                                          \
+    ROUTE(NEW_ARRAY, "new-array")                                                                  \
+    ROUTE(ALLOCATE_INSTANCE, "allocate-instance")                                                  \
+    ROUTE(UNSAFE, "unsafe")                                                                        \
+    ROUTE(INDIRECT, "indirect")                                                                    \
+    ROUTE(ARRAY_SET, "array-set")                                                                  \
+    ROUTE(HIDDEN, "hidden")                                                                        \
+    ROUTE(JNI, "jni")                                                                              \
+    ROUTE(RESCAN, "rescan")                                                                        \
+    ROUTE(REFERENT, "referent")                                                                    \
+    ROUTE(OVERFLOW, "overflow")
+
+typedef enum route {
+    ROUTE_ALWAYS,
+#define ROUTE_CONSTANT(NAME, name) ROUTE_##NAME,
+    ROUTES(ROUTE_CONSTANT)
+#undef ROUTE_CONSTANT
+} route;
+
+/* The numbers that hooks are given come from whoever asks for the rewriting. */
+typedef struct rewrite_host {
+    bool (*is_application)(span class_name);
+    uint32_t (*method)(span holder, span name, span descriptor, span file, bool is_application);
+    uint32_t (*site)(uint32_t method, uint32_t line);
+    /* An early store is one to an object whose constructor has not yet called its superclass's. */
+    uint32_t (*field_store)(uint32_t site, member field, bool is_early);
+    /* Says that a method, or with an empty name a whole class, will not report what it does. */
+    void (*left_alone)(span class_name, span method_name, const char *cause);
+    void *(*allocate)(size_t size);
+    uint32_t routes_left_out; /* a bit for each */
+} rewrite_host;
+
+/* The new class file, from host->allocate, or an empty span to keep the old one. */
+span rewrite_class(const rewrite_host *host, span bytes);
+
+#endif
