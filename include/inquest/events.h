@@ -73,11 +73,10 @@ typedef uint32_t inq_site_id;
     EVENT(41, CHECK_OBJECT, check_object,                                                          \
                                  M(OBJECT, object) M(OBJECT, mirror) M(PLAIN, flags)               \
                                  M(PLAIN, length) M(PLAIN, index) M(OBJECTS, values))              \
-    EVENT(42, CHECK_STOPPED, check_stopped, M(PLAIN, subject))                                     \
-    EVENT(43, CHECKPOINT_END, checkpoint_end, M(PLAIN, pause_nanos))                               \
-    EVENT(44, SURVIVORS, survivors, M(OBJECTS, values))                                            \
-    EVENT(45, CENSUS, census,    M(PLAIN, pause_nanos))                                            \
-    EVENT(46, MEMORY, memory,    M(NUMBER, resident) M(PLAIN, limit) M(PLAIN, heap)                \
+    EVENT(42, CHECKPOINT_END, checkpoint_end, M(PLAIN, pause_nanos))                               \
+    EVENT(43, SURVIVORS, survivors, M(OBJECTS, values))                                            \
+    EVENT(44, CENSUS, census,    M(PLAIN, pause_nanos))                                            \
+    EVENT(45, MEMORY, memory,    M(NUMBER, resident) M(PLAIN, limit) M(PLAIN, heap)                \
                                  M(PLAIN, metaspace) M(PLAIN, direct) M(PLAIN, threads))
 /* clang-format on */
 

@@ -11,8 +11,8 @@ typedef struct trace_file {
     char *path;
     int fd;
     uint64_t size;
-    uint64_t next_offset;
-    index_entry chunk; /* the current one */
+    _Atomic uint64_t next_offset; /* a progress meter may read it from another thread */
+    index_entry chunk;            /* the current one */
     uint8_t *payload;
     GArray *index; /* of index_entry; NULL until someone skips chunks */
     guint index_position;

@@ -1,0 +1,160 @@
+#include "heap/replay.h"
+
+static void free_field_list(void *list) {
+    if (list)
+        g_array_unref(list);
+}
+
+void replay_init(replay *heap, inq_trace *trace, id_set *chosen) {
+    *heap = (replay){
+        .trace = trace,
+        .chosen = chosen,
+        .introduced = id_set_new(),
+        .objects = g_hash_table_new_full(g_direct_hash, g_direct_equal, NULL, g_free),
+        .mirrored_classes = g_hash_table_new(g_direct_hash, g_direct_equal),
+        .field_lists = g_ptr_array_new_with_free_func(free_field_list),
+        .statics = g_array_new(FALSE, TRUE, sizeof(replayed_slot)),
+    };
+    id_set_add(heap->introduced, 0);
+}
+
+void replay_clear(replay *heap) {
+    id_set_free(heap->introduced);
+    g_hash_table_unref(heap->objects);
+    g_hash_table_unref(heap->mirrored_classes);
+    g_ptr_array_unref(heap->field_lists);
+    g_array_unref(heap->statics);
+}
+
+replayed_object *replay_object(const replay *heap, inq_object_id id) {
+    return id_set_has(heap->chosen, id) ? g_hash_table_lookup(heap->objects, GSIZE_TO_POINTER(id))
+                                        : NULL;
+}
+
+replayed_slot *replay_static(replay *heap, inq_field_id field) {
+    g_array_set_size(heap->statics, MAX(heap->statics->len, field + 1));
+    return &g_array_index(heap->statics, replayed_slot, field);
+}
+
+inq_class_id replay_mirrored_class(const replay *heap, inq_object_id mirror) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(heap->mirrored_classes, GSIZE_TO_POINTER(mirror)));
+}
+
+static GArray *list_fields(const inq_trace *trace, inq_class_id class_id, bool statics) {
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(inq_field_id));
+    while (class_id) {
+        const inq_class *class = inq_trace_class(trace, class_id);
+        for (inq_field_id id = class->first_field + class->field_count;
+             id-- > class->first_field;) {
+            const inq_field *field = inq_trace_field(trace, id);
+            if (field->is_reference && !(field->flags & INQ_STATIC) != statics)
+                g_array_prepend_val(list, id);
+        }
+        class_id = statics ? 0 : class->super_id;
+    }
+    return list;
+}
+
+const GArray *replay_fields(replay *heap, inq_class_id class_id, bool statics) {
+    guint place = 2 * class_id + statics;
+    if (place >= heap->field_lists->len)
+        g_ptr_array_set_size(heap->field_lists, (gint)place + 1);
+    if (!heap->field_lists->pdata[place])
+        heap->field_lists->pdata[place] = list_fields(heap->trace, class_id, statics);
+    return heap->field_lists->pdata[place];
+}
+
+static void check_order(replay *heap, const inq_event *event, bool is_in_order) {
+    if (G_UNLIKELY(!is_in_order) && heap->misordered++ == 0)
+        heap->first_misordered = event->number;
+}
+
+static void mention(replay *heap, const inq_event *event, inq_object_id id) {
+    check_order(heap, event, id_set_has(heap->introduced, id));
+}
+
+static void introduce(replay *heap, const inq_event *event) {
+    check_order(heap, event, id_set_add(heap->introduced, event->object));
+    if (!id_set_has(heap->chosen, event->object))
+        return;
+    uint32_t slot_count = inq_trace_class(heap->trace, event->class_id)->holds_references
+                              ? event->length
+                              : replay_fields(heap, event->class_id, false)->len;
+    replayed_object *object = g_malloc0(sizeof *object + slot_count * sizeof(replayed_slot));
+    *object = (replayed_object){event->class_id, event->length, slot_count};
+    g_hash_table_insert(heap->objects, GSIZE_TO_POINTER(event->object), object);
+}
+
+static void set(const replay *heap, replayed_slot *slot, const inq_event *event,
+                inq_object_id value) {
+    *slot = (replayed_slot){value,          event->thread,     event->site,
+                            event->context, heap->collections, event->kind};
+}
+
+static void set_field(replay *heap, const inq_event *event, inq_object_id value) {
+    mention(heap, event, event->object);
+    mention(heap, event, value);
+    if (inq_trace_field(heap->trace, event->field)->flags & INQ_STATIC) {
+        set(heap, replay_static(heap, event->field), event, value);
+        return;
+    }
+    replayed_object *object = replay_object(heap, event->object);
+    const GArray *fields = object ? replay_fields(heap, object->class_id, false) : NULL;
+    for (guint i = 0; fields && i < MIN(fields->len, object->slot_count); i++) {
+        if (g_array_index(fields, inq_field_id, i) == event->field)
+            set(heap, &object->slots[i], event, value);
+    }
+}
+
+static void set_elements(replay *heap, const inq_event *event, inq_objects values) {
+    mention(heap, event, event->object);
+    replayed_object *array = replay_object(heap, event->object);
+    for (uint32_t i = 0; i < values.count; i++) {
+        mention(heap, event, values.ids[i]);
+        if (array && (uint64_t)event->index + i < array->slot_count)
+            set(heap, &array->slots[event->index + i], event, values.ids[i]);
+    }
+}
+
+void replay_apply(replay *heap, const inq_event *event) {
+    switch (event->kind) {
+    case INQ_ALLOC:
+    case INQ_ALLOC_ARRAY:
+    case INQ_FOUND:
+        introduce(heap, event);
+        break;
+    case INQ_STORE:
+    case INQ_OBSERVE:
+        set_field(heap, event, event->value);
+        break;
+    case INQ_REFERENT_CLEAR:
+        set_field(heap, event, 0);
+        break;
+    case INQ_STORE_ELEMENT:
+        set_elements(heap, event, (inq_objects){&event->value, 1});
+        break;
+    case INQ_COPY:
+    case INQ_OBSERVE_ELEMENTS:
+        set_elements(heap, event, event->values);
+        break;
+    case INQ_CLASS_LOAD:
+        mention(heap, event, event->object);
+        mention(heap, event, event->loader);
+        g_hash_table_insert(heap->mirrored_classes, GSIZE_TO_POINTER(event->object),
+                            GUINT_TO_POINTER(event->class_id));
+        break;
+    case INQ_REFERENT_READ:
+        mention(heap, event, event->value);
+        mention(heap, event, event->object);
+        break;
+    case INQ_ROOT:
+    case INQ_THREAD_START:
+        mention(heap, event, event->object);
+        break;
+    case INQ_GC_END:
+        heap->collections++;
+        break;
+    default:
+        break;
+    }
+}
