@@ -1,0 +1,172 @@
+#include "agent/checkpoint.h"
+
+#include "agent/failure.h"
+#include "agent/ids.h"
+#include "classfile/rewrite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    REACHED = 1,
+    HELD_BY_VM
+};
+
+typedef struct shape {
+    enum {
+        INSTANCE,
+        MIRROR,
+        REFERENCE_ARRAY,
+        PRIMITIVE_ARRAY,
+        CELL
+    } kind;
+    list fields; /* of jfieldID */
+} shape;
+
+typedef struct reading {
+    const paused *pause;
+    JNIEnv *env;
+    map shape_numbers; /* by the class object's id, from 1 */
+    list shapes;
+    inq_event event;
+    inq_object_id values[EMITTED_VALUES_LIMIT];
+} reading;
+
+static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
+                                 jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
+                                 jlong *referrer_tag, jint length, void *pause) {
+    pause_take_hold(pause);
+    if (*tag != HELD_BY_VM)
+        *tag = kind == JVMTI_HEAP_REFERENCE_OTHER && length >= 0 ? HELD_BY_VM : REACHED;
+    return JVMTI_VISIT_OBJECTS;
+}
+
+static inq_object_id id_of(jobject object) {
+    jint hash = 0;
+    if (object)
+        (*jvmti)->GetObjectHashCode(jvmti, object, &hash);
+    return id_of_hash((uint32_t)hash);
+}
+
+/* False if the class has no fields yet. */
+static bool add_declared(list *fields, jclass class, bool statics) {
+    jint count = 0;
+    jfieldID *declared = NULL;
+    if ((*jvmti)->GetClassFields(jvmti, class, &count, &declared) != JVMTI_ERROR_NONE)
+        return false;
+    for (jint i = 0; i < count; i++) {
+        jint access = 0;
+        char *descriptor = NULL;
+        (*jvmti)->GetFieldModifiers(jvmti, class, declared[i], &access);
+        (*jvmti)->GetFieldName(jvmti, class, declared[i], NULL, &descriptor, NULL);
+        bool is_wanted = !(access & ACC_STATIC) != statics && descriptor &&
+                         strchr("L[", *descriptor) &&
+                         (statics || strcmp(descriptor, "L" HOOKS_CLASS ";") != 0);
+        jfieldID *place = is_wanted ? LIST_ADD(fields, jfieldID) : NULL;
+        if (place)
+            *place = declared[i];
+        jvmti_free(descriptor);
+    }
+    jvmti_free(declared);
+    return true;
+}
+
+static void add_inherited(JNIEnv *env, list *fields, jclass class) {
+    jclass super = (*env)->GetSuperclass(env, class);
+    if (super)
+        add_inherited(env, fields, super);
+    add_declared(fields, class, false);
+}
+
+static shape read_shape(JNIEnv *env, jclass class) {
+    char *signature = NULL;
+    if (!succeeds((*jvmti)->GetClassSignature(jvmti, class, &signature, NULL), "name a class"))
+        return (shape){.kind = CELL};
+    shape read = {.kind = *signature == '['
+                              ? (strchr("L[", signature[1]) ? REFERENCE_ARRAY : PRIMITIVE_ARRAY)
+                          : strcmp(signature, "Ljava/lang/Class;") == 0 ? MIRROR
+                          : strcmp(signature, "L" HOOKS_CLASS ";") == 0 ? CELL
+                                                                        : INSTANCE};
+    jvmti_free(signature);
+    add_inherited(env, &read.fields, class);
+    return read;
+}
+
+static shape shape_of(reading *r, jclass class, inq_object_id class_object) {
+    uint64_t *number = map_place(&r->shape_numbers, class_object);
+    shape *place = *number ? NULL : LIST_ADD(&r->shapes, shape);
+    if (place) {
+        *place = read_shape(r->env, class);
+        *number = r->shapes.count;
+    }
+    return *number ? LIST_AT(&r->shapes, shape, *number - 1) : (shape){.kind = CELL};
+}
+
+static void flush(reading *r) {
+    lane_emit(r->pause->lane, &r->event);
+    r->event.index += r->event.values.count;
+    r->event.values.count = 0;
+}
+
+static void add_value(reading *r, jobject value) {
+    if (r->event.values.count == COUNT_OF(r->values))
+        flush(r);
+    r->values[r->event.values.count++] = id_of(value);
+    if (value)
+        (*r->env)->DeleteLocalRef(r->env, value);
+}
+
+static void record_statics(reading *r, jclass class) {
+    list statics = {0};
+    r->event.flags = INQ_STATIC;
+    r->event.index = 0;
+    add_declared(&statics, class, true);
+    for (size_t i = 0; i < statics.count; i++)
+        add_value(r,
+                  (*r->env)->GetStaticObjectField(r->env, class, LIST_AT(&statics, jfieldID, i)));
+    if (statics.count)
+        flush(r);
+    list_free(&statics);
+}
+
+static void record_object(reading *r, jobject object, bool is_held_by_vm) {
+    JNIEnv *env = r->env;
+    jclass class = (*env)->GetObjectClass(env, object);
+    inq_object_id class_object = id_of(class);
+    shape form = shape_of(r, class, class_object);
+    if (form.kind == CELL)
+        return;
+    bool is_array = form.kind == REFERENCE_ARRAY || form.kind == PRIMITIVE_ARRAY;
+    r->event = (inq_event){.kind = INQ_CHECK_OBJECT,
+                           .object = id_of(object),
+                           .mirror = class_object,
+                           .flags = is_held_by_vm ? INQ_VM_OWNED : 0,
+                           .length = is_array ? (uint32_t)(*env)->GetArrayLength(env, object) : 0,
+                           .values = {r->values, 0}};
+    for (uint32_t i = 0; form.kind == REFERENCE_ARRAY && i < r->event.length; i++)
+        add_value(r, (*env)->GetObjectArrayElement(env, object, (jsize)i));
+    for (size_t i = 0; i < form.fields.count; i++)
+        add_value(r, (*env)->GetObjectField(env, object, LIST_AT(&form.fields, jfieldID, i)));
+    flush(r);
+    if (form.kind == MIRROR)
+        record_statics(r, object);
+}
+
+void checkpoint_record(paused *pause) {
+    static reading r;
+    JNIEnv *env = pause->env;
+    r = (reading){.pause = pause, .env = env};
+    pause_follow_references(pause, on_reference, pause);
+    lane_emit(pause->lane, &(inq_event){.kind = INQ_CHECKPOINT});
+    tagged found = pause_tagged(pause, HELD_BY_VM);
+    for (jint i = 0; i < found.count && !failure() && (*env)->PushLocalFrame(env, 64) == JNI_OK;
+         i++) {
+        record_object(&r, found.objects[i], found.tags[i] == HELD_BY_VM);
+        (*env)->PopLocalFrame(env, NULL);
+    }
+    tagged_free(&found);
+    for (size_t i = 0; i < r.shapes.count; i++)
+        list_free(&LIST_AT(&r.shapes, shape, i).fields);
+    list_free(&r.shapes);
+    map_free(&r.shape_numbers);
+}

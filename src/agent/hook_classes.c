@@ -1,0 +1,63 @@
+#include "agent/classes.h"
+#include "agent/failure.h"
+#include "agent/hooks.h"
+#include "agent/hotspot.h"
+#include "agent/ids.h"
+#include "agent/java.h"
+#include "agent/options.h"
+
+#include <hook_classes.h>
+#include <stdlib.h>
+
+#define EMBED(name)                                                                                \
+    __asm__(".pushsection .rodata\n" #name "_start: .incbin \"" HOOKS_DIR "/java/lang/" #name      \
+            ".class\"\n" #name "_end:\n.popsection");                                              \
+    extern const jbyte name##_start[] __attribute__((visibility("hidden")));                       \
+    extern const jbyte name##_end[] __attribute__((visibility("hidden")));
+HOOK_CLASSES(EMBED)
+
+static const struct {
+    const char *name;
+    const jbyte *start, *end;
+} embedded[] = {
+#define ROW(name) {"java/lang/" #name, name##_start, name##_end},
+    HOOK_CLASSES(ROW)};
+
+void hooks_define(JNIEnv *env) {
+    for (size_t i = 0; i < COUNT_OF(embedded); i++) {
+        if (!(*env)->DefineClass(env, embedded[i].name, NULL, embedded[i].start,
+                                 (jsize)(embedded[i].end - embedded[i].start))) {
+            java_threw(env);
+            fail("this JVM did not accept %s: does it have another Inquest agent?",
+                 embedded[i].name);
+        }
+    }
+}
+
+static void set_address(JNIEnv *env, const char *name, const volatile void *address) {
+    java_set_long(env, name, (jlong)(uintptr_t)address);
+}
+
+bool hooks_prepare(JNIEnv *env) {
+    /* FindClass initializes them, which a hook must never be the first to do. */
+    for (size_t i = 0; i < COUNT_OF(embedded) && !java_threw(env); i++)
+        (*env)->DeleteLocalRef(env, (*env)->FindClass(env, embedded[i].name));
+    if (!java_find_entries(env))
+        return false;
+    set_address(env, "unboundLane", lanes);
+    set_address(env, "owners", ids.owners);
+    set_address(env, "stripes", ids.stripes);
+    set_address(env, "vmIdMakers", ids.vm_makers);
+    set_address(env, "probes", probes);
+    set_address(env, "layouts", layouts);
+    java_set_long(env, "firstElement", classes_first_element(env));
+    java_set_int(env, "hashShift", hotspot.hash_shift);
+    java_swap_flag(env, "ignoresOverflows", options.routes_left_out >> ROUTE_OVERFLOW & 1);
+
+    char *problem = java_text(env, java_call(env, JAVA_START).l);
+    if (problem || java_swap_flag(env, "overflowed", false))
+        fail("this JVM is not supported: %s",
+             problem ? problem : "its java.base is not as expected");
+    free(problem);
+    return !failure();
+}

@@ -1,0 +1,55 @@
+/* Hands out ids in blocks, tracks who owns each block, and takes dead objects' ids back. */
+#ifndef INQUEST_AGENT_IDS_H
+#define INQUEST_AGENT_IDS_H
+
+#include "agent/lanes.h"
+
+#include <java_lang_InquestIds.h>
+
+enum {
+    FIRST_OWN_ID = java_lang_InquestIds_FIRST_OWN_ID,
+    ID_BLOCK_BITS = java_lang_InquestIds_BLOCK_BITS,
+    IDS_PER_BLOCK = 1 << ID_BLOCK_BITS,
+    ID_BLOCK_LIMIT = 1 << (31 - ID_BLOCK_BITS),
+    IDS_PER_RUN = IDS_PER_BLOCK / 64,
+};
+
+typedef struct id_tables {
+    _Atomic int32_t *owners;     /* by block */
+    _Atomic uint64_t *stripes;   /* see InquestStores */
+    _Atomic uint32_t *vm_makers; /* by hash: the lane that introduced it */
+    _Atomic uint16_t *makers;    /* by block: the lane that has it */
+    uint64_t *survivors;         /* by block: the runs that held an object at the last census */
+} id_tables;
+
+extern id_tables ids;
+
+static inline uint32_t id_of_hash(uint32_t hash) {
+    const uint32_t permuted = java_lang_InquestIds_PERMUTED;
+    uint32_t mixed = hash ^ (hash & permuted) >> 12;
+    return (hash & ~permuted) | (mixed * java_lang_InquestIds_UNSCRAMBLE & permuted);
+}
+
+static inline uint64_t run_of(uint32_t id) {
+    return UINT64_C(1) << (id % IDS_PER_BLOCK / IDS_PER_RUN);
+}
+
+/* `request_census` must not block. */
+bool ids_start(void (*request_census)(void));
+
+/* May wait for a census. */
+void ids_take(lane *own);
+void ids_share(uint32_t block_number);
+
+bool ids_run_low(void);
+
+/* The rest are for the agent's thread, behind a settled gate. */
+
+/* Takes back what the lanes have not used. Returns the first block that nobody has had. */
+uint32_t ids_withdraw(void);
+void ids_forget_vm_hashes(void);
+/* Takes over a table like `ids.survivors`, and returns the share of ids that are free. */
+double ids_restart(uint64_t *survivors);
+uint64_t *ids_new_survivors(void);
+
+#endif

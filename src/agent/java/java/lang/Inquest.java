@@ -1,0 +1,408 @@
+package java.lang;
+
+import static java.lang.InquestVm.live;
+import static java.lang.InquestVm.unsafe;
+
+import java.lang.annotation.Native;
+import java.lang.ref.Reference;
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
+import jdk.internal.vm.annotation.Hidden;
+import jdk.internal.vm.annotation.Stable;
+
+/**
+ * The hooks that rewritten code calls. An instance is one thread's cell: see classfile/context.h.
+ * Hooks stay out of line, since their callers then compile faster and inline more of their own.
+ */
+public final class Inquest {
+    /** Set in the number of a site in the application's own code, which is its own context. */
+    @Native static final int APPLICATION_SITE = 1 << 23;
+    @Native static final int UNKNOWN_CONTEXT = -1;
+
+    /** Takes the writes of threads that have no cell yet. */
+    @Stable private static Inquest nobody;
+
+    public int context;
+    public int pending;
+
+    long lane;
+    int namedInWindow;
+    int walk;
+    long visited;
+    boolean hasDeferred;
+    boolean hasStarted;
+    boolean isAgent;
+
+    private Inquest() {}
+
+    static void prepare() {
+        nobody = newCell();
+    }
+
+    private static Inquest newCell() {
+        try { // A constructor would call a hook.
+            Inquest cell = (Inquest) unsafe.allocateInstance(Inquest.class);
+            cell.lane = InquestVm.unboundLane;
+            return cell;
+        } catch (InstantiationException impossible) {
+            throw new InternalError(impossible);
+        }
+    }
+
+    @ForceInline
+    static Inquest own() {
+        Inquest cell = Thread.currentThread().inquestCell;
+        return cell != null ? cell : adopt();
+    }
+
+    @DontInline
+    private static Inquest adopt() {
+        Inquest cell = newCell();
+        Thread.currentThread().inquestCell = cell;
+        return cell;
+    }
+
+    @ForceInline
+    boolean knowsContextFor(int site) {
+        return context >= 0 || site >= APPLICATION_SITE;
+    }
+
+    @ForceInline
+    int contextFor(int site) {
+        if (!knowsContextFor(site)) {
+            context = InquestVm.findContext(site);
+        }
+        return context;
+    }
+
+    // The sites that a thread carries
+
+    @ForceInline
+    public static Inquest cell() {
+        Inquest cell = Thread.currentThread().inquestCell;
+        return cell != null ? cell : nobody;
+    }
+
+    @ForceInline
+    public static void constructing(int site) {
+        if (live) {
+            cell().pending = site;
+        }
+    }
+
+    @ForceInline
+    public static int takePending() {
+        if (!live) {
+            return 0;
+        }
+        Inquest cell = cell();
+        int site = cell.pending;
+        cell.pending = 0;
+        return site;
+    }
+
+    public static int swapContext(int site) {
+        if (!live) {
+            return 0;
+        }
+        Inquest cell = cell();
+        int old = cell.context;
+        cell.context = site;
+        return old;
+    }
+
+    @DontInline
+    @Hidden
+    public static void caught(Object thrown) {
+        if (!live) {
+            return;
+        }
+        if (thrown instanceof StackOverflowError && !InquestVm.ignoresOverflows) {
+            InquestVm.overflowed = true; // It may have come between a store and its hook.
+        } else if (thrown instanceof OutOfMemoryError) {
+            filled(thrown, 0);
+        }
+        cell().context = UNKNOWN_CONTEXT;
+    }
+
+    /** Ends a method that had no room for hooks. */
+    public static void missed() {
+        InquestVm.missed = true;
+    }
+
+    // Allocations
+
+    @DontInline
+    @Hidden
+    public static void constructed(Object fresh) {
+        if (!live) {
+            return;
+        }
+        Inquest cell = own();
+        int site = cell.pending;
+        cell.pending = 0;
+        if (site != 0) {
+            InquestObjects.allocated(cell, fresh, false, site);
+        } else if (InquestIds.peek(fresh) < InquestIds.FIRST_OWN_ID) { // by the VM or by JNI
+            cell.context = UNKNOWN_CONTEXT;
+            InquestIds.introduce(cell, fresh, true, 0);
+        }
+        if ((fresh.getClass().inquestId & InquestClasses.HAS_EARLY_STORES) != 0) {
+            InquestObjects.initialStores(cell, fresh, InquestClasses.EARLY, 0);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void madeInstance(Object fresh, int site) {
+        if (live) {
+            InquestObjects.allocated(own(), fresh, false, site);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void madeArray(Object fresh, int site) {
+        if (live) {
+            InquestObjects.allocated(own(), fresh, true, site);
+        }
+    }
+
+    /** For an object that may be new, and then may hold new arrays. */
+    @DontInline
+    @Hidden
+    public static void made(Object result, int site) {
+        if (live && InquestObjects.allocatedIfNew(own(), result, site)) {
+            InquestScan.contents(own(), result, site, InquestScan.FRESH);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void cloned(Object result, int site) {
+        if (!live || !InquestObjects.allocatedIfNew(own(), result, site)) {
+            return;
+        }
+        if (result instanceof Object[] array) {
+            InquestStores.range(own(), InquestLane.COPY, site, array, 0, array.length, 0);
+        } else {
+            InquestObjects.initialStores(own(), result, InquestClasses.INSTANCE, site);
+        }
+    }
+
+    // Stores
+
+    @DontInline
+    @Hidden
+    public static void stored(Object holder, Object value, int probe) {
+        if (live) {
+            Inquest cell = own();
+            long slot = InquestClasses.resolved(cell, probe, holder.getClass());
+            InquestStores.field(
+                cell, holder, value, slot, InquestClasses.get(slot, InquestClasses.SITE));
+        }
+    }
+
+    /** `named` is the class that the instruction names, or an array of it. */
+    @DontInline
+    @Hidden
+    public static void storedStatic(Object value, Object named, int probe) {
+        if (!live) {
+            return;
+        }
+        Inquest cell = own();
+        Class<?> mirror =
+            named instanceof Class<?> type ? type : named.getClass().getComponentType();
+        long slot = InquestClasses.resolved(cell, probe, mirror);
+        int holder = InquestClasses.get(slot, InquestClasses.HOLDER);
+        if (holder != (mirror.inquestId & InquestClasses.ID)) {
+            mirror = InquestVm.mirror(holder);
+        }
+        if (mirror != null) {
+            InquestStores.field(
+                cell, mirror, value, slot, InquestClasses.get(slot, InquestClasses.SITE));
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void storedElement(Object[] array, int index, int site) {
+        if (live) {
+            InquestStores.element(own(), array, index, site);
+        }
+    }
+
+    @ForceInline
+    public static boolean same(Object witness, Object expected) {
+        return witness == expected;
+    }
+
+    @DontInline
+    @Hidden
+    public static void storedAt(boolean succeeded, Object holder, long offset, int site) {
+        if (!live || !succeeded || holder == null) {
+            return;
+        }
+        if (holder instanceof Object[] array) {
+            long index = offset - InquestVm.firstElement >> InquestVm.elementShift;
+            if (index >= 0 && index < array.length) {
+                InquestStores.element(own(), array, (int) index, site);
+            }
+        } else if (InquestLane.reserve(own(), 0) != 0) {
+            InquestObjects.storedAt(own(), InquestLane.STORE, holder, offset, site);
+        }
+    }
+
+    @ForceInline
+    @Hidden
+    public static void arraycopy(
+        Object from, int start, Object to, int index, int count, int site) {
+        if (live && to instanceof Object[] array) {
+            copyReferences(from, start, array, index, count, site);
+        } else {
+            System.arraycopy(from, start, to, index, count);
+        }
+    }
+
+    /** Stands in for System.arraycopy behind a method handle or reflection. */
+    @Hidden
+    public static void arraycopy(Object from, int start, Object to, int index, int count) {
+        arraycopy(from, start, to, index, count, 0);
+    }
+
+    @DontInline
+    @Hidden
+    private static void copyReferences(
+        Object from, int start, Object[] to, int index, int count, int site) {
+        try {
+            System.arraycopy(from, start, to, index, count);
+        } catch (ArrayStoreException halfWay) {
+            if (index >= 0 && count <= to.length - index) {
+                InquestStores.range(
+                    own(), InquestLane.OBSERVE_ELEMENTS, site, to, index, index + count, 0);
+            }
+            throw halfWay;
+        }
+        InquestStores.range(own(), InquestLane.COPY, site, to, index, index + count, 0);
+    }
+
+    @ForceInline
+    public static Object invoked(Object member) {
+        boolean copies = live && ((Member) member).getDeclaringClass() == System.class
+            && "arraycopy".equals(((Member) member).getName());
+        return copies ? InquestVm.arraycopyLike(member, member instanceof Method) : member;
+    }
+
+    // What the VM writes
+
+    @DontInline
+    @Hidden
+    public static void filled(Object object, int site) {
+        if (live && object != null && InquestScan.identify(own(), object, site, 0) != 0) {
+            InquestScan.contents(own(), object, site, InquestScan.FRESH);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void filledDeeply(Object object, int site) {
+        if (live && object != null && InquestLane.reserve(own(), 0) != 0) {
+            InquestScan.filled(own(), object, site, 0);
+        }
+    }
+
+    /** Called by the agent. */
+    static void prepared(Class<?> type) {
+        InquestClasses.announce(own(), type);
+    }
+
+    // References
+
+    @ForceInline
+    public static void got(Object receiver, Object result, int site) {
+        if (live && receiver instanceof Reference) {
+            gotReferent(receiver, result, site);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    private static void gotReferent(Object reference, Object result, int site) {
+        InquestObjects.referentRead(own(), reference, result, site);
+    }
+
+    @DontInline
+    @Hidden
+    public static void cleared(Object reference, int site) {
+        if (live) {
+            InquestObjects.storedAt(
+                own(), InquestLane.REFERENT_CLEAR, reference, InquestVm.referentOffset, site);
+        }
+    }
+
+    /** The reference handler has taken a reference off the collector's list. */
+    @DontInline
+    @Hidden
+    public static void collected(Object reference, Object unused, int probe) {
+        if (live) {
+            InquestObjects.collected(own(), reference);
+        }
+    }
+
+    // Threads
+
+    @DontInline
+    @Hidden
+    public static void storedThreadName(Object thread, Object name, int probe) {
+        stored(thread, name, probe);
+        if (live) {
+            InquestThreads.name(own(), (Thread) thread);
+        }
+    }
+
+    /** A virtual thread was mounted or unmounted. Lanes belong to native threads. */
+    @DontInline
+    @Hidden
+    public static void switchedThread() {
+        Inquest cell = live ? own() : null;
+        if (cell != null) {
+            cell.lane = InquestVm.unboundLane;
+        }
+        if (cell != null && !cell.hasStarted && InquestThreads.isVirtual(Thread.currentThread())) {
+            InquestVm.trackVirtualThread(Thread.currentThread());
+            InquestThreads.started();
+        }
+    }
+
+    /** The last thing that a virtual thread does. */
+    @DontInline
+    @Hidden
+    public static void leftScopes() {
+        if (live && InquestThreads.isVirtual(Thread.currentThread())) {
+            InquestThreads.ended();
+        }
+    }
+
+    // Keeping out of the program's sight
+
+    public static Class<?> ourClass(String name) {
+        return "java.lang.Inquest".equals(name) ? Inquest.class : null;
+    }
+
+    /** Each field that the rewriter adds is its class's last. */
+    public static Object withoutOurFields(Object declared) {
+        Field[] fields = (Field[]) declared;
+        Field last = fields.length == 0 ? null : fields[fields.length - 1];
+        if (last == null || !last.isSynthetic()
+            || last.getDeclaringClass() != Thread.class
+                && last.getDeclaringClass() != Class.class) {
+            return fields;
+        }
+        Field[] others = new Field[fields.length - 1];
+        System.arraycopy(fields, 0, others, 0, others.length);
+        return others;
+    }
+}

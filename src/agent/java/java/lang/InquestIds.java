@@ -1,0 +1,222 @@
+package java.lang;
+
+import static java.lang.InquestLane.RECORD;
+import static java.lang.InquestVm.unsafe;
+
+import java.lang.annotation.Native;
+import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
+
+/**
+ * An object's id is its identity hash, which we write into its header. An id enters a header only
+ * after the record that introduces it is published, so whoever reads one may name it. Hashes below
+ * FIRST_OWN_ID were made by the VM, and a table says which of them have been introduced.
+ */
+final class InquestIds {
+    @Native static final int FIRST_OWN_ID = 1 << 24;
+    @Native static final int BLOCK_BITS = 12;
+
+    // Consecutive hashes make linear probing crawl, so the low bits are permuted.
+    @Native static final int PERMUTED = FIRST_OWN_ID - 1;
+    @Native static final int SCRAMBLE = 0x9e3779;
+    @Native static final int UNSCRAMBLE = 0xb382c9; // the inverse, modulo 2^24
+
+    private static final long HASH_BITS = 0x7fffffffL;
+    private static final long LOCK_BITS = 3;
+    private static final long UNLOCKED = 1;
+
+    private InquestIds() {}
+
+    @ForceInline
+    private static int hashOfId(int id) {
+        int mixed = id * SCRAMBLE & PERMUTED;
+        return id & ~PERMUTED | mixed ^ mixed >>> 12;
+    }
+
+    @ForceInline
+    static int idOf(int hash) {
+        int mixed = hash ^ (hash & PERMUTED) >>> 12;
+        return hash & ~PERMUTED | mixed * UNSCRAMBLE & PERMUTED;
+    }
+
+    @ForceInline
+    static int blockOf(int hash) {
+        return idOf(hash) >>> BLOCK_BITS;
+    }
+
+    @ForceInline
+    private static int hashIn(long header) {
+        return (int) (header >>> InquestVm.hashShift & HASH_BITS);
+    }
+
+    @ForceInline
+    private static boolean isBlank(long header) {
+        return (header & (HASH_BITS << InquestVm.hashShift | LOCK_BITS)) == UNLOCKED;
+    }
+
+    @ForceInline
+    private static boolean isDisplaced(long header) {
+        return ((header ^ UNLOCKED) & InquestVm.displacedBits) != 0;
+    }
+
+    /** The hash if it is in the header, else 0. */
+    @ForceInline
+    static int peek(Object object) {
+        long header = unsafe.getLong(object, 0);
+        return isDisplaced(header) ? 0 : hashIn(header);
+    }
+
+    /** The hash, or 0 if the object has none and we can give it one. */
+    @ForceInline
+    private static int read(Inquest cell, Object object) {
+        long header = unsafe.getLong(object, 0);
+        return (header & LOCK_BITS) == UNLOCKED ? hashIn(header) : readLocked(cell, object, header);
+    }
+
+    @DontInline
+    private static int readLocked(Inquest cell, Object object, long header) {
+        int hash = 0;
+        if (!isDisplaced(header)) {
+            hash = hashIn(header);
+        } else if ((header & LOCK_BITS) == 0
+            && header >= unsafe.getLong(null, cell.lane + InquestLane.STACK_LOW)
+            && header < unsafe.getLong(null, cell.lane + InquestLane.STACK_HIGH)) {
+            hash = hashIn(unsafe.getLong(null, header)); // saved in this thread's own stack
+        }
+        return hash != 0 ? hash : InquestVm.hash(object);
+    }
+
+    /** The hash if the trace has it, else 0. Records nothing. */
+    @ForceInline
+    static int known(Inquest cell, Object object) {
+        int hash = read(cell, object);
+        return hash >= FIRST_OWN_ID || unsafe.getIntAcquire(null, makerOf(hash)) != 0 ? hash : 0;
+    }
+
+    /** Called by the agent. */
+    static int known(Object object) {
+        return known(Inquest.own(), object);
+    }
+
+    @ForceInline
+    private static long makerOf(int vmHash) {
+        return InquestVm.vmIdMakers + 4L * vmHash;
+    }
+
+    /** Gives a new object its id, if nothing is out of the ordinary. */
+    @ForceInline
+    static boolean tryStamp(Inquest cell, Object fresh, int type, boolean isArray, int site) {
+        long lane = cell.lane;
+        unsafe.putInt(null, lane + InquestLane.BUSY, 1);
+        long limit = InquestLane.limit(lane);
+        long at = InquestLane.cursor(lane);
+        int id = unsafe.getInt(null, lane + InquestLane.NEXT_ID);
+        long header = unsafe.getLong(fresh, 0);
+        boolean records = at + RECORD <= limit && cell.knowsContextFor(site);
+        if (id == unsafe.getInt(null, lane + InquestLane.ID_LIMIT) || type == 0 || !isBlank(header)
+            || !records && limit != InquestLane.IDLE) {
+            unsafe.putInt(null, lane + InquestLane.BUSY, 0);
+            return false;
+        }
+        int hash = hashOfId(id);
+        unsafe.putInt(null, lane + InquestLane.NEXT_ID, id + 1);
+        if (records) {
+            int length = isArray ? unsafe.getInt(fresh, InquestVm.lengthOffset) : 0;
+            InquestLane.write(at, isArray ? InquestLane.ALLOC_ARRAY : InquestLane.ALLOC, site,
+                cell.context, hash, length, type & InquestClasses.ID);
+            InquestLane.publish(lane, at + RECORD);
+        }
+        unsafe.putLongRelease(fresh, 0, header | (long) hash << InquestVm.hashShift);
+        unsafe.putIntRelease(null, lane + InquestLane.BUSY, 0);
+        return true;
+    }
+
+    /** False if the trace has the object already, or another thread got there first. */
+    @DontInline
+    static boolean introduce(Inquest cell, Object object, boolean isFresh, int site) {
+        int type = InquestClasses.typeOf(cell, object.getClass());
+        int kind = !isFresh                ? InquestLane.FOUND
+            : InquestClasses.isArray(type) ? InquestLane.ALLOC_ARRAY
+                                           : InquestLane.ALLOC;
+        while (true) {
+            long at = InquestLane.reserve(cell, RECORD);
+            long lane = cell.lane;
+            if (known(cell, object) != 0 || at == 0 && !isFresh) {
+                return false;
+            }
+            int hash = read(cell, object);
+            boolean isOurs = hash == 0;
+            if (isOurs) {
+                hash = takeId(lane);
+            }
+            if (hash == 0) {
+                continue;
+            }
+            if (at != 0) {
+                int context = isFresh ? cell.contextFor(site) : 0;
+                InquestLane.write(at, kind, site, context, hash, extentOf(object, type),
+                    type & InquestClasses.ID);
+                InquestLane.publish(lane, at + RECORD);
+            }
+            boolean won = isOurs ? stamp(object, hash)
+                                 : at != 0 && hash < FIRST_OWN_ID
+                    && unsafe.compareAndSetInt(null, makerOf(hash), 0, InquestLane.number(lane));
+            unsafe.putIntRelease(null, lane + InquestLane.BUSY, 0);
+            return won;
+        }
+    }
+
+    /** An array's length, or the size of a class object, which holds the class's statics. */
+    static int extentOf(Object object, int type) {
+        if (InquestClasses.isArray(type)) {
+            return unsafe.getInt(object, InquestVm.lengthOffset);
+        }
+        return object instanceof Class ? InquestVm.size(object) : 0;
+    }
+
+    /** Returns a hash and leaves the lane busy, or returns 0 to be asked again. */
+    private static int takeId(long lane) {
+        unsafe.putInt(null, lane + InquestLane.BUSY, 1);
+        boolean mayGoOn = InquestLane.limit(lane) != InquestLane.ASK;
+        int id = unsafe.getInt(null, lane + InquestLane.NEXT_ID);
+        if (mayGoOn && id != unsafe.getInt(null, lane + InquestLane.ID_LIMIT)) {
+            unsafe.putInt(null, lane + InquestLane.NEXT_ID, id + 1);
+            return hashOfId(id);
+        }
+        unsafe.putIntRelease(null, lane + InquestLane.BUSY, 0);
+        if (mayGoOn) {
+            InquestVm.takeIds(lane);
+        }
+        return 0;
+    }
+
+    private static boolean stamp(Object object, int hash) {
+        for (long header; isBlank(header = unsafe.getLongVolatile(object, 0));) {
+            long stamped = header | (long) hash << InquestVm.hashShift;
+            if (unsafe.compareAndSetLong(object, 0, header, stamped)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns what is wrong with this VM's object headers, or null. */
+    static String checkHeaders() {
+        Object sample = new Object();
+        int hash = hashOfId(Integer.MAX_VALUE);
+        if (!stamp(sample, hash) || System.identityHashCode(sample) != hash) {
+            return "the identity hash is not where the VM says that it is";
+        }
+        synchronized (sample) {
+            long header = unsafe.getLong(sample, 0);
+            boolean stays = (header & LOCK_BITS) == 0 && hashIn(header) == hash;
+            InquestVm.displacedBits = stays ? 2 : LOCK_BITS;
+            if (InquestVm.hash(sample) != hash) {
+                return "a locked object loses its identity hash";
+            }
+        }
+        int first = InquestVm.hash(new Object());
+        int second = InquestVm.hash(new Object());
+        return first < second && second < FIRST_OWN_ID ? null : "it ignores -XX:hashCode=3";
+    }
+}

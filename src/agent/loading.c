@@ -1,0 +1,26 @@
+#include "agent/loading.h"
+
+#include "agent/application.h"
+#include "agent/java.h"
+#include "agent/options.h"
+#include "agent/scribe.h"
+#include "agent/sites.h"
+
+static void *allocate(size_t size) {
+    unsigned char *bytes = NULL;
+    (*jvmti)->Allocate(jvmti, (jlong)size, &bytes);
+    return bytes;
+}
+
+span loading_rewrite(span bytes) {
+    rewrite_host host = {
+        .is_application = is_application,
+        .method = method_number,
+        .site = site_number,
+        .field_store = probe_number,
+        .left_alone = scribe_note_left_alone,
+        .allocate = allocate,
+        .routes_left_out = options.routes_left_out,
+    };
+    return rewrite_class(&host, bytes);
+}

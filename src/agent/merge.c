@@ -1,0 +1,315 @@
+#include "agent/merge.h"
+
+#include "agent/describe.h"
+#include "agent/failure.h"
+#include "agent/hotspot.h"
+#include "agent/ids.h"
+
+#include <string.h>
+
+#define HOT static inline __attribute__((always_inline))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+static const uint64_t quiet_time_interval = 100 * MILLISECOND;
+
+/* What the current trace has. */
+static struct contents {
+    described definitions;
+    uint16_t introduced[ID_BLOCK_LIMIT]; /* a block's ids are introduced in order: how many are */
+    bool vm_hashes[FIRST_OWN_ID];
+} * has;
+
+static trace_writer *writer;
+static inq_thread_id current_thread;
+static uint64_t last_time;
+static bool has_news;
+static uint64_t allocated_bytes;
+static _Atomic uint64_t published_bytes;
+
+bool merge_start(void) {
+    has = pages_reserve(sizeof *has);
+    return has != NULL;
+}
+
+void merge_restart_ids(void) {
+    memset(has->introduced, 0, sizeof has->introduced);
+    has->introduced[0] = 1; /* null */
+}
+
+void merge_into(trace_writer *next, uint32_t first_unused_block) {
+    writer = next;
+    current_thread = last_time = 0;
+    pages_clear(has, sizeof *has);
+    has->introduced[0] = 1;
+    for (uint32_t each = FIRST_OWN_ID >> ID_BLOCK_BITS; each < first_unused_block; each++)
+        has->introduced[each] = IDS_PER_BLOCK;
+}
+
+uint64_t merge_allocated_bytes(void) {
+    return published_bytes;
+}
+
+static bool is_introduced(uint32_t hash) {
+    uint32_t id = id_of_hash(hash);
+    if (hash < FIRST_OWN_ID)
+        return has->vm_hashes[hash];
+    return id % IDS_PER_BLOCK < has->introduced[id >> ID_BLOCK_BITS] ||
+           ids.survivors[id >> ID_BLOCK_BITS] & run_of(id);
+}
+
+/* Whoever read this id read it after its introduction was published, in its maker's lane. */
+static __attribute__((noinline)) void pull_introduction(uint32_t hash) {
+    while (!is_introduced(hash) && !failure()) {
+        lane *maker = &lanes[hash < FIRST_OWN_ID ? ids.vm_makers[hash]
+                                                 : ids.makers[id_of_hash(hash) >> ID_BLOCK_BITS]];
+        if (maker->known_position <= maker->read_position)
+            maker->known_position = lane_position(maker);
+        if (maker->is_draining || maker->known_position <= maker->read_position)
+            fail("an object has the identity hash %#x, which the agent did not give it", hash);
+        else
+            merge_lane(maker, maker->read_position + 1);
+    }
+}
+
+HOT uint32_t mention(uint32_t hash) {
+    uint32_t id = id_of_hash(hash);
+    if (RARELY(id % IDS_PER_BLOCK >= has->introduced[id >> ID_BLOCK_BITS]))
+        pull_introduction(hash);
+    return id;
+}
+
+HOT uint32_t introduce(uint32_t hash) {
+    uint32_t id = id_of_hash(hash);
+    if (RARELY(hash < FIRST_OWN_ID))
+        has->vm_hashes[hash] = true;
+    else
+        has->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
+    return id;
+}
+
+HOT uint32_t site_of(uint32_t site) {
+    site %= SITE_LIMIT;
+    if (RARELY(!has->definitions.sites[site]))
+        describe_site(&has->definitions, writer, site);
+    return site;
+}
+
+HOT uint32_t class_of(uint32_t class_id) {
+    if (RARELY(!has->definitions.classes[class_id]))
+        describe_class(&has->definitions, writer, class_id);
+    return class_id;
+}
+
+HOT uint32_t field_of(uint32_t field) {
+    if (RARELY(!has->definitions.fields[field]))
+        class_of(fields[field].holder);
+    return field;
+}
+
+static __attribute__((noinline)) void switch_to(inq_thread_id thread) {
+    current_thread = thread;
+    trace_write_switch(writer, &(inq_event){.thread = thread});
+}
+
+/* Call this after every mention(), which may write other threads' events. */
+HOT void place(inq_event *event, const lane *source, const record *r) {
+    if (RARELY(source->thread != current_thread))
+        switch_to(source->thread);
+    uint32_t carried = r->context < 0 ? 0 : (uint32_t)r->context;
+    event->site = site_of(r->site);
+    event->context = site_of(r->site & APPLICATION_SITE ? r->site : carried);
+}
+
+HOT void allocate(inq_event *event, const lane *source, const record *r) {
+    place(event, source, r);
+    event->object = introduce(r->object);
+    event->class_id = class_of(r->detail);
+    event->length = r->value;
+    allocated_bytes +=
+        classes[r->detail].size + (uint64_t)classes[r->detail].element_size * r->value;
+}
+
+HOT void connect(inq_event *event, const lane *source, const record *r) {
+    event->object = mention(r->object);
+    event->value = mention(r->value);
+    place(event, source, r);
+}
+
+static void write_found(const lane *source, const record *r) {
+    /* Threads that meet at once may each introduce one of the VM's hashes. */
+    if (r->object < FIRST_OWN_ID && has->vm_hashes[r->object])
+        return;
+    inq_event event;
+    place(&event, source, r);
+    const class_entry *class = &classes[r->detail];
+    bool is_old = r->kind == RECORD_KIND(FOUND_AGAIN) && r->object >= FIRST_OWN_ID;
+    event.object = is_old ? id_of_hash(r->object) : introduce(r->object);
+    event.class_id = class_of(r->detail);
+    event.length = class->element_size ? r->value : 0;
+    uint64_t size = class->element_size || !r->value
+                        ? class->size + (uint64_t) class->element_size * r->value
+                        : r->value;
+    event.size = (size + (uint64_t)hotspot.alignment - 1) & -(uint64_t)hotspot.alignment;
+    trace_write_found(writer, &event);
+}
+
+static void write_range(const lane *source, record *r) {
+    static inq_object_id values[RECORD_KIND(VALUES_PER_RECORD)];
+    uint32_t *hashes = (uint32_t *)(r + 1);
+    uint32_t count = r->value;
+    inq_event event;
+    event.object = mention(r->object);
+    for (uint32_t i = 0; i < count; i++)
+        hashes[i] = mention(hashes[i]);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = hashes[i];
+    place(&event, source, r);
+    event.index = r->detail;
+    event.values = (inq_objects){values, count};
+    (r->kind == RECORD_KIND(COPY) ? trace_write_copy : trace_write_observe_elements)(writer,
+                                                                                     &event);
+}
+
+/* See lane_emit(). */
+static void write_emitted(const lane *source, const record *r) {
+    static inq_object_id values[EMITTED_VALUES_LIMIT];
+    const uint8_t *in = (const uint8_t *)(r + 1);
+    inq_event event;
+    memcpy(values, in, r->value * sizeof *values);
+    in += r->value * sizeof *values;
+    memcpy(&event, in, sizeof event);
+    event.values.ids = values;
+    event.name = event.text = (const char *)in + sizeof event;
+    event.site = site_of(event.site);
+    event.class_id = class_of(event.class_id);
+    if ((int)event.kind >= INQ_FIRST_HAPPENING && source->thread != current_thread)
+        switch_to(source->thread);
+    trace_write(writer, &event);
+}
+
+static __attribute__((noinline)) void write_uncommon(const lane *source, const record *r) {
+    static const inq_kind kinds[] = {
+        [RECORD_KIND(OBSERVE)] = INQ_OBSERVE,
+        [RECORD_KIND(OBSERVE_ELEMENT)] = INQ_OBSERVE_ELEMENTS,
+        [RECORD_KIND(REFERENT_CLEAR)] = INQ_REFERENT_CLEAR,
+        [RECORD_KIND(REFERENT_READ)] = INQ_REFERENT_READ,
+        [RECORD_KIND(CLASS_LOAD)] = INQ_CLASS_LOAD,
+        [RECORD_KIND(THREAD_START)] = INQ_THREAD_START,
+        [RECORD_KIND(THREAD_END)] = INQ_THREAD_END,
+    };
+    inq_event event;
+    connect(&event, source, r);
+    event.kind = kinds[r->kind];
+    event.loader = event.value;
+    event.values = (inq_objects){&event.value, 1};
+    event.index = r->detail;
+    if (event.kind == INQ_CLASS_LOAD)
+        event.class_id = class_of(r->detail);
+    if (event.kind == INQ_OBSERVE || event.kind == INQ_REFERENT_CLEAR)
+        event.field = field_of(r->detail);
+    trace_write(writer, &event);
+}
+
+static uint64_t wide_value(const record *r) {
+    return r->object | (uint64_t)r->value << 32;
+}
+
+static void follow(uint64_t stripe) {
+    const int bits = RECORD_KIND(POSITION_BITS);
+    merge_lane(&lanes[stripe >> bits], stripe & ((UINT64_C(1) << bits) - 1));
+}
+
+HOT void write_record(const lane *source, record *r) {
+    inq_event event;
+    switch (r->kind) {
+    case RECORD_KIND(STORE):
+        connect(&event, source, r);
+        event.field = field_of(r->detail);
+        trace_write_store(writer, &event);
+        break;
+    case RECORD_KIND(ALLOC):
+        allocate(&event, source, r);
+        trace_write_alloc(writer, &event);
+        break;
+    case RECORD_KIND(ALLOC_ARRAY):
+        allocate(&event, source, r);
+        trace_write_alloc_array(writer, &event);
+        break;
+    case RECORD_KIND(STORE_ELEMENT):
+        connect(&event, source, r);
+        event.index = r->detail;
+        trace_write_store_element(writer, &event);
+        break;
+    case RECORD_KIND(COPY):
+    case RECORD_KIND(OBSERVE_ELEMENTS):
+        write_range(source, r);
+        break;
+    case RECORD_KIND(FOUND):
+    case RECORD_KIND(FOUND_AGAIN):
+        write_found(source, r);
+        break;
+    case RECORD_KIND(AFTER):
+        follow(wide_value(r));
+        break;
+    case RECORD_KIND(EVENT):
+        write_emitted(source, r);
+        break;
+    default:
+        write_uncommon(source, r);
+    }
+}
+
+HOT size_t size_of(const record *r) {
+    if (r->kind == RECORD_KIND(COPY) || r->kind == RECORD_KIND(OBSERVE_ELEMENTS))
+        return sizeof *r + r->value * sizeof(uint32_t);
+    return sizeof *r + (r->kind == RECORD_KIND(EVENT) ? r->detail : 0);
+}
+
+static uint8_t *next_block(lane *source) {
+    block *finished = source->read_block;
+    source->read_block = finished->next;
+    lanes_recycle(finished);
+    return source->read_block->bytes;
+}
+
+void merge_lane(lane *source, uint64_t position) {
+    /* A lane further up this thread's stack is past anything that can be asked of it. */
+    if (source->is_draining || source->read_position >= position)
+        return;
+    source->is_draining = has_news = true;
+    uint8_t *read = source->read;
+    uint64_t reached = source->read_position;
+    while (reached < position) {
+        record *r = (record *)read;
+        if (RARELY(r->kind == RECORD_KIND(END_OF_BLOCK))) {
+            read = next_block(source);
+            continue;
+        }
+        size_t size = size_of(r);
+        if (RARELY(r->kind == RECORD_KIND(THREAD)))
+            source->thread = wide_value(r);
+        else if (writer)
+            write_record(source, r);
+        read += size;
+        reached += size;
+    }
+    source->read = read;
+    source->read_position = reached;
+    source->is_draining = false;
+}
+
+void merge_own_event(const inq_event *event) {
+    if (current_thread != 0)
+        switch_to(0);
+    trace_write(writer, event);
+    has_news = true;
+}
+
+void merge_time(uint64_t nanos) {
+    published_bytes = allocated_bytes;
+    if (!has_news && nanos - last_time < quiet_time_interval)
+        return;
+    trace_write_time(writer, &(inq_event){.nanos = nanos});
+    last_time = nanos;
+    has_news = false;
+}

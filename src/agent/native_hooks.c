@@ -1,0 +1,107 @@
+#include "agent/native_hooks.h"
+
+#include "agent/failure.h"
+#include "agent/frames.h"
+#include "agent/hotspot.h"
+#include "agent/ids.h"
+#include "agent/java.h"
+#include "agent/loading.h"
+#include "agent/options.h"
+#include "classfile/rewrite.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+enum {
+    HIDDEN_CLASS = 2, /* a flag of ClassLoader.defineClass0 */
+    VM_HASH_MARGIN = 1 << 20,
+};
+
+/* The VM's counter is not atomic. The deadline is for a debugger that suspends the lock's holder.
+ */
+static jint JNICALL hash_code(JNIEnv *env, jobject object) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    bool is_locked = pthread_mutex_trylock(&lock) == 0 ||
+                     pthread_mutex_timedlock(&lock, &(struct timespec){time(NULL) + 2, 0}) == 0;
+    jint hash = hotspot.identity_hash(env, object);
+    if (is_locked)
+        pthread_mutex_unlock(&lock);
+    if (hash >= FIRST_OWN_ID - VM_HASH_MARGIN && hash < FIRST_OWN_ID)
+        fail("the VM has made %d identity hashes of its own, and ours come next", hash);
+    return hash;
+}
+
+static jint JNICALL identity_hash_code(JNIEnv *env, jclass system, jobject object) {
+    return hash_code(env, object);
+}
+
+static void (*plain_array_set)(JNIEnv *, jclass, jobject, jint, jobject);
+
+static void JNICALL array_set(JNIEnv *env, jclass class, jobject array, jint index, jobject value) {
+    static _Atomic(jclass) object_array;
+    plain_array_set(env, class, array, index, value);
+    if (!lanes_are_recording() || (*env)->ExceptionCheck(env))
+        return;
+    if (!object_array)
+        object_array = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "[" AN_OBJECT));
+    if ((*env)->IsInstanceOf(env, array, object_array))
+        java_call(env, JAVA_STORED_ELEMENT, array, index, (jint)site_at_depth(env, 1));
+}
+
+static jclass (*plain_define_class)(JNIEnv *, jclass, jobject, jclass, jstring, jbyteArray, jint,
+                                    jint, jobject, jboolean, jint, jobject);
+
+static jbyteArray rewritten(JNIEnv *env, jbyteArray bytes, jint offset, jint size) {
+    if (!bytes || offset < 0 || size < 0 || size > (*env)->GetArrayLength(env, bytes) - offset)
+        return NULL;
+    jbyte *old = (*env)->GetByteArrayElements(env, bytes, NULL);
+    if (!old)
+        return NULL;
+    span fresh = loading_rewrite((span){(const uint8_t *)old + offset, (size_t)size});
+    (*env)->ReleaseByteArrayElements(env, bytes, old, JNI_ABORT);
+    jbyteArray array = fresh.size ? plain_jni->NewByteArray(env, (jsize)fresh.size) : NULL;
+    if (array)
+        (*env)->SetByteArrayRegion(env, array, 0, (jsize)fresh.size, (const jbyte *)fresh.bytes);
+    jvmti_free((void *)fresh.bytes);
+    return array;
+}
+
+/* JVMTI does not show hidden classes, such as lambdas, to the class file hook. */
+static jclass JNICALL define_class(JNIEnv *env, jclass class, jobject loader, jclass lookup,
+                                   jstring name, jbyteArray bytes, jint offset, jint size,
+                                   jobject domain, jboolean initializes, jint flags, jobject data) {
+    jbyteArray fresh =
+        flags & HIDDEN_CLASS && !failure() ? rewritten(env, bytes, offset, size) : NULL;
+    if ((*env)->ExceptionCheck(env))
+        return NULL;
+    return plain_define_class(env, class, loader, lookup, name, fresh ? fresh : bytes,
+                              fresh ? 0 : offset, fresh ? (*env)->GetArrayLength(env, fresh) : size,
+                              domain, initializes, flags, data);
+}
+
+/* By symbol, since JVMTI cannot name a method while the VM is starting. */
+void *native_hook_for(void *function) {
+    static void *unused;
+    static const struct {
+        const char *symbol;
+        route way;
+        void *wrapper, *plain;
+    } wrapped[] = {
+        {"JVM_IHashCode", ROUTE_ALWAYS, hash_code, &unused},
+        {"Java_java_lang_System_identityHashCode", ROUTE_ALWAYS, identity_hash_code, &unused},
+        {"Java_java_lang_reflect_Array_set", ROUTE_ARRAY_SET, array_set, &plain_array_set},
+        {"Java_java_lang_ClassLoader_defineClass0", ROUTE_HIDDEN, define_class,
+         &plain_define_class},
+    };
+    Dl_info found;
+    if (!dladdr(function, &found) || found.dli_saddr != function)
+        return function;
+    for (size_t i = 0; i < COUNT_OF(wrapped); i++) {
+        if (strcmp(found.dli_sname, wrapped[i].symbol) == 0 &&
+            !(options.routes_left_out >> wrapped[i].way & 1)) {
+            memcpy(wrapped[i].plain, &function, sizeof function);
+            return wrapped[i].wrapper;
+        }
+    }
+    return function;
+}
