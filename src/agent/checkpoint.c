@@ -36,8 +36,10 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
                                  jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
                                  jlong *referrer_tag, jint length, void *pause) {
     pause_take_hold(pause);
+    bool is_vm_root =
+        kind == JVMTI_HEAP_REFERENCE_OTHER || kind == JVMTI_HEAP_REFERENCE_SYSTEM_CLASS;
     if (*tag != HELD_BY_VM)
-        *tag = kind == JVMTI_HEAP_REFERENCE_OTHER && length >= 0 ? HELD_BY_VM : REACHED;
+        *tag = is_vm_root && length >= 0 ? HELD_BY_VM : REACHED;
     return JVMTI_VISIT_OBJECTS;
 }
 

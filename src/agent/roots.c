@@ -64,6 +64,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     if (referrer_tag)
         return 0;
     root found = read_root(kind, info);
+    if (found.kind == INQ_ROOT_SYSTEM_CLASS && length >= 0) /* a class's resolved constants */
+        found.kind = INQ_ROOT_VM;
     if (found.thread == set->pause->own_thread) /* We hold only virtual threads. */
         return JVMTI_VISIT_OBJECTS;
     set->has_seen_thread |= found.kind == INQ_ROOT_THREAD;
