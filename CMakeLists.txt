@@ -45,7 +45,5 @@ target_link_libraries(inquest PRIVATE inquest-core)
 
 enable_testing()
 foreach(part src/agent src/launch tests bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

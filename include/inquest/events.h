@@ -77,7 +77,15 @@ typedef uint32_t inq_site_id;
     EVENT(43, SURVIVORS, survivors, M(OBJECTS, values))                                            \
     EVENT(44, CENSUS, census,    M(PLAIN, pause_nanos))                                            \
     EVENT(45, MEMORY, memory,    M(NUMBER, resident) M(PLAIN, limit) M(PLAIN, heap)                \
-                                 M(PLAIN, metaspace) M(PLAIN, direct) M(PLAIN, threads))
+                                 M(PLAIN, metaspace) M(PLAIN, direct) M(PLAIN, threads))           \
+    EVENT(46, ENTER, enter,      M(KEY, site))                                                     \
+    EVENT(47, PARAMETER, parameter, M(KEY, site) M(KEY, index) M(OBJECT, value))                   \
+    EVENT(48, LOCAL, local,      M(KEY, site) M(KEY, index) M(OBJECT, value))                      \
+    EVENT(49, EXIT, exit,        M(KEY, site))                                                     \
+    EVENT(50, RETURN, return,    M(KEY, site) M(OBJECT, value))                                    \
+    EVENT(51, UNWIND, unwind,    M(KEY, site))                                                     \
+    EVENT(52, ROOT_ADD, root_add, M(KEY, root_kind) M(OBJECT, object) M(OBJECT, loader))           \
+    EVENT(53, ROOT_DELETE, root_delete, M(KEY, root_kind) M(OBJECT, object) M(OBJECT, loader))
 /* clang-format on */
 
 #define INQ_EVENTS(EVENT, M) INQ_DEFINITIONS(EVENT, M) INQ_HAPPENINGS(EVENT, M)
@@ -122,6 +130,7 @@ typedef enum inq_root_kind {
     INQ_ROOT_MONITOR,
     INQ_ROOT_SYSTEM_CLASS,
     INQ_ROOT_VM,
+    INQ_ROOT_CLASS_LOADER, /* only added and deleted: a snapshot has none */
     INQ_ROOT_KIND_COUNT
 } inq_root_kind;
 

@@ -111,7 +111,7 @@ static void visit_objects(root_set *set) {
 void roots_record(root_set *set) {
     const paused *pause = set->pause;
     visit_objects(set);
-    int kind_count = set->scope == THREAD_ROOTS ? INQ_ROOT_SYSTEM_CLASS : INQ_ROOT_KIND_COUNT;
+    int kind_count = set->scope == THREAD_ROOTS ? INQ_ROOT_SYSTEM_CLASS : INQ_ROOT_CLASS_LOADER;
     lane_emit(pause->lane, &(inq_event){.kind = INQ_ROOTS, .root_kinds = (1U << kind_count) - 1});
     for (size_t i = 0; i < set->roots.count; i++) {
         root each = LIST_AT(&set->roots, root, i);

@@ -21,6 +21,7 @@ const char *inq_root_kind_name(inq_root_kind kind) {
         [INQ_ROOT_MONITOR] = "monitor",
         [INQ_ROOT_SYSTEM_CLASS] = "system_class",
         [INQ_ROOT_VM] = "vm",
+        [INQ_ROOT_CLASS_LOADER] = "class_loader",
     };
     return NAME_IN(names, kind);
 }
