@@ -2,6 +2,7 @@
 
 /* A thread's first operation after a checkpoint: one call of a hook, which may make many events. */
 typedef struct operation {
+    uint32_t started;    /* the latest checkpoint before the thread started */
     uint32_t finished;   /* the latest checkpoint after which the thread has finished one */
     uint32_t checkpoint; /* the one that the rest is about */
     inq_site_id site;
@@ -38,6 +39,8 @@ void differences_add(differences *found, difference added) {
     added.checkpoint = found->checkpoint;
     added.next = latest_of(found, added.object);
     g_array_append_val(found->all, added);
+    if (added.explanation == KEPT_BY_VM && added.what != UNSEEN_OBJECT)
+        return; /* nothing need excuse it */
     id_set_add(found->objects, added.object);
     set_latest(found, added.object, found->all->len);
 }
@@ -119,26 +122,55 @@ static uint32_t earliest_excused(differences *found, const inq_event *event, slo
         return op->finished;
     if (op->checkpoint != found->checkpoint) {
         uint32_t finished = op->next_position ? op->checkpoint : op->finished;
-        *op = (operation){.finished = finished, .checkpoint = found->checkpoint};
+        *op = (operation){op->started, finished, .checkpoint = found->checkpoint};
     }
     if (!continues(op, event, set))
         op->finished = found->checkpoint;
     return op->finished;
 }
 
+static inq_object_id value_set_by(const inq_event *event, uint32_t position) {
+    switch (event->kind) {
+    case INQ_COPY:
+    case INQ_OBSERVE_ELEMENTS:
+        return event->values.ids[position - event->index];
+    case INQ_REFERENT_CLEAR:
+        return 0;
+    default:
+        return event->value;
+    }
+}
+
 static bool is_collectors_write(const differences *found, const inq_event *event,
                                 const difference *each) {
-    inq_object_id value = event->kind == INQ_OBSERVE ? event->value : 0;
     return (event->kind == INQ_REFERENT_CLEAR ||
-            (event->kind == INQ_OBSERVE && value == event->object)) &&
-           event->site == 0 && event->thread != 0 && each->actual == value &&
+            (event->kind == INQ_OBSERVE && event->value == event->object)) &&
+           event->site == 0 && event->thread != 0 &&
            inq_trace_class(found->trace, each->class_id)->strength != INQ_STRONG;
+}
+
+static bool explains_slot(const differences *found, const inq_event *event, bool is_first,
+                          difference *each) {
+    if (value_set_by(event, each->position) == each->actual &&
+        (is_first || is_collectors_write(found, event, each)))
+        return true;
+    each->was_set_first |= is_first;
+    if (event->thread) {
+        each->was_raced |= each->set_by && each->set_by != event->thread;
+        each->set_by = event->thread;
+    }
+    return each->was_set_first && each->was_raced;
+}
+
+static bool explains_object(differences *found, const inq_event *event, const difference *each) {
+    return (event->kind == INQ_ALLOC || event->kind == INQ_ALLOC_ARRAY) &&
+           event->class_id == each->class_id &&
+           operation_of(found, event->thread)->started < each->checkpoint;
 }
 
 static void excuse(differences *found, const inq_event *event) {
     slots set = slots_set_by(event);
     uint32_t earliest = earliest_excused(found, event, set);
-    bool allocates = event->kind == INQ_ALLOC || event->kind == INQ_ALLOC_ARRAY;
     if (!id_set_has(found->objects, event->object))
         return;
     for (guint place = latest_of(found, event->object); place;) {
@@ -146,10 +178,19 @@ static void excuse(differences *found, const inq_event *event) {
         bool is_same_slot =
             each->what == (set.are_elements ? DIFFERENT_ELEMENT : DIFFERENT_FIELD) &&
             each->position - set.first < set.count;
-        each->is_in_flight |= each->what == UNSEEN_OBJECT
-                                  ? allocates
-                                  : is_same_slot && (each->checkpoint > earliest ||
-                                                     is_collectors_write(found, event, each));
+        if (each->what == UNSEEN_OBJECT
+                ? explains_object(found, event, each)
+                : is_same_slot && explains_slot(found, event, each->checkpoint > earliest, each))
+            each->explanation = IN_FLIGHT;
+        place = each->next;
+    }
+}
+
+static void excuse_class(differences *found, inq_object_id mirror) {
+    for (guint place = latest_of(found, mirror); place;) {
+        difference *each = &g_array_index(found->all, difference, place - 1);
+        if (each->what == UNSEEN_CLASS)
+            each->explanation = IN_FLIGHT;
         place = each->next;
     }
 }
@@ -159,7 +200,10 @@ void differences_follow(differences *found, const inq_event *event) {
         found->is_in_checkpoint = event->kind == INQ_CHECKPOINT;
         found->checkpoint += found->is_in_checkpoint;
     } else if (event->kind == INQ_THREAD_START) {
-        operation_of(found, event->thread)->finished = found->checkpoint;
+        operation *op = operation_of(found, event->thread);
+        op->started = op->finished = found->checkpoint;
+    } else if (event->kind == INQ_CLASS_LOAD && event->thread) {
+        excuse_class(found, event->object);
     } else if (event->kind >= INQ_ALLOC && event->kind <= INQ_REFERENT_CLEAR &&
                event->kind != INQ_FOUND) {
         excuse(found, event);

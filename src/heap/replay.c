@@ -12,6 +12,7 @@ void replay_init(replay *heap, inq_trace *trace, id_set *chosen) {
         .introduced = id_set_new(),
         .objects = g_hash_table_new_full(g_direct_hash, g_direct_equal, NULL, g_free),
         .mirrored_classes = g_hash_table_new(g_direct_hash, g_direct_equal),
+        .mirrors = g_hash_table_new(g_direct_hash, g_direct_equal),
         .field_lists = g_ptr_array_new_with_free_func(free_field_list),
         .statics = g_array_new(FALSE, TRUE, sizeof(replayed_slot)),
     };
@@ -22,6 +23,7 @@ void replay_clear(replay *heap) {
     id_set_free(heap->introduced);
     g_hash_table_unref(heap->objects);
     g_hash_table_unref(heap->mirrored_classes);
+    g_hash_table_unref(heap->mirrors);
     g_ptr_array_unref(heap->field_lists);
     g_array_unref(heap->statics);
 }
@@ -38,6 +40,10 @@ replayed_slot *replay_static(replay *heap, inq_field_id field) {
 
 inq_class_id replay_mirrored_class(const replay *heap, inq_object_id mirror) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(heap->mirrored_classes, GSIZE_TO_POINTER(mirror)));
+}
+
+inq_object_id replay_mirror(const replay *heap, inq_class_id class_id) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(heap->mirrors, GUINT_TO_POINTER(class_id)));
 }
 
 static GArray *list_fields(const inq_trace *trace, inq_class_id class_id, bool statics) {
@@ -64,25 +70,14 @@ const GArray *replay_fields(replay *heap, inq_class_id class_id, bool statics) {
     return heap->field_lists->pdata[place];
 }
 
-static void check_order(replay *heap, const inq_event *event, bool is_in_order) {
-    if (G_UNLIKELY(!is_in_order) && heap->misordered++ == 0)
-        heap->first_misordered = event->number;
+static bool require(bool holds, const inq_event *event, bad_events *otherwise) {
+    if (G_UNLIKELY(!holds) && otherwise->count++ == 0)
+        otherwise->first = event->number;
+    return holds;
 }
 
 static void mention(replay *heap, const inq_event *event, inq_object_id id) {
-    check_order(heap, event, id_set_has(heap->introduced, id));
-}
-
-static void introduce(replay *heap, const inq_event *event) {
-    check_order(heap, event, id_set_add(heap->introduced, event->object));
-    if (!id_set_has(heap->chosen, event->object))
-        return;
-    uint32_t slot_count = inq_trace_class(heap->trace, event->class_id)->holds_references
-                              ? event->length
-                              : replay_fields(heap, event->class_id, false)->len;
-    replayed_object *object = g_malloc0(sizeof *object + slot_count * sizeof(replayed_slot));
-    *object = (replayed_object){event->class_id, event->length, slot_count};
-    g_hash_table_insert(heap->objects, GSIZE_TO_POINTER(event->object), object);
+    require(id_set_has(heap->introduced, id), event, &heap->misordered);
 }
 
 static void set(const replay *heap, replayed_slot *slot, const inq_event *event,
@@ -91,27 +86,50 @@ static void set(const replay *heap, replayed_slot *slot, const inq_event *event,
                             event->context, heap->collections, event->kind};
 }
 
+static void introduce(replay *heap, const inq_event *event) {
+    require(id_set_add(heap->introduced, event->object), event, &heap->misordered);
+    if (!id_set_has(heap->chosen, event->object))
+        return;
+    uint32_t slot_count = inq_trace_class(heap->trace, event->class_id)->holds_references
+                              ? event->length
+                              : replay_fields(heap, event->class_id, false)->len;
+    replayed_object *object = g_malloc0(sizeof *object + slot_count * sizeof(replayed_slot));
+    *object = (replayed_object){event->class_id, event->length, .slot_count = slot_count};
+    set(heap, &object->introduction, event, 0);
+    g_hash_table_insert(heap->objects, GSIZE_TO_POINTER(event->object), object);
+}
+
 static void set_field(replay *heap, const inq_event *event, inq_object_id value) {
     mention(heap, event, event->object);
     mention(heap, event, value);
-    if (inq_trace_field(heap->trace, event->field)->flags & INQ_STATIC) {
-        set(heap, replay_static(heap, event->field), event, value);
+    const inq_field *field = inq_trace_field(heap->trace, event->field);
+    if (field->flags & INQ_STATIC) {
+        inq_object_id mirror = replay_mirror(heap, field->class_id);
+        if (require(!mirror || mirror == event->object, event, &heap->misplaced))
+            set(heap, replay_static(heap, event->field), event, value);
         return;
     }
     replayed_object *object = replay_object(heap, event->object);
-    const GArray *fields = object ? replay_fields(heap, object->class_id, false) : NULL;
-    for (guint i = 0; fields && i < MIN(fields->len, object->slot_count); i++) {
-        if (g_array_index(fields, inq_field_id, i) == event->field)
-            set(heap, &object->slots[i], event, value);
-    }
+    if (!object)
+        return;
+    const GArray *fields = replay_fields(heap, object->class_id, false);
+    guint count = MIN(fields->len, object->slot_count);
+    guint place = 0;
+    while (place < count && g_array_index(fields, inq_field_id, place) != event->field)
+        place++;
+    if (require(place < count, event, &heap->misplaced))
+        set(heap, &object->slots[place], event, value);
 }
 
 static void set_elements(replay *heap, const inq_event *event, inq_objects values) {
     mention(heap, event, event->object);
     replayed_object *array = replay_object(heap, event->object);
+    bool fits = array && require(inq_trace_class(heap->trace, array->class_id)->holds_references &&
+                                     (uint64_t)event->index + values.count <= array->slot_count,
+                                 event, &heap->misplaced);
     for (uint32_t i = 0; i < values.count; i++) {
         mention(heap, event, values.ids[i]);
-        if (array && (uint64_t)event->index + i < array->slot_count)
+        if (fits)
             set(heap, &array->slots[event->index + i], event, values.ids[i]);
     }
 }
@@ -142,6 +160,8 @@ void replay_apply(replay *heap, const inq_event *event) {
         mention(heap, event, event->loader);
         g_hash_table_insert(heap->mirrored_classes, GSIZE_TO_POINTER(event->object),
                             GUINT_TO_POINTER(event->class_id));
+        g_hash_table_insert(heap->mirrors, GUINT_TO_POINTER(event->class_id),
+                            GSIZE_TO_POINTER(event->object));
         break;
     case INQ_REFERENT_READ:
         mention(heap, event, event->value);

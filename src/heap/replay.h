@@ -17,19 +17,26 @@ typedef struct replayed_slot {
 typedef struct replayed_object {
     inq_class_id class_id;
     uint32_t length, slot_count;
+    uint32_t checked_at; /* the latest checkpoint that had it; `verify` sets this */
+    replayed_slot introduction;
     replayed_slot slots[]; /* its elements, or the fields that replay_fields() lists */
 } replayed_object;
+
+typedef struct bad_events {
+    uint64_t count, first;
+} bad_events;
 
 typedef struct replay {
     inq_trace *trace;
     id_set *chosen, *introduced;
     GHashTable *objects;
     GHashTable *mirrored_classes; /* by the id of the class's java.lang.Class object */
+    GHashTable *mirrors;          /* the reverse */
     GPtrArray *field_lists;       /* two for each class */
     GArray *statics;              /* of replayed_slot, by field */
     uint32_t collections;
-    /* Events that name an object before its introduction, or introduce one twice. */
-    uint64_t misordered, first_misordered;
+    bad_events misordered; /* name an object before its introduction, or introduce one twice */
+    bad_events misplaced;  /* set a slot that their object does not have */
 } replay;
 
 void replay_init(replay *heap, inq_trace *trace, id_set *chosen);
@@ -41,6 +48,8 @@ replayed_object *replay_object(const replay *heap, inq_object_id id);
 replayed_slot *replay_static(replay *heap, inq_field_id field);
 /* 0 if the object is not a loaded class's. */
 inq_class_id replay_mirrored_class(const replay *heap, inq_object_id mirror);
+/* 0 if the class has not been loaded. */
+inq_object_id replay_mirror(const replay *heap, inq_class_id class_id);
 /* The ids of a class's reference fields: its own statics, or all those of an instance, from
  * Object's down, each class's in declared order. */
 const GArray *replay_fields(replay *heap, inq_class_id class_id, bool statics);

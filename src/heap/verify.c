@@ -2,7 +2,9 @@
 
 #include "heap/verify_report.h"
 
-/* A trace that was cut off may lack the records that would excuse its last checkpoint. */
+#include <string.h>
+
+/* A trace that was cut off may lack the records that would excuse its last checkpoints. */
 static const uint64_t nanos_to_excuse = 1000000000;
 
 static id_set *checked_objects(const char *path) {
@@ -24,32 +26,44 @@ static void add_difference(verification *v, const inq_event *check, difference f
     differences_add(&v->found, found);
 }
 
+static bool is_kept_by_vm(const inq_trace *trace, const inq_event *check, const difference *slot) {
+    if (slot->what == DIFFERENT_FIELD)
+        return inq_trace_field(trace, slot->position)->flags & INQ_VM_OWNED;
+    return (check->flags & INQ_VM_OWNED) &&
+           g_str_equal(inq_trace_class(trace, slot->class_id)->descriptor, "[Ljava/lang/Object;");
+}
+
 static void compare(verification *v, const inq_event *check, difference slot) {
     if (slot.actual == 0 && slot.recorded.value == 0)
         return;
-    v->edges.checked++;
+    v->edges++;
     if (slot.actual == slot.recorded.value)
         return;
-    const inq_field *field =
-        inq_trace_field(v->heap.trace, slot.what == DIFFERENT_FIELD ? slot.position : 0);
-    if (!((field->flags | (slot.what == DIFFERENT_ELEMENT ? check->flags : 0)) & INQ_VM_OWNED)) {
-        add_difference(v, check, slot);
-        return;
-    }
-    v->edges.vm_owned++;
-    inq_class_id holder = slot.what == DIFFERENT_FIELD ? field->class_id : slot.class_id;
-    v->edges.vm_owned_in_application +=
-        !!(inq_trace_class(v->heap.trace, holder)->flags & INQ_APPLICATION);
+    slot.explanation = is_kept_by_vm(v->heap.trace, check, &slot) ? KEPT_BY_VM : UNEXPLAINED;
+    add_difference(v, check, slot);
 }
 
+/* The VM makes strings, mirrors, backtraces and the like without running a constructor. */
+static bool may_be_made_by_vm(const inq_class *class) {
+    const char *element = class->descriptor + strspn(class->descriptor, "[");
+    return g_str_has_prefix(element, "Ljava/lang/") ||
+           g_str_has_prefix(element, "Ljava/security/") ||
+           g_str_has_prefix(element, "Ljdk/internal/") || (class->element_size && *element != 'L');
+}
+
+/* One without edges may be between `new` and its constructor for any length of time. */
 static void note_unseen(verification *v, const inq_event *check, inq_class_id class_id) {
     uint64_t edges = 0;
     for (uint32_t i = 0; i < check->values.count; i++)
         edges += check->values.ids[i] != 0;
-    v->edges.checked += edges;
-    if (edges)
-        add_difference(v, check,
-                       (difference){UNSEEN_OBJECT, .class_id = class_id, .actual = edges});
+    if (edges == 0)
+        return;
+    v->edges += edges;
+    difference unseen = {check->flags & INQ_STATIC ? UNSEEN_CLASS : UNSEEN_OBJECT,
+                         .class_id = class_id, .actual = edges};
+    if (unseen.what == UNSEEN_OBJECT && may_be_made_by_vm(inq_trace_class(v->heap.trace, class_id)))
+        unseen.explanation = KEPT_BY_VM;
+    add_difference(v, check, unseen);
 }
 
 static void check_slots(verification *v, const inq_event *check, inq_class_id class_id,
@@ -75,29 +89,41 @@ static void check_slots(verification *v, const inq_event *check, inq_class_id cl
     }
 }
 
+static void check_statics(verification *v, const inq_event *check) {
+    inq_class_id holder = replay_mirrored_class(&v->heap, check->object);
+    if (holder)
+        check_slots(v, check, holder, NULL);
+    else
+        note_unseen(v, check, replay_mirrored_class(&v->heap, check->mirror));
+}
+
 static void check_object(verification *v, const inq_event *check) {
-    if (check->flags & INQ_STATIC) {
-        inq_class_id holder = replay_mirrored_class(&v->heap, check->object);
-        if (holder)
-            check_slots(v, check, holder, NULL);
-        else
-            note_unseen(v, check, 0);
+    replayed_object *object = replay_object(&v->heap, check->object);
+    inq_class_id class_id = replay_mirrored_class(&v->heap, check->mirror);
+    if (!object) {
+        note_unseen(v, check, class_id);
         return;
     }
-    const replayed_object *object = replay_object(&v->heap, check->object);
-    inq_class_id class_id = replay_mirrored_class(&v->heap, check->mirror);
-    if (!object)
-        note_unseen(v, check, class_id);
-    else if (class_id && class_id != object->class_id)
-        add_difference(
-            v, check,
-            (difference){DIFFERENT_CLASS, .class_id = object->class_id, .actual = class_id});
-    else if (check->length != object->length)
-        add_difference(v, check,
-                       (difference){DIFFERENT_LENGTH, .class_id = object->class_id,
-                                    .recorded.value = object->length, .actual = check->length});
-    else
+    difference whole = {.class_id = object->class_id, .recorded = object->introduction};
+    /* An array class's loading may be recorded after its first use. */
+    bool knows_class = class_id || replay_mirror(&v->heap, object->class_id);
+    if (check->index == 0 && object->checked_at == v->found.checkpoint) {
+        whole.what = SHARED_ID;
+        whole.actual = check->object;
+    } else if (knows_class && class_id != object->class_id) {
+        whole.what = DIFFERENT_CLASS;
+        whole.recorded.value = object->class_id;
+        whole.actual = class_id;
+    } else if (check->length != object->length) {
+        whole.what = DIFFERENT_LENGTH;
+        whole.recorded.value = object->length;
+        whole.actual = check->length;
+    }
+    object->checked_at = v->found.checkpoint;
+    if (!whole.what)
         check_slots(v, check, object->class_id, object);
+    else if (check->index == 0) /* a long array comes in pieces */
+        add_difference(v, check, whole);
 }
 
 static void withdraw_checkpoint(verification *v) {
@@ -107,38 +133,52 @@ static void withdraw_checkpoint(verification *v) {
     v->void_checkpoints++;
 }
 
-verdict heap_verify(inq_trace *trace, const char *path, report *out) {
-    g_autoptr(id_set) chosen = checked_objects(path);
-    verification v = {0};
-    replay_init(&v.heap, trace, chosen);
-    differences_init(&v.found, trace);
-    bool is_void = true;
-    uint64_t checked_at = 0;
+/* `ends` has the time at which each checkpoint ended. */
+static uint32_t first_unsettled(const GArray *ends, uint64_t cut_at) {
+    guint settled = 0;
+    while (settled < ends->len &&
+           cut_at - g_array_index(ends, uint64_t, settled) >= nanos_to_excuse)
+        settled++;
+    return settled + 1;
+}
+
+static void follow(verification *v, inq_trace *trace) {
+    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    bool is_checking = false;
     uint64_t last_nanos = 0;
     for (const inq_event *event; (event = inq_trace_next(trace));) {
-        replay_apply(&v.heap, event);
-        differences_follow(&v.found, event);
-        if (event->kind == INQ_CHECK_OBJECT && !is_void) {
-            check_object(&v, event);
+        replay_apply(&v->heap, event);
+        differences_follow(&v->found, event);
+        if (event->kind == INQ_CHECK_OBJECT && is_checking) {
+            (event->flags & INQ_STATIC ? check_statics : check_object)(v, event);
         } else if (event->kind == INQ_CHECKPOINT) {
-            v.checkpoints++;
-            v.edges_before = v.edges;
-            is_void = false;
-        } else if (event->kind == INQ_GAP && event->gap == INQ_GAP_SNAPSHOT &&
-                   v.found.is_in_checkpoint && !is_void) {
-            withdraw_checkpoint(&v);
-            is_void = true;
+            v->checkpoints++;
+            v->edges_before = v->edges;
+            is_checking = true;
+        } else if (event->kind == INQ_GAP && event->gap == INQ_GAP_SNAPSHOT && is_checking) {
+            withdraw_checkpoint(v);
+            is_checking = false;
+        } else if (event->kind == INQ_CHECKPOINT_END) {
+            g_array_append_val(ends, last_nanos);
+            is_checking = false;
         } else if (event->kind == INQ_TIME) {
             last_nanos = event->nanos;
-            checked_at = v.found.is_in_checkpoint ? last_nanos : checked_at;
         }
     }
-    if (!is_void && inq_trace_status(trace) != INQ_COMPLETE &&
-        last_nanos - checked_at < nanos_to_excuse)
-        withdraw_checkpoint(&v);
+    if (is_checking) /* only its end would have said whether it is void */
+        withdraw_checkpoint(v);
+    if (inq_trace_status(trace) != INQ_COMPLETE)
+        v->first_unsettled = first_unsettled(ends, last_nanos);
+}
 
+verdict heap_verify(inq_trace *trace, const char *path, report *out) {
+    g_autoptr(id_set) chosen = checked_objects(path);
+    verification v = {.first_unsettled = UINT32_MAX};
+    replay_init(&v.heap, trace, chosen);
+    differences_init(&v.found, trace);
+    follow(&v, trace);
     uint64_t mismatches = verify_report(&v, out);
     differences_clear(&v.found);
     replay_clear(&v.heap);
-    return mismatches ? VERIFY_DIFFERS : v.checkpoints ? VERIFY_AGREES : VERIFY_NOTHING_TO_CHECK;
+    return mismatches ? VERIFY_DIFFERS : v.edges ? VERIFY_AGREES : VERIFY_NOTHING_TO_CHECK;
 }

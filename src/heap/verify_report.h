@@ -5,19 +5,16 @@
 #include "heap/differences.h"
 #include "report/report.h"
 
-typedef struct edge_counts {
-    uint64_t checked;
-    uint64_t vm_owned, vm_owned_in_application; /* those that the trace has wrong, or lacks */
-} edge_counts;
-
 typedef struct verification {
     replay heap;
     differences found;
-    edge_counts edges, edges_before; /* the latter, before the latest checkpoint */
+    uint64_t edges, edges_before; /* the latter, before the latest checkpoint */
     uint32_t checkpoints, void_checkpoints;
+    /* From this checkpoint on, the trace was cut off too soon to show what was in flight. */
+    uint32_t first_unsettled;
 } verification;
 
 /* Returns the number of mismatches. */
-uint64_t verify_report(verification *result, report *out);
+uint64_t verify_report(const verification *result, report *out);
 
 #endif

@@ -94,6 +94,7 @@ json_t *expect_exact(const char *trace) {
 recording expect_faithful(const char *options, words arguments) {
     recording run = record_java(*options ? text_of("verify,%s", options) : "verify", arguments);
     g_assert_cmpstr(run.out, ==, plain_output(arguments));
-    expect_exact(run.trace);
+    if (!json_is_true(json_object_get(expect_exact(run.trace), "complete")))
+        g_test_fail_printf("the recording stopped early: %s", run.err);
     return run;
 }
