@@ -7,7 +7,7 @@
 #include "agent/hotspot.h"
 #include "agent/ids.h"
 #include "agent/memory.h"
-#include "agent/merge.h"
+
 #include "agent/options.h"
 #include "agent/roots.h"
 #include "agent/scribe.h"
@@ -43,7 +43,8 @@ static JNIEnv *env;
 static lane *own;
 static atomic_bool has_collected;
 static bool may_have_unloaded, needs_repair;
-static uint64_t live_bytes, allocated_at_roots, last_roots, next_second;
+static uint64_t live_bytes, last_roots, next_second;
+static uint64_t allocated; /* since the last snapshot of the roots, as far as weighing shows */
 
 void chores_start(JNIEnv *agent_env, lane *agent_lane) {
     env = agent_env;
@@ -58,6 +59,9 @@ static void weigh_heap(void) {
     uint64_t used = (uint64_t)(hotspot.committed_heap() - hotspot.free_heap());
     bool is_fresh = atomic_exchange(&has_collected, false);
     may_have_unloaded |= is_fresh;
+    static uint64_t last_used;
+    allocated += used >= last_used ? used - last_used : last_used - used;
+    last_used = used;
     static bool has_ever_collected;
     has_ever_collected |= is_fresh;
     if (is_fresh || !has_ever_collected || used < live_bytes)
@@ -106,7 +110,7 @@ static void done(chore *task, uint64_t took) {
 }
 
 static void take_roots(chore *task) {
-    allocated_at_roots = merge_allocated_bytes();
+    allocated = 0;
     last_roots = now();
     if (fits(task))
         done(task, roots_snapshot(env, own, task == &all_roots ? ALL_ROOTS : THREAD_ROOTS));
@@ -192,7 +196,7 @@ void chores_in_window(void) {
     }
     if (time >= repair.due)
         repair_losses();
-    uint64_t allocated = merge_allocated_bytes() - allocated_at_roots;
+
     /* A program that allocates slowly still gets some snapshots. */
     bool wants_roots = allocated >= bytes_between_roots ||
                        (allocated >= bytes_between_roots / 256 && time - last_roots >= SECOND);

@@ -47,6 +47,7 @@ bool hooks_prepare(JNIEnv *env) {
     set_address(env, "unboundLane", lanes);
     set_address(env, "owners", ids.owners);
     set_address(env, "stripes", ids.stripes);
+    set_address(env, "streaks", ids.streaks);
     set_address(env, "vmIdMakers", ids.vm_makers);
     set_address(env, "probes", probes);
     set_address(env, "layouts", layouts);

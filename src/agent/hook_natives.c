@@ -43,6 +43,10 @@ static void JNICALL share(JNIEnv *env, jclass vm, jint block_number) {
     ids_share((uint32_t)block_number);
 }
 
+static void JNICALL claim(JNIEnv *env, jclass vm, jlong own, jint block_number) {
+    ids_claim(lane_at(own), (uint32_t)block_number);
+}
+
 static jint JNICALL hash(JNIEnv *env, jclass vm, jobject object) {
     return hotspot.identity_hash(env, object);
 }
@@ -121,6 +125,7 @@ void Java_java_lang_InquestVm_registerNatives(JNIEnv *env, jclass vm_class) {
         {"refill", "(JI)Z", refill},
         {"takeIds", "(J)V", take_ids},
         {"share", "(I)V", share},
+        {"claim", "(JI)V", claim},
         {"hash", "(" AN_OBJECT ")I", hash},
         {"size", "(" AN_OBJECT ")I", size},
         {"register", "(Ljava/lang/Class;)V", register_class},

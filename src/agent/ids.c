@@ -43,6 +43,7 @@ bool ids_start(void (*request_census)(void)) {
     can_revoke = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
     ids.owners = pages_reserve(ID_BLOCK_LIMIT * sizeof *ids.owners);
     ids.stripes = pages_reserve(java_lang_InquestStores_STRIPE_COUNT * sizeof *ids.stripes);
+    ids.streaks = pages_reserve(ID_BLOCK_LIMIT * sizeof *ids.streaks);
     ids.vm_makers = pages_reserve(FIRST_OWN_ID * sizeof *ids.vm_makers);
     ids.makers = pages_reserve(ID_BLOCK_LIMIT * sizeof *ids.makers);
     ids.survivors = ids_new_survivors();
@@ -97,18 +98,31 @@ void ids_take(lane *own) {
     pthread_mutex_unlock(&lock);
 }
 
-/* The barrier runs on the owner's processor too. So either its record was published before, and is
- * in the cut, or it will see that it has lost the block, and record the slot again. */
+/* The barrier runs on every processor. So either a thread's record was published before it, and is
+ * in the cut that follows, or the thread will see the change, and record the slot again. */
+static void suspend_ownership(uint32_t block_number) {
+    ids.owners[block_number] = UNOWNED;
+    if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
+        fail("the kernel refused a memory barrier");
+}
+
 void ids_share(uint32_t block_number) {
     pthread_mutex_lock(&lock);
     int32_t owner = ids.owners[block_number];
     if (owner != UNOWNED && owner != SHARED) {
-        ids.owners[block_number] = UNOWNED;
-        if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
-            fail("the kernel refused a memory barrier");
+        suspend_ownership(block_number);
         lanes_cut_one((uint32_t)owner);
     }
     ids.owners[block_number] = SHARED;
+    pthread_mutex_unlock(&lock);
+}
+
+void ids_claim(const lane *own, uint32_t block_number) {
+    pthread_mutex_lock(&lock);
+    if (can_revoke && ids.owners[block_number] == SHARED) {
+        suspend_ownership(block_number);
+        ids.owners[block_number] = lanes_try_cut() ? (int32_t)own->number : SHARED;
+    }
     pthread_mutex_unlock(&lock);
 }
 

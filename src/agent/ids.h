@@ -17,6 +17,7 @@ enum {
 typedef struct id_tables {
     _Atomic int32_t *owners;     /* by block */
     _Atomic uint64_t *stripes;   /* see InquestStores */
+    uint32_t *streaks;           /* by block: a lane, and its shared stores in a row */
     _Atomic uint32_t *vm_makers; /* by hash: the lane that introduced it */
     _Atomic uint16_t *makers;    /* by block: the lane that has it */
     uint64_t *survivors;         /* by block: the runs that held an object at the last census */
@@ -40,6 +41,7 @@ bool ids_start(void (*request_census)(void));
 /* May wait for a census. */
 void ids_take(lane *own);
 void ids_share(uint32_t block_number);
+void ids_claim(const lane *own, uint32_t block_number);
 
 bool ids_run_low(void);
 

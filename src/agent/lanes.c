@@ -289,6 +289,14 @@ void lanes_cut_one(uint32_t number) {
     pthread_mutex_unlock(&lock);
 }
 
+bool lanes_try_cut(void) {
+    pthread_mutex_lock(&lock);
+    bool is_whole = !is_gate_closed;
+    cut_all();
+    pthread_mutex_unlock(&lock);
+    return is_whole;
+}
+
 void lanes_cut_and_mark(int kind) {
     pthread_mutex_lock(&lock);
     cut_all();

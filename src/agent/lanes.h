@@ -29,7 +29,7 @@ enum {
 
 typedef struct record {
     uint32_t kind : 8, site : 24;
-    int32_t context;
+    uint32_t context;
     uint32_t object, value; /* hashes. AFTER and THREAD use the two as one number */
     uint32_t detail;        /* a class, a field or an index */
 } record;
@@ -103,6 +103,8 @@ void gate_admit_stragglers(lane *agent);
 void gate_open(void);
 
 void lanes_cut_one(uint32_t number);
+/* False while the gate is closed. */
+bool lanes_try_cut(void);
 void lanes_cut_and_mark(int kind);
 
 /* For the writer. Swaps in the cuts since the last call, after waiting a little for some. */

@@ -4,11 +4,9 @@
 #include "agent/failure.h"
 #include "agent/hotspot.h"
 #include "agent/ids.h"
+#include "trace/encoder.h"
 
 #include <string.h>
-
-#define HOT static inline __attribute__((always_inline))
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 static const uint64_t quiet_time_interval = 100 * MILLISECOND;
 
@@ -23,8 +21,6 @@ static trace_writer *writer;
 static inq_thread_id current_thread;
 static uint64_t last_time;
 static bool has_news;
-static uint64_t allocated_bytes;
-static _Atomic uint64_t published_bytes;
 
 bool merge_start(void) {
     has = pages_reserve(sizeof *has);
@@ -45,10 +41,6 @@ void merge_into(trace_writer *next, uint32_t first_unused_block) {
         has->introduced[each] = IDS_PER_BLOCK;
 }
 
-uint64_t merge_allocated_bytes(void) {
-    return published_bytes;
-}
-
 static bool is_introduced(uint32_t hash) {
     uint32_t id = id_of_hash(hash);
     if (hash < FIRST_OWN_ID)
@@ -58,7 +50,7 @@ static bool is_introduced(uint32_t hash) {
 }
 
 /* Whoever read this id read it after its introduction was published, in its maker's lane. */
-static __attribute__((noinline)) void pull_introduction(uint32_t hash) {
+static void pull_introduction(uint32_t hash) {
     while (!is_introduced(hash) && !failure()) {
         lane *maker = &lanes[hash < FIRST_OWN_ID ? ids.vm_makers[hash]
                                                  : ids.makers[id_of_hash(hash) >> ID_BLOCK_BITS]];
@@ -71,65 +63,68 @@ static __attribute__((noinline)) void pull_introduction(uint32_t hash) {
     }
 }
 
-HOT uint32_t mention(uint32_t hash) {
+static uint32_t mention(uint32_t hash) {
     uint32_t id = id_of_hash(hash);
-    if (RARELY(id % IDS_PER_BLOCK >= has->introduced[id >> ID_BLOCK_BITS]))
+    if (id % IDS_PER_BLOCK >= has->introduced[id >> ID_BLOCK_BITS])
         pull_introduction(hash);
     return id;
 }
 
-HOT uint32_t introduce(uint32_t hash) {
+static uint32_t introduce(uint32_t hash) {
     uint32_t id = id_of_hash(hash);
-    if (RARELY(hash < FIRST_OWN_ID))
+    if (hash < FIRST_OWN_ID)
         has->vm_hashes[hash] = true;
     else
         has->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
     return id;
 }
 
-HOT uint32_t site_of(uint32_t site) {
+static uint32_t site_of(uint32_t site) {
     site %= SITE_LIMIT;
-    if (RARELY(!has->definitions.sites[site]))
+    if (!has->definitions.sites[site])
         describe_site(&has->definitions, writer, site);
     return site;
 }
 
-HOT uint32_t class_of(uint32_t class_id) {
-    if (RARELY(!has->definitions.classes[class_id]))
+static uint32_t class_of(uint32_t class_id) {
+    if (!has->definitions.classes[class_id])
         describe_class(&has->definitions, writer, class_id);
     return class_id;
 }
 
-HOT uint32_t field_of(uint32_t field) {
-    if (RARELY(!has->definitions.fields[field]))
+static uint32_t field_of(uint32_t field) {
+    if (!has->definitions.fields[field])
         class_of(fields[field].holder);
     return field;
 }
 
-static __attribute__((noinline)) void switch_to(inq_thread_id thread) {
+static void switch_to(inq_thread_id thread) {
     current_thread = thread;
     trace_write_switch(writer, &(inq_event){.thread = thread});
 }
 
-/* Call this after every mention(), which may write other threads' events. */
-HOT void place(inq_event *event, const lane *source, const record *r) {
-    if (RARELY(source->thread != current_thread))
-        switch_to(source->thread);
-    uint32_t carried = r->context < 0 ? 0 : (uint32_t)r->context;
-    event->site = site_of(r->site);
-    event->context = site_of(r->site & APPLICATION_SITE ? r->site : carried);
+ALWAYS_INLINE uint32_t context_of(const record *r) {
+    uint32_t is_own = -(uint32_t)(r->site >= APPLICATION_SITE);
+    return ((r->site & is_own) | (r->context & ~is_own)) % SITE_LIMIT;
 }
 
-HOT void allocate(inq_event *event, const lane *source, const record *r) {
+/* Call this after every mention(), which may write other threads' events. */
+static void place(inq_event *event, const lane *source, const record *r) {
+    if (source->thread != current_thread)
+        switch_to(source->thread);
+
+    event->site = site_of(r->site);
+    event->context = site_of(context_of(r));
+}
+
+static void allocate(inq_event *event, const lane *source, const record *r) {
     place(event, source, r);
     event->object = introduce(r->object);
     event->class_id = class_of(r->detail);
     event->length = r->value;
-    allocated_bytes +=
-        classes[r->detail].size + (uint64_t)classes[r->detail].element_size * r->value;
 }
 
-HOT void connect(inq_event *event, const lane *source, const record *r) {
+static void connect(inq_event *event, const lane *source, const record *r) {
     event->object = mention(r->object);
     event->value = mention(r->value);
     place(event, source, r);
@@ -187,7 +182,7 @@ static void write_emitted(const lane *source, const record *r) {
     trace_write(writer, &event);
 }
 
-static __attribute__((noinline)) void write_uncommon(const lane *source, const record *r) {
+static void write_uncommon(const lane *source, const record *r) {
     static const inq_kind kinds[] = {
         [RECORD_KIND(OBSERVE)] = INQ_OBSERVE,
         [RECORD_KIND(OBSERVE_ELEMENT)] = INQ_OBSERVE_ELEMENTS,
@@ -219,7 +214,7 @@ static void follow(uint64_t stripe) {
     merge_lane(&lanes[stripe >> bits], stripe & ((UINT64_C(1) << bits) - 1));
 }
 
-HOT void write_record(const lane *source, record *r) {
+static void write_record(const lane *source, record *r) {
     inq_event event;
     switch (r->kind) {
     case RECORD_KIND(STORE):
@@ -259,7 +254,61 @@ HOT void write_record(const lane *source, record *r) {
     }
 }
 
-HOT size_t size_of(const record *r) {
+ALWAYS_INLINE bool is_surely_introduced(const struct contents *trace, uint32_t hash, uint32_t id) {
+    return LIKELY(id % IDS_PER_BLOCK < trace->introduced[id >> ID_BLOCK_BITS]) ||
+           is_introduced(hash);
+}
+
+/* A shape that the chunk has needs no definitions. */
+ALWAYS_INLINE bool try_encoding(encoding state, inq_kind kind, const record *r, uint32_t detail,
+                                const inq_event *event) {
+    uint32_t keys[] = {r->site % SITE_LIMIT, context_of(r), detail};
+    if (!encode_known_shape(&state, key_of(kind, keys)))
+        return false;
+    encode_members(&state, kind, event);
+    return true;
+}
+
+/* What write_record() does, for the records that are nearly all of a trace. */
+ALWAYS_INLINE bool try_common(encoding state, struct contents *trace, const record *r) {
+    inq_event event;
+    uint32_t id = id_of_hash(r->object);
+    event.object = id;
+    if (r->kind == RECORD_KIND(STORE) || r->kind == RECORD_KIND(STORE_ELEMENT)) {
+        event.value = id_of_hash(r->value);
+        event.index = r->detail;
+        if (!is_surely_introduced(trace, r->object, id) ||
+            !is_surely_introduced(trace, r->value, (uint32_t)event.value))
+            return false;
+        return r->kind == RECORD_KIND(STORE) ? try_encoding(state, INQ_STORE, r, r->detail, &event)
+                                             : try_encoding(state, INQ_STORE_ELEMENT, r, 0, &event);
+    }
+    event.length = r->value;
+    bool is_written = id >= FIRST_OWN_ID &&
+                      (r->kind == RECORD_KIND(ALLOC)
+                           ? try_encoding(state, INQ_ALLOC, r, r->detail, &event)
+                           : r->kind == RECORD_KIND(ALLOC_ARRAY) &&
+                                 try_encoding(state, INQ_ALLOC_ARRAY, r, r->detail, &event));
+    if (is_written)
+        trace->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
+    return is_written;
+}
+
+/* Returns the size of the records that it wrote. */
+static size_t write_common(const record *first, uint64_t available) {
+    encoder *e = trace_writer_start_batch(writer);
+    pen in_hand = e->pen;
+    struct contents *trace = has;
+    const uint64_t batch = BATCH_EVENTS * sizeof(record);
+    uintptr_t end = (uintptr_t)first + (available < batch ? available : batch);
+    const record *r = first;
+    while ((uintptr_t)r < end && try_common((encoding){.encoder = e, .pen = &in_hand}, trace, r))
+        __builtin_prefetch((const char *)r++ + 1024);
+    e->pen = in_hand;
+    return (size_t)(r - first) * sizeof *r;
+}
+
+static size_t size_of(const record *r) {
     if (r->kind == RECORD_KIND(COPY) || r->kind == RECORD_KIND(OBSERVE_ELEMENTS))
         return sizeof *r + r->value * sizeof(uint32_t);
     return sizeof *r + (r->kind == RECORD_KIND(EVENT) ? r->detail : 0);
@@ -281,15 +330,19 @@ void merge_lane(lane *source, uint64_t position) {
     uint64_t reached = source->read_position;
     while (reached < position) {
         record *r = (record *)read;
-        if (RARELY(r->kind == RECORD_KIND(END_OF_BLOCK))) {
+        if (r->kind == RECORD_KIND(END_OF_BLOCK)) {
             read = next_block(source);
             continue;
         }
-        size_t size = size_of(r);
-        if (RARELY(r->kind == RECORD_KIND(THREAD)))
-            source->thread = wide_value(r);
-        else if (writer)
-            write_record(source, r);
+        size_t size =
+            writer && source->thread == current_thread ? write_common(r, position - reached) : 0;
+        if (size == 0) {
+            size = size_of(r);
+            if (r->kind == RECORD_KIND(THREAD))
+                source->thread = wide_value(r);
+            else if (writer)
+                write_record(source, r);
+        }
         read += size;
         reached += size;
     }
@@ -306,7 +359,7 @@ void merge_own_event(const inq_event *event) {
 }
 
 void merge_time(uint64_t nanos) {
-    published_bytes = allocated_bytes;
+
     if (!has_news && nanos - last_time < quiet_time_interval)
         return;
     trace_write_time(writer, &(inq_event){.nanos = nanos});

@@ -19,7 +19,4 @@ void merge_own_event(const inq_event *event);
 /* A time mark, unless it would say little. */
 void merge_time(uint64_t nanos);
 
-/* Safe from any thread. */
-uint64_t merge_allocated_bytes(void);
-
 #endif

@@ -65,13 +65,17 @@ static uint32_t save_int(editor *ed) {
     return local;
 }
 
+bool loads_classes(const class_method *method) {
+    return span_is(method->name, "loadClass") && !(method->access & ACC_STATIC) &&
+           span_is(method->descriptor, "(Ljava/lang/String;)Ljava/lang/Class;");
+}
+
 carried_sites context_enter(rewriting *r, bool with_context) {
     editor *ed = &r->ed;
     carried_sites sites = {.context_line = UNKNOWN};
     for (uint32_t i = 0; r->is_application && i < ed->flow->step_count && !sites.sets_context; i++)
         sites.sets_context = with_context && needs_context(r, &ed->flow->steps[i]);
-    sites.interrupts =
-        span_is(ed->method->name, "<clinit>") || span_is(ed->method->name, "loadClass");
+    sites.interrupts = span_is(ed->method->name, "<clinit>") || loads_classes(ed->method);
     sites.keeps_pending = sites.interrupts || ed->flow->calls_before_super;
 
     if (sites.keeps_pending) {
@@ -89,7 +93,11 @@ carried_sites context_enter(rewriting *r, bool with_context) {
         emit_int(ed, UNKNOWN);
         emit_hook(r, "swapContext", "(I)I");
         sites.saved_context = save_int(ed);
+    } else if (with_context && ed->flow->catches) {
+        emit_hook(r, "context", "()I");
+        sites.saved_context = save_int(ed);
     }
+    sites.restores_context = with_context && !sites.interrupts;
     return sites;
 }
 
@@ -125,7 +133,11 @@ void context_before_step(rewriting *r, carried_sites *sites, const step *current
         sites->context_line = UNKNOWN;
     if (current->catches) {
         emit(&r->ed, OP_DUP);
-        emit_hook(r, "caught", "(" OBJECT ")V");
+        if (sites->restores_context)
+            emit_local(&r->ed, OP_ILOAD, 'I', sites->saved_context);
+        else
+            emit_int(&r->ed, UNKNOWN);
+        emit_hook(r, "caught", "(" OBJECT "I)V");
     }
     if (sites->sets_context && sites->context_line != current->line && needs_context(r, current)) {
         set_in_cell(r, sites, "context", current->line);

@@ -221,7 +221,10 @@ method_flow flow_of(const class_file *class, const class_method *method) {
         handler catcher = handler_at(&a.flow.code, i);
         reach_handler(&a, catcher, NULL);
         bool covers_itself = catcher.start <= catcher.target && catcher.target < catcher.end;
-        a.flow.steps[step_number(&a, catcher.target)].catches |= catcher.type && !covers_itself;
+        step *target = &a.flow.steps[step_number(&a, catcher.target)];
+
+        target->catches |= catcher.type && !covers_itself;
+        a.flow.catches |= target->catches;
     }
     run_waiting(&a);
     return a.flow;

@@ -25,6 +25,7 @@ typedef struct method_flow {
     method_code code;
     step *steps;
     uint32_t step_count;
+    bool catches;
     bool calls_before_super; /* a constructor that may run other code before its object's */
 } method_flow;
 

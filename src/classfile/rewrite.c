@@ -24,9 +24,9 @@ static void hook_entry(rewriting *r) {
         emit_hook(r, "constructed", "(" OBJECT ")V");
     } else if (is_method(ed, "java/lang/Thread", "dispatchUncaughtException")) {
         emit_local(ed, OP_ILOAD, 'L', 1);
-        emit_hook(r, "caught", "(" OBJECT ")V");
-    } else if (span_is(ed->method->name, "loadClass") && !(ed->method->access & ACC_STATIC) &&
-               span_is(ed->method->descriptor, "(Ljava/lang/String;)Ljava/lang/Class;")) {
+        emit_int(ed, 0);
+        emit_hook(r, "caught", "(" OBJECT "I)V");
+    } else if (loads_classes(ed->method)) {
         /* A program's class loader is never asked for our class: it might refuse, or log it. */
         emit_local(ed, OP_ILOAD, 'L', 1);
         emit_hook(r, "ourClass", "(Ljava/lang/String;)Ljava/lang/Class;");

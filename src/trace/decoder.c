@@ -14,7 +14,7 @@ bool decoder_load(decoder *d, ZSTD_DCtx *zstd, const uint8_t *payload, size_t si
         payload += frame;
         size -= frame;
     }
-    model_reset(&d->model);
+    d->pen = model_reset(&d->model, d->streams[STREAM_TOKENS]);
     d->is_malformed = false;
     return size == 0 && d->ends[STREAM_TOKENS] - d->streams[STREAM_TOKENS] == count;
 }
@@ -27,35 +27,38 @@ bool decoder_is_sound(const decoder *d) {
     return !d->is_malformed;
 }
 
-/* 0, which has no kind, if the chunk has too many. */
-static uint32_t read_new_shape(decoder *d) {
-    model *m = &d->model;
-    if (m->shape_count == SHAPE_LIMIT)
-        return 0;
-    shape_key key = {.kind = (uint32_t)decoder_get(d, STREAM_SHAPES)};
+/* The first shape, which has no kind, stands for one that cannot be read. */
+static shape *read_new_shape(decoder *d) {
+    uint64_t kind = decoder_get(d, STREAM_NEW_SHAPES);
+    uint32_t keys[SHAPE_KEYS];
     for (int i = 0; i < SHAPE_KEYS; i++)
-        key.keys[i] = m->previous->key.keys[i] + (uint32_t)unzigzag(decoder_get(d, STREAM_SHAPES));
-    m->shapes[m->shape_count] = (shape){.key = key};
-    return m->shape_count++;
+        keys[i] = member_in(d->pen.previous->key, i) +
+                  (uint32_t)unzigzag(decoder_get(d, STREAM_NEW_SHAPES));
+    if (d->model.shape_count == SHAPE_LIMIT || kind >= INQ_KIND_LIMIT || keys[0] >> 24)
+        return d->model.shapes;
+    return model_add_shape(&d->model, key_of((uint32_t)kind, keys));
 }
 
 shape *decoder_read_shape(decoder *d, shape_mode mode) {
     model *m = &d->model;
-    uint64_t number = mode == SHAPE_OTHER_SUCCESSOR ? m->previous->successors[1]
-                      : mode == SHAPE_NUMBERED      ? decoder_get(d, STREAM_SHAPES)
-                                                    : read_new_shape(d);
-    if (number >= m->shape_count)
-        number = 0;
-    model_follow(m, (uint32_t)number);
-    return &m->shapes[number];
+    if (mode == SHAPE_NEW)
+        return model_follow(m, d->pen.previous, read_new_shape(d));
+    uint16_t number = (uint16_t)d->pen.previous->other_successor;
+    if (mode == SHAPE_NUMBERED) {
+        memcpy(&number, d->cursors[STREAM_SHAPES], sizeof number);
+        d->cursors[STREAM_SHAPES] += sizeof number;
+    }
+    return model_follow(m, d->pen.previous, &m->shapes[number < m->shape_count ? number : 0]);
 }
 
 uint64_t decoder_read_id(decoder *d, id_mode mode, uint64_t last) {
     if (mode == ID_RECENT)
         return d->model.recent[*d->cursors[STREAM_RECENT]++];
-    uint64_t step = unzigzag(decoder_get(d, STREAM_DELTAS));
-    uint64_t id = mode == ID_FROM_NEWEST ? d->model.newest - step : last + step;
-    d->model.recent[recent_place(id)] = id;
+    d->is_malformed |= mode > ID_FROM_LAST;
+    uint64_t coded = decoder_get(d, STREAM_DELTAS);
+    uint64_t id = mode == ID_FROM_NEWEST ? d->pen.newest - unzigzag(coded) : last + unzigzag(coded);
+    if (coded >= 0x80)
+        d->model.recent[recent_place(id)] = id;
     return id;
 }
 
@@ -75,7 +78,7 @@ const char *decode_TEXT(decoder *d, decoding *event) {
 inq_objects decode_OBJECTS(decoder *d, decoding *event) {
     (void)event;
     uint64_t count = decoder_get(d, STREAM_NUMBERS);
-    uint64_t last = d->model.newest;
+    uint64_t last = d->pen.newest;
     for (uint32_t i = 0; i < count; i++) {
         if (i == INQ_VALUES_LIMIT || d->cursors[STREAM_LISTS] >= d->ends[STREAM_LISTS]) {
             d->is_malformed = true;

@@ -8,7 +8,8 @@
 #include <zstd.h>
 
 typedef struct decoder {
-    const uint8_t *cursors[STREAM_COUNT];
+    pen pen;
+    const uint8_t *cursors[STREAM_COUNT]; /* but the tokens' is the pen's */
     const uint8_t *ends[STREAM_COUNT];
     bool is_malformed;
     model model;
@@ -42,43 +43,40 @@ ALWAYS_INLINE uint64_t decoder_get(decoder *d, stream_name stream) {
 }
 
 ALWAYS_INLINE decoding decode_begin(decoder *d) {
-    model *m = &d->model;
-    decoding event = {.token = *d->cursors[STREAM_TOKENS]++};
+    decoding event = {.token = *d->pen.token++};
     shape_mode mode = event.token & 3;
-    event.shape = LIKELY(mode == SHAPE_LAST_SUCCESSOR) ? &m->shapes[m->previous->successors[0]]
+    event.shape = LIKELY(mode == SHAPE_LAST_SUCCESSOR) ? d->pen.previous->successor
                                                        : decoder_read_shape(d, mode);
-    m->previous = event.shape;
+    d->pen.previous = event.shape;
     return event;
 }
 
 ALWAYS_INLINE uint32_t decode_KEY(decoder *d, decoding *event) {
     (void)d;
-    return event->shape->key.keys[event->key_count++];
+    return member_in(event->shape->key, event->key_count++);
 }
 
 ALWAYS_INLINE uint64_t decode_OBJECT(decoder *d, decoding *event) {
-    model *m = &d->model;
     shape *s = event->shape;
     int position = event->id_count++;
     id_mode mode = event->token >> (2 + 3 * position) & 7;
     const uint64_t guesses[] = {
-        [ID_SAME_AGE] = m->newest - s->age[position],
+        [ID_SAME_AGE] = d->pen.newest - s->age[position],
         [ID_SAME] = s->last[position],
         [ID_NULL] = 0,
-        [ID_PREVIOUS_FIRST] = m->previous_ids[0],
-        [ID_PREVIOUS_SECOND] = m->previous_ids[1],
+
     };
     uint64_t id =
         LIKELY(mode < ID_RECENT) ? guesses[mode] : decoder_read_id(d, mode, s->last[position]);
-    model_learn_id(m, s, position, id);
+    model_learn_id(&d->pen, position, id);
     return id;
 }
 
 ALWAYS_INLINE uint64_t decode_FRESH(decoder *d, decoding *event) {
     int position = event->id_count++;
     if (UNLIKELY(event->token >> (2 + 3 * position) & 7))
-        return d->model.newest -= unzigzag(decoder_get(d, STREAM_DELTAS));
-    return ++d->model.newest;
+        return d->pen.newest -= unzigzag(decoder_get(d, STREAM_DELTAS));
+    return ++d->pen.newest;
 }
 
 ALWAYS_INLINE uint64_t decode_NUMBER(decoder *d, decoding *event) {

@@ -27,6 +27,7 @@
 typedef enum stream_name {
     STREAM_TOKENS,
     STREAM_SHAPES,
+    STREAM_NEW_SHAPES,
     STREAM_RECENT,
     STREAM_DELTAS,
     STREAM_NUMBERS,
@@ -41,7 +42,7 @@ enum {
     RECENT_COUNT = 256,
     VARINT_LIMIT = 10,
     /* Bounds are checked once a batch: no event but for its lists adds more to any stream. */
-    BATCH_EVENTS = 256,
+    BATCH_EVENTS = 1024,
     BATCH_BYTES = BATCH_EVENTS * 8 * VARINT_LIMIT,
 };
 
@@ -56,50 +57,71 @@ typedef enum id_mode {
     ID_SAME_AGE,
     ID_SAME,
     ID_NULL,
-    ID_PREVIOUS_FIRST,
-    ID_PREVIOUS_SECOND,
     ID_RECENT,
     ID_FROM_NEWEST,
     ID_FROM_LAST,
 } id_mode;
 
+/* The first KEY member shares a word with the kind, so it must be below INQ_ID_LIMIT. */
 typedef struct shape_key {
-    uint32_t kind;
-    uint32_t keys[SHAPE_KEYS];
-} shape_key;
+    uint64_t low; /* the kind, and from bits 8 and 32 the first two members */
+    uint32_t high;
+} __attribute__((packed, aligned(4))) shape_key;
+
+ALWAYS_INLINE shape_key key_of(uint32_t kind, const uint32_t members[SHAPE_KEYS]) {
+    return (shape_key){kind | members[0] << 8 | (uint64_t)members[1] << 32, members[2]};
+}
+
+ALWAYS_INLINE uint32_t kind_in(shape_key key) {
+    return (uint8_t)key.low;
+}
+
+ALWAYS_INLINE uint32_t member_in(shape_key key, int position) {
+    return position == 0   ? (uint32_t)key.low >> 8
+           : position == 1 ? (uint32_t)(key.low >> 32)
+                           : key.high;
+}
 
 typedef struct shape {
     shape_key key;
-    uint32_t successors[2];
+    uint32_t other_successor;
+    struct shape *successor;
     uint64_t last[2]; /* for each id member: its value last time, */
     uint64_t age[2];  /* and how far that was behind the newest id */
     uint64_t number;  /* the last NUMBER */
 } shape;
 
-typedef struct model {
+/* What every event changes. It is apart, so that a loop can keep it in registers. */
+typedef struct pen {
     shape *previous;
     uint64_t newest;
-    uint64_t previous_ids[2];
+    uint8_t *token;
+} pen;
+
+typedef struct model {
     uint32_t shape_count;
     uint64_t recent[RECENT_COUNT];
     _Alignas(64) shape shapes[SHAPE_LIMIT]; /* the first stands before the chunk's first event */
 } model;
 
-static inline void model_reset(model *m) {
-    memset(m, 0, offsetof(model, shapes) + sizeof(shape));
-    m->previous = m->shapes;
-    m->shape_count = 1;
+static inline shape *model_add_shape(model *m, shape_key key) {
+    m->shapes[m->shape_count] = (shape){.key = key, .successor = m->shapes};
+    return &m->shapes[m->shape_count++];
 }
 
-ALWAYS_INLINE void model_follow(model *m, uint32_t successor) {
-    m->previous->successors[1] = m->previous->successors[0];
-    m->previous->successors[0] = successor;
+static inline pen model_reset(model *m, uint8_t *tokens) {
+    memset(m, 0, offsetof(model, shapes));
+    return (pen){.previous = model_add_shape(m, (shape_key){0}), .token = tokens};
 }
 
-ALWAYS_INLINE void model_learn_id(model *m, shape *s, int position, uint64_t id) {
-    s->last[position] = id;
-    s->age[position] = m->newest - id;
-    m->previous_ids[position] = id;
+ALWAYS_INLINE shape *model_follow(model *m, shape *previous, shape *successor) {
+    previous->other_successor = (uint32_t)(previous->successor - m->shapes);
+    return previous->successor = successor;
+}
+
+ALWAYS_INLINE void model_learn_id(const pen *p, int position, uint64_t id) {
+    p->previous->last[position] = id;
+    p->previous->age[position] = p->newest - id;
 }
 
 ALWAYS_INLINE uint8_t recent_place(uint64_t id) {

@@ -187,7 +187,7 @@ ALWAYS_INLINE bool decode_event(inq_trace *trace) {
     decoder *d = trace->decoder;
     decoding state = decode_begin(d);
     bool defined = true;
-    switch (state.shape->key.kind) {
+    switch (kind_in(state.shape->key)) {
         INQ_EVENTS(DECODE_EVENT, DECODE_MEMBER)
     default:
         return false;

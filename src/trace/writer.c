@@ -110,6 +110,12 @@ static __attribute__((noinline)) void start_batch(trace_writer *writer) {
     writer->until_check = BATCH_EVENTS;
 }
 
+encoder *trace_writer_start_batch(trace_writer *writer) {
+    start_batch(writer);
+    writer->until_check = 0;
+    return &writer->happenings;
+}
+
 #define LIST_IF_KEY
 #define LIST_IF_FRESH
 #define LIST_IF_OBJECT

@@ -21,6 +21,10 @@ void trace_write(trace_writer *writer, const inq_event *event);
 INQ_EVENTS(TRACE_WRITE_KIND, INQ_IGNORE_MEMBER)
 #undef TRACE_WRITE_KIND
 
+/* For a caller that encodes happenings itself, for speed: up to BATCH_EVENTS of them, with no list,
+ * switch or time, before its next call to the writer. */
+struct encoder *trace_writer_start_batch(trace_writer *writer);
+
 /* Puts everything so far in the file. */
 void trace_writer_flush(trace_writer *writer);
 

@@ -75,7 +75,7 @@ public final class Inquest {
         if (!knowsContextFor(site)) {
             context = InquestVm.findContext(site);
         }
-        return context;
+        return context < 0 ? 0 : context;
     }
 
     // The sites that a thread carries
@@ -104,6 +104,11 @@ public final class Inquest {
         return site;
     }
 
+    @ForceInline
+    public static int context() {
+        return live ? cell().context : 0;
+    }
+
     public static int swapContext(int site) {
         if (!live) {
             return 0;
@@ -116,7 +121,7 @@ public final class Inquest {
 
     @DontInline
     @Hidden
-    public static void caught(Object thrown) {
+    public static void caught(Object thrown, int context) {
         if (!live) {
             return;
         }
@@ -125,7 +130,7 @@ public final class Inquest {
         } else if (thrown instanceof OutOfMemoryError) {
             filled(thrown, 0);
         }
-        cell().context = UNKNOWN_CONTEXT;
+        cell().context = context;
     }
 
     /** Ends a method that had no room for hooks. */

@@ -90,7 +90,12 @@ final class InquestIds {
     @ForceInline
     static int known(Inquest cell, Object object) {
         int hash = read(cell, object);
-        return hash >= FIRST_OWN_ID || unsafe.getIntAcquire(null, makerOf(hash)) != 0 ? hash : 0;
+        return isIntroduced(hash) ? hash : 0;
+    }
+
+    @ForceInline
+    static boolean isIntroduced(int hash) {
+        return hash >= FIRST_OWN_ID || unsafe.getIntAcquire(null, makerOf(hash)) != 0;
     }
 
     /** Called by the agent. */

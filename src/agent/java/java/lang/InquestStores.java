@@ -14,7 +14,8 @@ import jdk.internal.vm.annotation.ForceInline;
  *
  * <p>Each block of ids has an owner: at first, the lane that allocated it. The owner records with
  * no fence, and then checks that it is still the owner. Any other thread first revokes the block
- * (ids.c), which puts the owner's records so far into the trace, and leaves the block shared.
+ * (ids.c), which puts the owner's records so far into the trace, and leaves the block shared. A
+ * thread that then stores to it many times, and no other does, claims it in the same way.
  *
  * <p>Records about a shared object form a chain through one word, its stripe, which names the lane
  * and position of the latest. A thread reads the stripe, reads the slot again, writes "after that
@@ -28,6 +29,8 @@ final class InquestStores {
     /** What a try returns when it leaves nothing to record. */
     private static final int DONE = 0;
     private static final long OWNED = -1;
+    /** So many shared stores cost several times what claiming and revoking a block do. */
+    private static final int STREAK_TO_CLAIM = 1 << 11;
 
     private InquestStores() {}
 
@@ -61,7 +64,8 @@ final class InquestStores {
         int valueHash = value == null ? 0 : InquestIds.peek(value);
         int block = InquestIds.blockOf(hash);
         int me = InquestLane.number(lane);
-        if (ownerOf(block) != me || value != null && valueHash < InquestIds.FIRST_OWN_ID
+        if (ownerOf(block) != me || !InquestIds.isIntroduced(hash)
+            || value != null && !InquestIds.isIntroduced(valueHash)
             || !cell.knowsContextFor(site)) {
             return kind;
         }
@@ -135,10 +139,23 @@ final class InquestStores {
             // No deeper call than the swap: a StackOverflowError must not come between them.
             unsafe.putLong(null, lane + InquestLane.CURSOR, end);
             owner = SHARED;
+            countSharedStore(lane, InquestIds.blockOf(hash));
         }
         boolean holds =
             ownerOf(InquestIds.blockOf(hash)) == owner || cell.walk != InquestScan.NO_WALK;
         return holds ? DONE : correction(kind);
+    }
+
+    @ForceInline
+    private static void countSharedStore(long lane, int block) {
+        long place = InquestVm.streaks + 4L * block;
+        int streak = unsafe.getInt(null, place);
+        int first = InquestLane.number(lane) << 16;
+        streak = (streak ^ first) >>> 16 == 0 ? streak + 1 : first;
+        unsafe.putInt(null, place, streak & ~STREAK_TO_CLAIM);
+        if ((streak & STREAK_TO_CLAIM) != 0) {
+            InquestVm.claim(lane, block);
+        }
     }
 
     /** Records what a field or an element holds now. */

@@ -17,6 +17,7 @@ final class InquestVm {
     @Stable static long unboundLane;
     @Stable static long owners;
     @Stable static long stripes;
+    @Stable static long streaks;
     @Stable static long vmIdMakers;
     @Stable static long probes;
     @Stable static long layouts;
@@ -82,6 +83,8 @@ final class InquestVm {
     static native void takeIds(long lane);
 
     static native void share(int block);
+
+    static native void claim(long lane, int block);
 
     /** The identity hash, which the VM makes if there is none. */
     static native int hash(Object object);
