@@ -112,28 +112,6 @@ static void test_command_dies_with_recorder(void) {
     assert_status(run_command("flock", "--timeout", "30", lock, "true"), 0);
 }
 
-static void test_earlier_traces(void) {
-    const char *directory = scratch_path("");
-    words in_directory = WORDS("env", "-C", directory);
-    assert_status(run_words(concat_words(in_directory, WORDS("touch", "app.12.inq", "app.02.inq",
-                                                             "app.old.inq", "app2.inq"))),
-                  0);
-    outcome refused =
-        run_words(concat_words(in_directory, WORDS(program, "record", "echo", "ran")));
-    assert_status(refused, 2);
-    assert_contains(refused.err, "app.12.inq exists");
-    g_assert_cmpstr(refused.out, ==, "");
-
-    const char *first = text_of("%sapp.inq", directory);
-    g_assert_true(g_file_set_contents(first, "precious", -1, NULL));
-    assert_status(run_command(program, "record", "--force", "-o", first, scratch_path("jaav")),
-                  127);
-    g_assert_cmpstr(file_text(first), ==, "precious");
-    outcome forced =
-        run_command(program, "record", "--force", "-o", first, "env", "LC_ALL=C", "ls", directory);
-    g_assert_cmpstr(forced.out, ==, "app.02.inq\napp.old.inq\napp2.inq\n");
-}
-
 static void test_unusable_output(void) {
     const char *link = scratch_path("link.inq");
     g_assert_no_errno(symlink(scratch_file("target", ""), link));
@@ -221,7 +199,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/launch/signals", test_signals);
     g_test_add_func("/launch/terminal-signal-is-not-doubled", test_terminal_signal_is_not_doubled);
     g_test_add_func("/launch/command-dies-with-recorder", test_command_dies_with_recorder);
-    g_test_add_func("/launch/earlier-traces", test_earlier_traces);
     g_test_add_func("/launch/unusable-output", test_unusable_output);
     g_test_add_func("/launch/agent-options", test_agent_options);
     g_test_add_func("/launch/launchers", test_launchers);

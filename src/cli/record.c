@@ -15,7 +15,7 @@ static gboolean force, verify;
 
 static const GOptionEntry options[] = {
     CLI_VALUE_OPTION("output", 'o', &output, "FILE", "The trace to write (default app.inq)"),
-    CLI_FLAG_OPTION("force", 'f', &force, "Replace FILE and its numbered siblings"),
+    CLI_FLAG_OPTION("force", 'f', &force, "Replace an earlier recording to FILE"),
     CLI_FLAG_OPTION("verify", 0, &verify, "Also store the real heap, for `inquest verify`"),
     {"app", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &packages,
      "Your own code; repeatable (default: the main class's package)", "PACKAGE"},

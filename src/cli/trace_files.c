@@ -1,23 +1,10 @@
 #include "cli/trace_files.h"
 
+#include "cli/earlier_traces.h"
+
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define EXTENSION ".inq"
-
-/* Whether `name` is `first`, or that with a number from 2 up before its extension. */
-static bool is_in_series(const char *name, const char *first) {
-    if (g_str_equal(name, first))
-        return true;
-    size_t stem = strlen(first) - (g_str_has_suffix(first, EXTENSION) ? strlen(EXTENSION) : 0);
-    if (strncmp(name, first, stem) != 0 || name[stem] != '.' || name[stem + 1] == '0')
-        return false;
-    const char *number = name + stem + 1;
-    return g_ascii_strtoull(number, NULL, 10) >= 2 &&
-           g_str_equal(number + strspn(number, "0123456789"), first + stem);
-}
 
 /* Only trying tells: access() says yes to root in /proc, and knows nothing of long names. */
 static bool can_create_beside(const char *path) {
@@ -26,35 +13,29 @@ static bool can_create_beside(const char *path) {
     return fd >= 0 && close(fd) == 0 && unlink(probe) == 0;
 }
 
-static bool may_replace(cli_call *call, const char *path, bool force) {
-    struct stat file;
-    if (lstat(path, &file) == 0 && !S_ISREG(file.st_mode))
-        cli_fail(call, "%s is not a regular file: choose another name with -o", path);
-    else if (!force)
-        cli_fail(call, "%s exists: replace it with --force, or choose another name with -o", path);
-    return !call->error;
-}
-
 GPtrArray *trace_files_claim(cli_call *call, const char *path, bool force) {
-    if (!can_create_beside(path)) {
+    struct stat file;
+    bool exists = lstat(path, &file) == 0;
+    if (!can_create_beside(path))
         cli_fail(call, "cannot write to %s: %s", path, g_strerror(errno));
+    else if (exists && !S_ISREG(file.st_mode))
+        cli_fail(call, "%s is not a regular file: choose another name with -o", path);
+    else if (exists && file.st_size > 0 && !is_trace_file(path))
+        cli_fail(call, "%s exists and is not a trace: choose another name with -o", path);
+    g_auto(earlier_traces) earlier = {0};
+    if (call->error || !earlier_traces_find(&earlier, path, &call->error))
+        return NULL;
+    if (exists)
+        g_ptr_array_insert(earlier.recorded, 0, g_strdup(path));
+    if (earlier.recorded->len && !force) {
+        cli_fail(call, "%s exists: replace it with --force, or choose another name with -o",
+                 (const char *)earlier.recorded->pdata[0]);
         return NULL;
     }
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *first = g_path_get_basename(path);
-    g_autoptr(GDir) directory = g_dir_open(parent, 0, &call->error);
-    if (!directory)
-        return NULL;
-    g_autoptr(GPtrArray) earlier = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(directory));) {
-        if (!is_in_series(name, first))
-            continue;
-        char *old = g_build_filename(parent, name, NULL);
-        g_ptr_array_add(earlier, old);
-        if (!may_replace(call, old, force))
-            return NULL;
-    }
-    return g_steal_pointer(&earlier);
+    for (guint i = 0; i < earlier.foreign->len; i++)
+        cli_say("keeping %s, which is no part of this recording",
+                (const char *)earlier.foreign->pdata[i]);
+    return g_steal_pointer(&earlier.recorded);
 }
 
 GPtrArray *trace_files_written(const char *notify_path) {
