@@ -31,15 +31,31 @@ static void test_trace_holds_no_secret(void) {
 }
 
 static void test_every_class_passes_the_verifier(void) {
-    words program = WORDS("-Xverify:all", "-cp", TEST_PROGRAMS ":" WORKLOADS, "LinkAll", WORKLOADS);
+    words program = WORDS("-Xverify:all", "LinkAll", WORKLOADS);
     recording run = record_java("", program);
     g_assert_cmpstr(run.out, ==, plain_output(program));
     g_assert_null(strstr(run.out, "rejected"));
-    g_assert_cmpint(g_ascii_strtoll(strrchr(run.out, ' '), NULL, 10), >, 10000);
+    g_assert_cmpint(g_ascii_strtoll(strrchr(run.out, ' '), NULL, 10), >, 12000);
 
     /* A class that was left as it came would pass too. Only a few giant tables may be. */
     const char *left_alone = inq_gap_name(INQ_GAP_METHOD);
     g_assert_cmpuint(count_events(digest_trace(run.trace), INQ_GAP, .reason = left_alone), <, 20);
+}
+
+static void test_classes_that_the_jvm_never_verifies(void) {
+    if (jdk_version() < 25) {
+        g_test_skip("the class file API needs JDK 25");
+        return;
+    }
+    const char *classes = compile_java(SOURCE_DIR "/tests/java25/VerifyCore.java");
+    const char *jar = scratch_path("agent.jar");
+    const char *manifest =
+        scratch_file("manifest", "Premain-Class: VerifyCore\nCan-Retransform-Classes: true\n");
+    assert_status(run_command(jdk_tool("jar"), "cfm", jar, manifest), 0);
+    recording run = record_java(
+        "", WORDS("-Xverify:all", text_of("-javaagent:%s", jar), "-cp", classes, "Hello"));
+    for (words name = WORDS("Object", "Class", "String", "Throwable"); *name; name++)
+        assert_contains(run.out, text_of("java/lang/%s rewritten []\n", *name));
 }
 
 int main(int argc, char **argv) {
@@ -47,5 +63,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/discretion/program-sees-no-difference", test_program_sees_no_difference);
     g_test_add_func("/discretion/trace-holds-no-secret", test_trace_holds_no_secret);
     g_test_add_func("/discretion/verifier", test_every_class_passes_the_verifier);
+    g_test_add_func("/discretion/verifier-of-core-classes",
+                    test_classes_that_the_jvm_never_verifies);
     return g_test_run();
 }
