@@ -14,6 +14,8 @@ target_include_directories(test-natives SYSTEM PRIVATE ${build_jdk}/include
 # Only the JVM calls these functions, so they have no header.
 target_compile_options(test-natives PRIVATE -Wno-missing-prototypes)
 
+add_library(test-bad-disk MODULE preload/bad_disk.c)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test-support STATIC ${support_sources})
 target_link_libraries(test-support PUBLIC inquest-core)
