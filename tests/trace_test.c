@@ -61,7 +61,7 @@ static void make_happening(GRand *random, inq_event *event) {
         event->kind = g_rand_int_range(random, INQ_FIRST_HAPPENING, INQ_KIND_LIMIT);
     while (event->kind == INQ_CENSUS || *inq_kind_name(event->kind) == '?');
     switch ((int)event->kind) {
-        INQ_HAPPENINGS(SET_EVENT, SET_MEMBER)
+        INQ_HAPPENINGS(SET_EVENT, SET_MEMBER) // NOLINT(bugprone-branch-clone)
     default:
         g_assert_not_reached();
     }
@@ -88,7 +88,7 @@ static void assert_same(const inq_event *read, const inq_event *written) {
     g_assert_cmpint(read->kind, ==, written->kind);
     bool same = read->nanos == written->nanos && read->thread == written->thread;
     switch ((int)read->kind) {
-        INQ_HAPPENINGS(SET_EVENT, COMPARE_MEMBER)
+        INQ_HAPPENINGS(SET_EVENT, COMPARE_MEMBER) // NOLINT(bugprone-branch-clone)
     default:
         g_assert_not_reached();
     }
