@@ -11,8 +11,8 @@
 #include <string.h>
 
 #define HOOKS(name) java_lang_InquestClasses_##name
-_Static_assert(sizeof(slot) == HOOKS(SLOT_SIZE) && sizeof(probe) == HOOKS(PROBE_SIZE) &&
-                   offsetof(slot, site) == HOOKS(SITE) && offsetof(slot, offset) == HOOKS(OFFSET) &&
+_Static_assert(sizeof(slot) == HOOKS(SLOT_SIZE) && offsetof(slot, site) == HOOKS(SITE) &&
+                   offsetof(slot, offset) == HOOKS(OFFSET) &&
                    offsetof(slot, holder) == HOOKS(HOLDER) &&
                    offsetof(layout, announced_in) == HOOKS(ANNOUNCED_IN),
                "the hooks read these structures");
@@ -214,7 +214,8 @@ static uint32_t find_named(uint32_t class_id, const probe *store) {
     return found || !class->super ? found : find_named(class->super, store);
 }
 
-void classes_resolve(probe *store, uint32_t class_id) {
+void classes_resolve(uint32_t number, uint32_t class_id) {
+    const probe *store = &probes[number];
     uint32_t named = class_id;
     while (named && classes[named].name != store->owner)
         named = classes[named].super;
@@ -223,9 +224,9 @@ void classes_resolve(probe *store, uint32_t class_id) {
         fail("cannot find the field %s.%s", store->owner, store->name);
         return;
     }
-    store->resolved.offset = fields[field].offset;
-    store->resolved.holder = fields[field].holder;
-    store->resolved.field = field;
+    probe_slots[number].offset = fields[field].offset;
+    probe_slots[number].holder = fields[field].holder;
+    probe_slots[number].field = field;
 }
 
 const field_entry *classes_find_field(uint32_t class_id, jfieldID jni_id) {

@@ -49,7 +49,7 @@ jlong classes_first_element(JNIEnv *env);
 
 /* The class's id; 0 if that failed the recording. */
 uint32_t classes_register(JNIEnv *env, jclass class);
-void classes_resolve(probe *store, uint32_t class_id);
+void classes_resolve(uint32_t number, uint32_t class_id);
 /* NULL if neither the class nor a superclass has it. */
 const field_entry *classes_find_field(uint32_t class_id, jfieldID jni_id);
 /* Adds the ids of the classes that have gone since the last call. */

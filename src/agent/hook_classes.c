@@ -49,7 +49,7 @@ bool hooks_prepare(JNIEnv *env) {
     set_address(env, "stripes", ids.stripes);
     set_address(env, "streaks", ids.streaks);
     set_address(env, "vmIdMakers", ids.vm_makers);
-    set_address(env, "probes", probes);
+    set_address(env, "probes", probe_slots);
     set_address(env, "layouts", layouts);
     java_set_long(env, "firstElement", classes_first_element(env));
     java_set_int(env, "hashShift", hotspot.hash_shift);

@@ -66,7 +66,7 @@ static jclass JNICALL mirror(JNIEnv *env, jclass vm, jint class_id) {
 }
 
 static void JNICALL resolve(JNIEnv *env, jclass vm, jint number, jint class_id) {
-    classes_resolve(&probes[number], (uint32_t)class_id);
+    classes_resolve((uint32_t)number, (uint32_t)class_id);
 }
 
 static jint JNICALL context(JNIEnv *env, jclass vm, jint site) {

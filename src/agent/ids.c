@@ -44,7 +44,7 @@ bool ids_start(void (*request_census)(void)) {
     ids.owners = pages_reserve(ID_BLOCK_LIMIT * sizeof *ids.owners);
     ids.stripes = pages_reserve(java_lang_InquestStores_STRIPE_COUNT * sizeof *ids.stripes);
     ids.streaks = pages_reserve(ID_BLOCK_LIMIT * sizeof *ids.streaks);
-    ids.vm_makers = pages_reserve(FIRST_OWN_ID * sizeof *ids.vm_makers);
+    ids.vm_makers = pages_reserve(VM_HASH_LIMIT * sizeof *ids.vm_makers);
     ids.makers = pages_reserve(ID_BLOCK_LIMIT * sizeof *ids.makers);
     ids.survivors = ids_new_survivors();
     return !failure();
@@ -93,7 +93,8 @@ void ids_take(lane *own) {
     uint32_t first_run = (uint32_t)__builtin_ctzll(own->free_runs);
     uint32_t run_count = (uint32_t)__builtin_popcountll(own->free_runs ^ later);
     own->next_id = (block_number << ID_BLOCK_BITS) + first_run * IDS_PER_RUN;
-    own->id_limit = own->next_id + run_count * IDS_PER_RUN;
+    /* Leaving one out keeps the low bits of every 1024th object's hash, say, from repeating. */
+    own->id_limit = own->next_id + run_count * IDS_PER_RUN - 1;
     own->free_runs = later;
     pthread_mutex_unlock(&lock);
 }
@@ -119,7 +120,7 @@ void ids_share(uint32_t block_number) {
 
 void ids_claim(const lane *own, uint32_t block_number) {
     pthread_mutex_lock(&lock);
-    if (can_revoke && ids.owners[block_number] == SHARED) {
+    if (can_revoke && block_number >= FIRST_BLOCK && ids.owners[block_number] == SHARED) {
         suspend_ownership(block_number);
         ids.owners[block_number] = lanes_try_cut() ? (int32_t)own->number : SHARED;
     }
@@ -142,7 +143,7 @@ uint32_t ids_withdraw(void) {
 }
 
 void ids_forget_vm_hashes(void) {
-    pages_clear((void *)ids.vm_makers, FIRST_OWN_ID * sizeof *ids.vm_makers);
+    pages_clear((void *)ids.vm_makers, VM_HASH_LIMIT * sizeof *ids.vm_makers);
 }
 
 double ids_restart(uint64_t *survivors) {

@@ -8,6 +8,7 @@
 
 enum {
     FIRST_OWN_ID = java_lang_InquestIds_FIRST_OWN_ID,
+    VM_HASH_LIMIT = java_lang_InquestIds_VM_HASH_LIMIT,
     ID_BLOCK_BITS = java_lang_InquestIds_BLOCK_BITS,
     IDS_PER_BLOCK = 1 << ID_BLOCK_BITS,
     ID_BLOCK_LIMIT = 1 << (31 - ID_BLOCK_BITS),
@@ -26,9 +27,8 @@ typedef struct id_tables {
 extern id_tables ids;
 
 static inline uint32_t id_of_hash(uint32_t hash) {
-    const uint32_t permuted = java_lang_InquestIds_PERMUTED;
-    uint32_t mixed = hash ^ (hash & permuted) >> 12;
-    return (hash & ~permuted) | (mixed * java_lang_InquestIds_UNSCRAMBLE & permuted);
+    uint32_t own = (hash * java_lang_InquestIds_UNSCRAMBLE & (FIRST_OWN_ID - 1)) | FIRST_OWN_ID;
+    return hash < FIRST_OWN_ID ? hash : own;
 }
 
 static inline uint64_t run_of(uint32_t id) {

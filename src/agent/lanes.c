@@ -196,7 +196,8 @@ lane *lane_bind(inq_thread_id thread) {
         if (!has_room)
             return own;
     }
-    *(record *)own->cursor = (record){RECORD_KIND(THREAD), 0, 0, (uint32_t)thread, thread >> 32, 0};
+    *(record *)own->cursor =
+        (record){.kind = RECORD_KIND(THREAD), .object = (uint32_t)thread, .value = thread >> 32};
     atomic_store_explicit(&own->cursor, own->cursor + sizeof(record), memory_order_release);
     return own;
 }

@@ -28,10 +28,10 @@ enum {
 };
 
 typedef struct record {
-    uint32_t kind : 8, site : 24;
+    uint32_t detail; /* a class, a field or an index */
+    uint32_t site : 24, kind : 8;
     uint32_t context;
     uint32_t object, value; /* hashes. AFTER and THREAD use the two as one number */
-    uint32_t detail;        /* a class, a field or an index */
 } record;
 
 typedef struct block {

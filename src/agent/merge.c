@@ -14,7 +14,7 @@ static const uint64_t quiet_time_interval = 100 * MILLISECOND;
 static struct contents {
     described definitions;
     uint16_t introduced[ID_BLOCK_LIMIT]; /* a block's ids are introduced in order: how many are */
-    bool vm_hashes[FIRST_OWN_ID];
+    bool vm_hashes[VM_HASH_LIMIT];
 } * has;
 
 static trace_writer *writer;
@@ -44,7 +44,7 @@ void merge_into(trace_writer *next, uint32_t first_unused_block) {
 static bool is_introduced(uint32_t hash) {
     uint32_t id = id_of_hash(hash);
     if (hash < FIRST_OWN_ID)
-        return has->vm_hashes[hash];
+        return has->vm_hashes[hash % VM_HASH_LIMIT];
     return id % IDS_PER_BLOCK < has->introduced[id >> ID_BLOCK_BITS] ||
            ids.survivors[id >> ID_BLOCK_BITS] & run_of(id);
 }
@@ -52,7 +52,7 @@ static bool is_introduced(uint32_t hash) {
 /* Whoever read this id read it after its introduction was published, in its maker's lane. */
 static void pull_introduction(uint32_t hash) {
     while (!is_introduced(hash) && !failure()) {
-        lane *maker = &lanes[hash < FIRST_OWN_ID ? ids.vm_makers[hash]
+        lane *maker = &lanes[hash < FIRST_OWN_ID ? ids.vm_makers[hash % VM_HASH_LIMIT]
                                                  : ids.makers[id_of_hash(hash) >> ID_BLOCK_BITS]];
         if (maker->known_position <= maker->read_position)
             maker->known_position = lane_position(maker);
@@ -73,7 +73,7 @@ static uint32_t mention(uint32_t hash) {
 static uint32_t introduce(uint32_t hash) {
     uint32_t id = id_of_hash(hash);
     if (hash < FIRST_OWN_ID)
-        has->vm_hashes[hash] = true;
+        has->vm_hashes[hash % VM_HASH_LIMIT] = true;
     else
         has->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
     return id;
@@ -132,7 +132,7 @@ static void connect(inq_event *event, const lane *source, const record *r) {
 
 static void write_found(const lane *source, const record *r) {
     /* Threads that meet at once may each introduce one of the VM's hashes. */
-    if (r->object < FIRST_OWN_ID && has->vm_hashes[r->object])
+    if (r->object < FIRST_OWN_ID && has->vm_hashes[r->object % VM_HASH_LIMIT])
         return;
     inq_event event;
     place(&event, source, r);

@@ -26,8 +26,8 @@ static jint JNICALL hash_code(JNIEnv *env, jobject object) {
     jint hash = hotspot.identity_hash(env, object);
     if (is_locked)
         pthread_mutex_unlock(&lock);
-    if (hash >= FIRST_OWN_ID - VM_HASH_MARGIN && hash < FIRST_OWN_ID)
-        fail("the VM has made %d identity hashes of its own, and ours come next", hash);
+    if (hash >= VM_HASH_LIMIT - VM_HASH_MARGIN && hash < FIRST_OWN_ID)
+        fail("the VM has made %d identity hashes of its own, which is the limit", hash);
     return hash;
 }
 

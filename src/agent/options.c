@@ -9,7 +9,7 @@
 
 enum {
     FEWEST_ID_BITS = 18,
-    MOST_ID_BITS = 31
+    MOST_ID_BITS = 30
 };
 
 agent_options options = {

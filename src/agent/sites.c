@@ -10,6 +10,7 @@
 method_entry *methods;
 site_entry *sites;
 probe *probes;
+slot *probe_slots;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static map texts, method_numbers, site_numbers, early_sites;
@@ -19,7 +20,8 @@ bool sites_start(void) {
     methods = pages_reserve(METHOD_LIMIT * sizeof *methods);
     sites = pages_reserve(SITE_LIMIT * sizeof *sites);
     probes = pages_reserve(PROBE_LIMIT * sizeof *probes);
-    return methods && sites && probes;
+    probe_slots = pages_reserve(PROBE_LIMIT * sizeof *probe_slots);
+    return !failure();
 }
 
 /* 64 bits stand for the whole: a collision is far less likely than a fault in the hardware. */
@@ -88,7 +90,8 @@ uint32_t probe_number(uint32_t site, member field, bool is_early) {
         *known = *known ? *known : site;
     } else {
         number = next_number(&probe_count, PROBE_LIMIT, "store instructions");
-        probes[number] = (probe){{.site = site}, names[0], names[1], names[2]};
+        probes[number] = (probe){names[0], names[1], names[2]};
+        probe_slots[number].site = site;
     }
     pthread_mutex_unlock(&lock);
     return number;

@@ -30,7 +30,7 @@ typedef struct slot {
 
 /* A putfield or putstatic. Which field it means is known only once it runs. */
 typedef struct probe {
-    slot resolved;
+
     const char *owner, *name, *descriptor;
 } probe;
 
@@ -38,6 +38,7 @@ typedef struct probe {
 extern method_entry *methods;
 extern site_entry *sites;
 extern probe *probes;
+extern slot *probe_slots; /* apart, since the hooks read nothing else of a probe */
 
 bool sites_start(void);
 

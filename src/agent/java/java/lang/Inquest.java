@@ -66,13 +66,8 @@ public final class Inquest {
     }
 
     @ForceInline
-    boolean knowsContextFor(int site) {
-        return context >= 0 || site >= APPLICATION_SITE;
-    }
-
-    @ForceInline
     int contextFor(int site) {
-        if (!knowsContextFor(site)) {
+        if (context < 0 && site < APPLICATION_SITE) {
             context = InquestVm.findContext(site);
         }
         return context < 0 ? 0 : context;
@@ -146,17 +141,13 @@ public final class Inquest {
         if (!live) {
             return;
         }
-        Inquest cell = own();
-        int site = cell.pending;
-        cell.pending = 0;
-        if (site != 0) {
-            InquestObjects.allocated(cell, fresh, false, site);
-        } else if (InquestIds.peek(fresh) < InquestIds.FIRST_OWN_ID) { // by the VM or by JNI
-            cell.context = UNKNOWN_CONTEXT;
-            InquestIds.introduce(cell, fresh, true, 0);
-        }
-        if ((fresh.getClass().inquestId & InquestClasses.HAS_EARLY_STORES) != 0) {
-            InquestObjects.initialStores(cell, fresh, InquestClasses.EARLY, 0);
+        Inquest cell = Thread.currentThread().inquestCell;
+        int site = cell == null ? 0 : cell.pending;
+        int type = fresh.getClass().inquestId;
+        if (site != 0 && type > 0 && InquestIds.tryStamp(cell, fresh, type, false, site)) {
+            cell.pending = 0;
+        } else {
+            InquestObjects.constructed(fresh);
         }
     }
 
@@ -164,7 +155,7 @@ public final class Inquest {
     @Hidden
     public static void madeInstance(Object fresh, int site) {
         if (live) {
-            InquestObjects.allocated(own(), fresh, false, site);
+            InquestObjects.allocated(fresh, false, site);
         }
     }
 
@@ -172,7 +163,7 @@ public final class Inquest {
     @Hidden
     public static void madeArray(Object fresh, int site) {
         if (live) {
-            InquestObjects.allocated(own(), fresh, true, site);
+            InquestObjects.allocated(fresh, true, site);
         }
     }
 
@@ -180,7 +171,7 @@ public final class Inquest {
     @DontInline
     @Hidden
     public static void made(Object result, int site) {
-        if (live && InquestObjects.allocatedIfNew(own(), result, site)) {
+        if (live && InquestObjects.allocatedIfNew(result, site)) {
             InquestScan.contents(own(), result, site, InquestScan.FRESH);
         }
     }
@@ -188,13 +179,13 @@ public final class Inquest {
     @DontInline
     @Hidden
     public static void cloned(Object result, int site) {
-        if (!live || !InquestObjects.allocatedIfNew(own(), result, site)) {
+        if (!live || !InquestObjects.allocatedIfNew(result, site)) {
             return;
         }
         if (result instanceof Object[] array) {
             InquestStores.range(own(), InquestLane.COPY, site, array, 0, array.length, 0);
         } else {
-            InquestObjects.initialStores(own(), result, InquestClasses.INSTANCE, site);
+            InquestObjects.initialStores(result, InquestClasses.INSTANCE, site);
         }
     }
 
@@ -204,10 +195,7 @@ public final class Inquest {
     @Hidden
     public static void stored(Object holder, Object value, int probe) {
         if (live) {
-            Inquest cell = own();
-            long slot = InquestClasses.resolved(cell, probe, holder.getClass());
-            InquestStores.field(
-                cell, holder, value, slot, InquestClasses.get(slot, InquestClasses.SITE));
+            InquestStores.field(holder, value, probe);
         }
     }
 
@@ -227,8 +215,7 @@ public final class Inquest {
             mirror = InquestVm.mirror(holder);
         }
         if (mirror != null) {
-            InquestStores.field(
-                cell, mirror, value, slot, InquestClasses.get(slot, InquestClasses.SITE));
+            InquestStores.field(mirror, value, slot, InquestClasses.get(slot, InquestClasses.SITE));
         }
     }
 
@@ -236,7 +223,7 @@ public final class Inquest {
     @Hidden
     public static void storedElement(Object[] array, int index, int site) {
         if (live) {
-            InquestStores.element(own(), array, index, site);
+            InquestStores.element(array, index, site);
         }
     }
 
@@ -254,7 +241,7 @@ public final class Inquest {
         if (holder instanceof Object[] array) {
             long index = offset - InquestVm.firstElement >> InquestVm.elementShift;
             if (index >= 0 && index < array.length) {
-                InquestStores.element(own(), array, (int) index, site);
+                InquestStores.element(array, (int) index, site);
             }
         } else if (InquestLane.reserve(own(), 0) != 0) {
             InquestObjects.storedAt(own(), InquestLane.STORE, holder, offset, site);

@@ -11,7 +11,7 @@ final class InquestClasses {
     // A type, as kept in Class.inquestId.
     @Native static final int ID = (1 << 24) - 1;
     @Native static final int ARRAY = 1 << 24;
-    @Native static final int HAS_EARLY_STORES = 1 << 25;
+    @Native static final int HAS_EARLY_STORES = 1 << 31;
     @Native static final int FILLED_BY_VM = 1 << 26;
     @Native static final int VIRTUAL_THREAD = 1 << 27;
 
@@ -21,13 +21,12 @@ final class InquestClasses {
     @Native static final int EARLY = 8;
     @Native static final int ANNOUNCED_IN = 16;
 
-    // A slot, with which a probe starts too.
+    // A slot. Each probe has one too.
     @Native static final int FIELD = 0;
     @Native static final int SITE = 4;
     @Native static final int OFFSET = 8;
     @Native static final int HOLDER = 12;
     @Native static final int SLOT_SIZE = 16;
-    @Native static final int PROBE_SIZE = 40;
 
     private InquestClasses() {}
 
@@ -98,7 +97,7 @@ final class InquestClasses {
 
     @ForceInline
     static long slotOfProbe(int probe) {
-        return InquestVm.probes + (long) probe * PROBE_SIZE;
+        return InquestVm.probes + (long) probe * SLOT_SIZE;
     }
 
     /** The probe's slot, with its field found in this class or above it. */

@@ -13,30 +13,29 @@ import jdk.internal.vm.annotation.ForceInline;
  * FIRST_OWN_ID were made by the VM, and a table says which of them have been introduced.
  */
 final class InquestIds {
-    @Native static final int FIRST_OWN_ID = 1 << 24;
+    @Native static final int FIRST_OWN_ID = 1 << 30;
+    @Native static final int VM_HASH_LIMIT = 1 << 26;
     @Native static final int BLOCK_BITS = 12;
 
-    // Consecutive hashes make linear probing crawl, so the low bits are permuted.
-    @Native static final int PERMUTED = FIRST_OWN_ID - 1;
-    @Native static final int SCRAMBLE = 0x9e3779;
-    @Native static final int UNSCRAMBLE = 0xb382c9; // the inverse, modulo 2^24
+    // Consecutive hashes make linear probing crawl, so our ids are multiplied, modulo 2^30.
+    @Native static final int SCRAMBLE = 0x278dde6d;
+    @Native static final int UNSCRAMBLE = 0xec0db65; // the inverse
 
     private static final long HASH_BITS = 0x7fffffffL;
     private static final long LOCK_BITS = 3;
     private static final long UNLOCKED = 1;
+    private static final long INFLATED = 2;
 
     private InquestIds() {}
 
     @ForceInline
     private static int hashOfId(int id) {
-        int mixed = id * SCRAMBLE & PERMUTED;
-        return id & ~PERMUTED | mixed ^ mixed >>> 12;
+        return id * SCRAMBLE & FIRST_OWN_ID - 1 | FIRST_OWN_ID;
     }
 
     @ForceInline
     static int idOf(int hash) {
-        int mixed = hash ^ (hash & PERMUTED) >>> 12;
-        return hash & ~PERMUTED | mixed * UNSCRAMBLE & PERMUTED;
+        return hash < FIRST_OWN_ID ? hash : hash * UNSCRAMBLE & FIRST_OWN_ID - 1 | FIRST_OWN_ID;
     }
 
     @ForceInline
@@ -44,9 +43,15 @@ final class InquestIds {
         return idOf(hash) >>> BLOCK_BITS;
     }
 
+    /** The same for one of our ids, in two instructions and a constant. */
+    @ForceInline
+    static long blockOfOwn(int hash) {
+        return (long) (hash * (UNSCRAMBLE << 2) >>> BLOCK_BITS + 2) + (FIRST_OWN_ID >>> BLOCK_BITS);
+    }
+
     @ForceInline
     private static int hashIn(long header) {
-        return (int) (header >>> InquestVm.hashShift & HASH_BITS);
+        return (int) (header >>> InquestVm.hashShift) & (int) HASH_BITS;
     }
 
     @ForceInline
@@ -56,7 +61,8 @@ final class InquestIds {
 
     @ForceInline
     private static boolean isDisplaced(long header) {
-        return ((header ^ UNLOCKED) & InquestVm.displacedBits) != 0;
+        return InquestVm.locking == InquestVm.DISPLACES_HEADER ? (header & UNLOCKED) == 0
+                                                               : (header & INFLATED) != 0;
     }
 
     /** The hash if it is in the header, else 0. */
@@ -105,35 +111,45 @@ final class InquestIds {
 
     @ForceInline
     private static long makerOf(int vmHash) {
-        return InquestVm.vmIdMakers + 4L * vmHash;
+        return InquestVm.vmIdMakers + 4L * (vmHash & VM_HASH_LIMIT - 1);
     }
 
     /** Gives a new object its id, if nothing is out of the ordinary. */
     @ForceInline
     static boolean tryStamp(Inquest cell, Object fresh, int type, boolean isArray, int site) {
+        if (cell == null || type == 0) {
+            return false;
+        }
         long lane = cell.lane;
         unsafe.putInt(null, lane + InquestLane.BUSY, 1);
         long limit = InquestLane.limit(lane);
         long at = InquestLane.cursor(lane);
         int id = unsafe.getInt(null, lane + InquestLane.NEXT_ID);
-        long header = unsafe.getLong(fresh, 0);
-        boolean records = at + RECORD <= limit && cell.knowsContextFor(site);
-        if (id == unsafe.getInt(null, lane + InquestLane.ID_LIMIT) || type == 0 || !isBlank(header)
-            || !records && limit != InquestLane.IDLE) {
-            unsafe.putInt(null, lane + InquestLane.BUSY, 0);
-            return false;
-        }
         int hash = hashOfId(id);
+        int context = cell.context;
+        long header = unsafe.getLong(fresh, 0);
+        if (id == unsafe.getInt(null, lane + InquestLane.ID_LIMIT) || !isBlank(header)) {
+            return giveUp(lane);
+        }
         unsafe.putInt(null, lane + InquestLane.NEXT_ID, id + 1);
-        if (records) {
+        if (at + RECORD <= limit && context >= 0) {
             int length = isArray ? unsafe.getInt(fresh, InquestVm.lengthOffset) : 0;
             InquestLane.write(at, isArray ? InquestLane.ALLOC_ARRAY : InquestLane.ALLOC, site,
-                cell.context, hash, length, type & InquestClasses.ID);
+                context, hash, length, type & InquestClasses.ID);
             InquestLane.publish(lane, at + RECORD);
+        } else if (limit != InquestLane.IDLE) {
+            unsafe.putInt(null, lane + InquestLane.NEXT_ID, id);
+            return giveUp(lane);
         }
         unsafe.putLongRelease(fresh, 0, header | (long) hash << InquestVm.hashShift);
         unsafe.putIntRelease(null, lane + InquestLane.BUSY, 0);
         return true;
+    }
+
+    @ForceInline
+    private static boolean giveUp(long lane) {
+        unsafe.putInt(null, lane + InquestLane.BUSY, 0);
+        return false;
     }
 
     /** False if the trace has the object already, or another thread got there first. */
@@ -215,13 +231,13 @@ final class InquestIds {
         synchronized (sample) {
             long header = unsafe.getLong(sample, 0);
             boolean stays = (header & LOCK_BITS) == 0 && hashIn(header) == hash;
-            InquestVm.displacedBits = stays ? 2 : LOCK_BITS;
+            InquestVm.locking = stays ? InquestVm.KEEPS_HEADER : InquestVm.DISPLACES_HEADER;
             if (InquestVm.hash(sample) != hash) {
                 return "a locked object loses its identity hash";
             }
         }
         int first = InquestVm.hash(new Object());
         int second = InquestVm.hash(new Object());
-        return first < second && second < FIRST_OWN_ID ? null : "it ignores -XX:hashCode=3";
+        return first < second && second < VM_HASH_LIMIT ? null : "it ignores -XX:hashCode=3";
     }
 }

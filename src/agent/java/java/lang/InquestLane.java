@@ -26,26 +26,26 @@ final class InquestLane {
     @Native static final int VALUES_PER_RECORD = 1024;
     @Native static final int POSITION_BITS = 48;
 
-    @Native static final int END_OF_BLOCK = 0;
-    @Native static final int AFTER = 1;
-    @Native static final int THREAD = 2;
-    @Native static final int EVENT = 3;
-    @Native static final int ALLOC = 4;
-    @Native static final int ALLOC_ARRAY = 5;
-    @Native static final int FOUND = 6;
-    @Native static final int FOUND_AGAIN = 7;
     // Each way to store is followed by the way to observe the same slots.
-    @Native static final int STORE = 8;
-    @Native static final int OBSERVE = 9;
-    @Native static final int STORE_ELEMENT = 10;
-    @Native static final int OBSERVE_ELEMENT = 11;
-    @Native static final int COPY = 12;
-    @Native static final int OBSERVE_ELEMENTS = 13;
-    @Native static final int REFERENT_CLEAR = 14;
-    @Native static final int REFERENT_READ = 15;
-    @Native static final int CLASS_LOAD = 16;
-    @Native static final int THREAD_START = 17;
-    @Native static final int THREAD_END = 18;
+    @Native static final int STORE = 0;
+    @Native static final int OBSERVE = 1;
+    @Native static final int STORE_ELEMENT = 2;
+    @Native static final int OBSERVE_ELEMENT = 3;
+    @Native static final int COPY = 4;
+    @Native static final int OBSERVE_ELEMENTS = 5;
+    @Native static final int REFERENT_CLEAR = 6;
+    @Native static final int REFERENT_READ = 7;
+    @Native static final int ALLOC = 8;
+    @Native static final int ALLOC_ARRAY = 9;
+    @Native static final int FOUND = 10;
+    @Native static final int FOUND_AGAIN = 11;
+    @Native static final int CLASS_LOAD = 12;
+    @Native static final int THREAD_START = 13;
+    @Native static final int THREAD_END = 14;
+    @Native static final int END_OF_BLOCK = 15;
+    @Native static final int AFTER = 16;
+    @Native static final int THREAD = 17;
+    @Native static final int EVENT = 18;
 
     private InquestLane() {}
 
@@ -56,7 +56,7 @@ final class InquestLane {
 
     @ForceInline
     static long limit(long lane) {
-        return unsafe.getLongAcquire(null, lane + LIMIT);
+        return unsafe.getLong(null, lane + LIMIT);
     }
 
     @ForceInline
@@ -66,9 +66,17 @@ final class InquestLane {
 
     @ForceInline
     static void write(long at, int kind, int site, int context, int object, int value, int detail) {
-        unsafe.putLong(null, at, (site << 8 | kind) & 0xffffffffL | (long) context << 32);
-        unsafe.putLong(null, at + 8, object & 0xffffffffL | (long) value << 32);
-        unsafe.putInt(null, at + 16, detail);
+        unsafe.putInt(null, at, detail);
+        unsafe.putInt(null, at + 4, site | kind << 24);
+        writeRest(at, context, object, value);
+    }
+
+    /** A store's record starts with a copy of its probe's first word. */
+    @ForceInline
+    static void writeRest(long at, int context, int object, int value) {
+        unsafe.putInt(null, at + 8, context);
+        unsafe.putInt(null, at + 12, object);
+        unsafe.putInt(null, at + 16, value);
     }
 
     @ForceInline

@@ -13,28 +13,51 @@ final class InquestObjects {
 
     /** False if the trace had the object already. */
     @ForceInline
-    static boolean allocated(Inquest cell, Object fresh, boolean isArray, int site) {
-        return InquestIds.tryStamp(cell, fresh, fresh.getClass().inquestId, isArray, site)
-            || InquestIds.introduce(cell, fresh, true, site);
+    static boolean allocated(Object fresh, boolean isArray, int site) {
+        return InquestIds.tryStamp(Thread.currentThread().inquestCell, fresh,
+                   fresh.getClass().inquestId, isArray, site)
+            || allocatedSlowly(fresh, site);
+    }
+
+    @DontInline
+    private static boolean allocatedSlowly(Object fresh, int site) {
+        return InquestIds.introduce(Inquest.own(), fresh, true, site);
     }
 
     /** For what a call returns, which may be old. */
     @ForceInline
-    static boolean allocatedIfNew(Inquest cell, Object result, int site) {
+    static boolean allocatedIfNew(Object result, int site) {
         return result != null && InquestIds.peek(result) < InquestIds.FIRST_OWN_ID
-            && allocated(cell, result, InquestClasses.isArray(result.getClass().inquestId), site);
+            && allocated(result, InquestClasses.isArray(result.getClass().inquestId), site);
+    }
+
+    /** All that Object's constructor may have to report. */
+    @DontInline
+    static void constructed(Object fresh) {
+        Inquest cell = Inquest.own();
+        int site = cell.pending;
+        cell.pending = 0;
+        if (site != 0) {
+            allocated(fresh, false, site);
+        } else if (InquestIds.peek(fresh) < InquestIds.FIRST_OWN_ID) { // by the VM or by JNI
+            cell.context = Inquest.UNKNOWN_CONTEXT;
+            InquestIds.introduce(cell, fresh, true, 0);
+        }
+        if ((fresh.getClass().inquestId & InquestClasses.HAS_EARLY_STORES) != 0) {
+            initialStores(fresh, InquestClasses.EARLY, 0);
+        }
     }
 
     /** Records a new object's references as stores: at their own sites, if `site` is 0. */
     @DontInline
-    static void initialStores(Inquest cell, Object fresh, int run, int site) {
+    static void initialStores(Object fresh, int run, int site) {
         int type = fresh.getClass().inquestId;
         long end = InquestClasses.endSlot(type, run);
         for (long slot = InquestClasses.firstSlot(type, run); slot < end; slot += SLOT_SIZE) {
             Object value =
                 unsafe.getReference(fresh, InquestClasses.get(slot, InquestClasses.OFFSET));
             if (value != null) {
-                InquestStores.field(cell, fresh, value, slot,
+                InquestStores.field(fresh, value, slot,
                     site != 0 ? site : InquestClasses.get(slot, InquestClasses.SITE));
             }
         }

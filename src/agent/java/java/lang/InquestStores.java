@@ -27,7 +27,7 @@ final class InquestStores {
     @Native static final int STRIPE_COUNT = 1 << 16;
 
     /** What a try returns when it leaves nothing to record. */
-    private static final int DONE = 0;
+    private static final int DONE = -1;
     private static final long OWNED = -1;
     /** So many shared stores cost several times what claiming and revoking a block do. */
     private static final int STREAK_TO_CLAIM = 1 << 11;
@@ -50,51 +50,98 @@ final class InquestStores {
         return kind == InquestLane.REFERENT_CLEAR ? InquestLane.OBSERVE : kind | 1;
     }
 
-    /** The common case: known objects, this thread's own block. Returns the kind left to record. */
+    /**
+     * The common case: an unlocked object in this thread's own block, and a value with our id.
+     * `head` is a record's first word. Returns the kind left to record. Every instruction here
+     * counts, so it calls nothing, and its callers make one call that uses nothing from it.
+     */
     @ForceInline
-    private static int tryOwned(
-        Inquest cell, int kind, int site, Object holder, Object value, int detail) {
+    private static int tryOwned(int kind, long head, Object holder, Object value) {
+        Inquest cell = Thread.currentThread().inquestCell;
+        if (cell == null) {
+            return kind;
+        }
         long lane = cell.lane;
         long at = InquestLane.cursor(lane);
         long limit = InquestLane.limit(lane);
         if (at + RECORD > limit) {
             return limit == InquestLane.IDLE ? DONE : kind;
         }
+        int valueHash = 0;
+        if (value != null) {
+            valueHash = InquestIds.peek(value);
+            if (valueHash < InquestIds.FIRST_OWN_ID) {
+                return kind;
+            }
+        }
         int hash = holder == null ? 0 : InquestIds.peek(holder);
-        int valueHash = value == null ? 0 : InquestIds.peek(value);
-        int block = InquestIds.blockOf(hash);
-        int me = InquestLane.number(lane);
-        if (ownerOf(block) != me || !InquestIds.isIntroduced(hash)
-            || value != null && !InquestIds.isIntroduced(valueHash)
-            || !cell.knowsContextFor(site)) {
+        if (hash < InquestIds.FIRST_OWN_ID) {
             return kind;
         }
-        InquestLane.write(at, kind, site, cell.context, hash, valueHash, detail);
+        long owner = InquestVm.owners + 4 * InquestIds.blockOfOwn(hash);
+        int me = InquestLane.number(lane);
+        int context = cell.context;
+        if (unsafe.getInt(null, owner) != me || context < 0) {
+            return kind;
+        }
+        unsafe.putLong(null, at, head);
+        InquestLane.writeRest(at, context, hash, valueHash);
         InquestLane.publish(lane, at + RECORD);
-        return ownerOf(block) == me ? DONE : correction(kind);
+        return unsafe.getIntOpaque(null, owner) == me ? DONE : correction(kind);
     }
 
     @ForceInline
-    static void field(Inquest cell, Object holder, Object value, long slot, int site) {
-        int field = InquestClasses.get(slot, InquestClasses.FIELD);
-        int kind = tryOwned(cell, InquestLane.STORE, site, holder, value, field);
+    private static long head(int kind, int site, int detail) {
+        return (long) (site | kind << 24) << 32 | detail & 0xffffffffL;
+    }
+
+    /** For a probe whose field may not be known yet. */
+    @ForceInline
+    static void field(Object holder, Object value, int probe) {
+        long head = unsafe.getLong(null, InquestClasses.slotOfProbe(probe));
+        int kind =
+            (int) head == 0 ? InquestLane.STORE : tryOwned(InquestLane.STORE, head, holder, value);
         if (kind != DONE) {
-            slot(cell, kind, site, holder, InquestClasses.get(slot, InquestClasses.OFFSET), field,
-                0);
+            finishField(holder, value, probe, kind);
         }
-        Reference.reachabilityFence(holder);
+    }
+
+    /** The value is passed so that it outlives any record that names it. */
+    @DontInline
+    private static void finishField(Object holder, Object value, int probe, int kind) {
+        Inquest cell = Inquest.own();
+        long slot = InquestClasses.resolved(cell, probe, holder.getClass());
+        slot(cell, kind, InquestClasses.get(slot, InquestClasses.SITE), holder,
+            InquestClasses.get(slot, InquestClasses.OFFSET),
+            InquestClasses.get(slot, InquestClasses.FIELD), 0);
         Reference.reachabilityFence(value);
     }
 
     @ForceInline
-    static void element(Inquest cell, Object[] array, int index, int site) {
-        Object value = array[index];
-        int kind = tryOwned(cell, InquestLane.STORE_ELEMENT, site, array, value, index);
+    static void field(Object holder, Object value, long slot, int site) {
+        int field = InquestClasses.get(slot, InquestClasses.FIELD);
+        int kind = tryOwned(InquestLane.STORE, head(InquestLane.STORE, site, field), holder, value);
         if (kind != DONE) {
-            long offset = InquestVm.firstElement + ((long) index << InquestVm.elementShift);
-            slot(cell, kind, site, array, offset, index, 0);
+            slot(Inquest.own(), kind, site, holder, InquestClasses.get(slot, InquestClasses.OFFSET),
+                field, 0);
+            Reference.reachabilityFence(value);
         }
-        Reference.reachabilityFence(array);
+    }
+
+    @ForceInline
+    static void element(Object[] array, int index, int site) {
+        Object value = array[index];
+        int kind = tryOwned(
+            InquestLane.STORE_ELEMENT, head(InquestLane.STORE_ELEMENT, site, index), array, value);
+        if (kind != DONE) {
+            finishElement(array, index, site, value, kind);
+        }
+    }
+
+    @DontInline
+    private static void finishElement(Object[] array, int index, int site, Object value, int kind) {
+        long offset = InquestVm.firstElement + ((long) index << InquestVm.elementShift);
+        slot(Inquest.own(), kind, site, array, offset, index, 0);
         Reference.reachabilityFence(value);
     }
 

@@ -10,6 +10,10 @@ import jdk.internal.vm.annotation.Stable;
  * records: they run before the JDK is initialized, and inside everything that it does.
  */
 final class InquestVm {
+    // What locking does. Neither is 0, which the JIT would not take for a constant.
+    static final int KEEPS_HEADER = 1;
+    static final int DISPLACES_HEADER = 2;
+
     @Stable static boolean live;
     @Stable static Unsafe unsafe;
 
@@ -27,7 +31,7 @@ final class InquestVm {
     static volatile int window;
 
     // Measured by start().
-    @Stable static long displacedBits;
+    @Stable static int locking;
     @Stable static long lengthOffset;
     @Stable static int elementShift;
     @Stable static long threadIdOffset;
