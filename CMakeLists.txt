@@ -19,6 +19,7 @@ include_directories(include src)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd libxxhash)
 find_package(Java 17 REQUIRED COMPONENTS Development)
 
@@ -30,9 +31,10 @@ function(sources_of variable)
 endfunction()
 
 # Everything that the program and the tests share.
-sources_of(core_sources trace classfile report process heap exchange)
+sources_of(core_sources trace classfile input report process heap exchange)
 add_library(inquest-core STATIC ${core_sources})
-target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZSTD m)
+target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZSTD
+                                          PkgConfig::ARCHIVE m)
 if(INQUEST_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(inquest-core PUBLIC ${sanitizers})

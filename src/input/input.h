@@ -1,0 +1,37 @@
+/* The lines of a text file, however it was saved: plain, gzip or zstd; UTF-8, or UTF-16 with a byte
+ * order mark; with LF or CRLF. */
+#ifndef INQUEST_INPUT_INPUT_H
+#define INQUEST_INPUT_INPUT_H
+
+#include "input/slice.h"
+
+#include <stdint.h>
+
+enum {
+    INPUT_LINE_LIMIT = 1 << 20
+};
+
+typedef struct input input;
+
+/* "-" is standard input. Never returns NULL: a file that cannot be opened has a problem at once. */
+input *input_open(const char *path);
+void input_close(input *in);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_close)
+
+/* The next line without its ending, valid until the next call. False at the end, or a problem. */
+bool input_next_line(input *in, slice *line);
+/* Of the latest line, counting from 1. */
+uint64_t input_line_number(const input *in);
+/* Whether the file ended within the latest line, which may therefore have been cut short. */
+bool input_line_is_unended(const input *in);
+
+/* NULL, or a sentence with the file, the place and the cause. The lines before it are good. */
+const char *input_problem(const input *in);
+/* The path, or "standard input". */
+const char *input_name(const input *in);
+/* The first few thousand bytes of the text, to tell its kind by. */
+slice input_head(const input *in);
+/* How many of the file's own bytes have been read. */
+uint64_t input_offset(const input *in);
+
+#endif

@@ -1,0 +1,18 @@
+/* The files of a log that the JVM rotated: trace.txt.00, trace.txt.01... and trace.txt itself. */
+#ifndef INQUEST_INPUT_ROTATION_H
+#define INQUEST_INPUT_ROTATION_H
+
+#include <glib.h>
+
+typedef struct rotation {
+    GPtrArray *paths;      /* the oldest first */
+    GPtrArray *other_runs; /* left out: a JVM that starts also rotates the last one's log */
+    GPtrArray *missing;    /* the first name in each gap of the numbering */
+} rotation;
+
+/* Any of the files may be compressed. With `alone`, or no parts, the log is just `path`. */
+rotation rotation_find(const char *path, gboolean alone);
+void rotation_clear(rotation *log);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rotation, rotation_clear)
+
+#endif
