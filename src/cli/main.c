@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static const cli_command *const commands[] = {
-    &cli_record, &cli_window, &cli_verify, &cli_summary, &cli_export,
+    &cli_record, &cli_window, &cli_verify, &cli_summary, &cli_export, &cli_import,
 };
 
 typedef struct common_options {

@@ -1,0 +1,119 @@
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "exchange/text_import.h"
+#include "input/rotation.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *classes, *output;
+static char **app_packages;
+static gboolean alone, force;
+
+static const GOptionEntry options[] = {
+    CLI_VALUE_OPTION("output", 'o', &output, "FILE", "The trace to write (default app.inq)"),
+    CLI_FLAG_OPTION("force", 'f', &force, "Replace FILE if it exists"),
+    CLI_VALUE_OPTION("classes", 0, &classes, "CLASS.TXT", "The classes' fields, if you have them"),
+    CLI_FLAG_OPTION("alone", 0, &alone, "Leave out the rotated parts beside TRACE.TXT"),
+    {"app", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &app_packages,
+     "Your own code; repeatable (default: all but the JDK)", "PACKAGE"},
+    G_OPTION_ENTRY_NULL,
+};
+
+typedef struct work {
+    const text_import *import;
+    uint64_t size;
+} work;
+
+static double fraction_read(const void *data) {
+    const work *doing = data;
+    return (double)text_import_offset(doing->import) / (double)doing->size;
+}
+
+static struct stat about(const char *path) {
+    struct stat file = {0};
+    (void)(g_str_equal(path, "-") ? fstat(STDIN_FILENO, &file) : stat(path, &file));
+    return file;
+}
+
+static bool is_same_file(struct stat file, const char *path) {
+    struct stat other = about(path);
+    return other.st_dev == file.st_dev && other.st_ino == file.st_ino;
+}
+
+/* The output is opened only once the input has proved good, but nobody should wait to be refused.
+ */
+static bool may_write(cli_call *call, const char *path, const rotation *log) {
+    struct stat old = about(path);
+    if (g_str_equal(path, "-"))
+        return !cli_fail(call, "a trace cannot go to standard output: name a file with -o");
+    if (!S_ISREG(old.st_mode))
+        return true;
+    bool is_input = classes && is_same_file(old, classes);
+    for (guint i = 0; i < log->paths->len; i++)
+        is_input |= is_same_file(old, log->paths->pdata[i]);
+    if (is_input)
+        return !cli_fail(call, "%s is an input file: choose another output", path);
+    return force ||
+           !cli_fail(call, "%s exists: replace it with --force, or choose another name", path);
+}
+
+static bool read_and_write(cli_call *call, text_import *import, const rotation *log,
+                           const char *path) {
+    if ((classes && !text_import_read_classes(import, classes, &call->error)) ||
+        !text_import_read_log(import, log->paths, &call->error))
+        return false;
+    FILE *out = cli_open_output(call, path, force, call->operands[0]);
+    return out && cli_close_output(call, out, path, text_import_write(import, dup(fileno(out))));
+}
+
+static void report_parts(report *into, const rotation *log) {
+    for (guint i = 0; i < log->missing->len; i++)
+        report_add_finding(into, REPORT_WARNING, "missing_part",
+                           "%s is missing, so the trace lacks its events.",
+                           (const char *)log->missing->pdata[i]);
+    for (guint i = 0; i < log->other_runs->len; i++)
+        report_add_note(into, "%s is of another run of the JVM, and is left out.",
+                        (const char *)log->other_runs->pdata[i]);
+}
+
+static int run(cli_call *call) {
+    const char *path = output ? output : "app.inq";
+    if (g_strcmp0(classes, "-") == 0 && g_str_equal(call->operands[0], "-"))
+        return cli_fail(call, "only one of the two files can be standard input");
+    g_auto(rotation) log = rotation_find(call->operands[0], alone);
+    g_autoptr(text_import) import =
+        may_write(call, path, &log) ? text_import_new(app_packages, &call->error) : NULL;
+    if (!import)
+        return CLI_FAILED;
+
+    work doing = {import, 0};
+    for (guint i = 0; i < log.paths->len; i++)
+        doing.size += (uint64_t)about(log.paths->pdata[i]).st_size;
+    if (doing.size)
+        progress_start("Importing", fraction_read, &doing);
+    bool is_written = read_and_write(call, import, &log, path);
+    progress_stop();
+    if (!is_written)
+        return CLI_FAILED;
+
+    call->report = report_new("Imported to %s", path);
+    text_import_report(import, call->report);
+    report_parts(call->report, &log);
+    return text_import_loss(import) ? cli_fail(call, "%s", text_import_loss(import)) : CLI_DONE;
+}
+
+const cli_command cli_import = {
+    .name = "import",
+    .operands = "TRACE.TXT",
+    .summary = "Make a trace of the recorder JDK's text log",
+    .details = "The log may be gzip or zstd, or - for standard input. Its rotated parts\n"
+               "(trace.txt.00, trace.txt.01...) are read with it. A line that cannot be read is\n"
+               "reported and left out: the trace is still written, and the exit status is 2.",
+    .examples = "  inquest import trace.txt --classes class.txt -o app.inq\n"
+                "  ssh host cat trace.txt | inquest import - -o app.inq\n",
+    .options = options,
+    .operand_count = 1,
+    .reports = true,
+    .run = run,
+};

@@ -1,0 +1,26 @@
+/* The benchmark's programs end with the same heap after a trip through the text format. They run
+ * briefly, or ten times as long with `-m thorough`. */
+#include "support/ending.h"
+#include "support/jvm.h"
+#include "workloads.h"
+
+static void test_program(gconstpointer data) {
+    const workload *program = data;
+    if (jdk_version() != 17 && !g_test_thorough() && !g_str_equal(program->name, "h2-threads")) {
+        g_test_skip("on later JDKs, only h2-threads runs without -m thorough");
+        return;
+    }
+    const char *percent = g_test_thorough() ? "10" : "1";
+    const char *trace =
+        record_java("", WORDS("-cp", WORKLOADS, program->main_class, percent)).trace;
+    ending recorded = ending_of(trace);
+    g_assert_cmpuint(recorded.edges.count, >, 10000);
+    assert_same_ending(recorded, ending_of(through_text(trace, (program - workloads) % 2)));
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    for (const workload *each = workloads; each < workloads + G_N_ELEMENTS(workloads); each++)
+        g_test_add_data_func(text_of("/text-programs/%s", each->name), each, test_program);
+    return g_test_run();
+}
