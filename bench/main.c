@@ -1,6 +1,7 @@
 /* What recording costs, as Markdown tables. Plain and recorded runs take turns, so that a machine
  * that speeds up or slows down affects both alike, and each figure is the median of its rounds. */
 #include "measure.h"
+#include "text.h"
 #include "workloads.h"
 
 #include <err.h>
@@ -137,14 +138,16 @@ static void print_pauses(void) {
     print_pause("A window opened on the full heap", RECORDING ",delay=10000");
 }
 
+static void print_text(void) {
+    print_text_speeds(java, chosen_programs, rounds, percent);
+}
+
 static const struct {
     const char *name;
     void (*print)(void);
 } tables[] = {
-    {"speed", print_speed},
-    {"startup", print_startup},
-    {"memory", print_memory},
-    {"pause", print_pauses},
+    {"speed", print_speed},  {"startup", print_startup}, {"memory", print_memory},
+    {"pause", print_pauses}, {"text", print_text},
 };
 
 static void check_choices(void) {
@@ -168,7 +171,7 @@ static void parse_options(int argc, char **argv) {
         {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "Time each program N times (3)", "N"},
         {"size", 0, 0, G_OPTION_ARG_INT, &percent, "Scale each program's work (100)", "PERCENT"},
         {"table", 0, 0, G_OPTION_ARG_STRING_ARRAY, &chosen_tables,
-         "Only speed, startup, memory or pause; repeatable", "NAME"},
+         "Only speed, startup, memory, pause or text; repeatable", "NAME"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &chosen_programs, NULL,
          "[PROGRAM...]"},
         G_OPTION_ENTRY_NULL,
