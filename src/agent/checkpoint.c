@@ -26,6 +26,7 @@ typedef struct shape {
 typedef struct reading {
     const paused *pause;
     JNIEnv *env;
+    jclass int_array;
     map shape_numbers; /* by the class object's id, from 1 */
     list shapes;
     inq_event event;
@@ -131,6 +132,11 @@ static void record_statics(reading *r, jclass class) {
     list_free(&statics);
 }
 
+/* JDK 17 lends a class's componentType to its initialization lock. No real field holds an int[]. */
+static bool is_init_lock(const reading *r, jobject value) {
+    return value && (*r->env)->IsInstanceOf(r->env, value, r->int_array);
+}
+
 static void record_object(reading *r, jobject object, bool is_held_by_vm) {
     JNIEnv *env = r->env;
     jclass class = (*env)->GetObjectClass(env, object);
@@ -147,8 +153,10 @@ static void record_object(reading *r, jobject object, bool is_held_by_vm) {
                            .values = {r->values, 0}};
     for (uint32_t i = 0; form.kind == REFERENCE_ARRAY && i < r->event.length; i++)
         add_value(r, (*env)->GetObjectArrayElement(env, object, (jsize)i));
-    for (size_t i = 0; i < form.fields.count; i++)
-        add_value(r, (*env)->GetObjectField(env, object, LIST_AT(&form.fields, jfieldID, i)));
+    for (size_t i = 0; i < form.fields.count; i++) {
+        jobject value = (*env)->GetObjectField(env, object, LIST_AT(&form.fields, jfieldID, i));
+        add_value(r, form.kind == MIRROR && is_init_lock(r, value) ? NULL : value);
+    }
     flush(r);
     if (form.kind == MIRROR)
         record_statics(r, object);
@@ -157,7 +165,7 @@ static void record_object(reading *r, jobject object, bool is_held_by_vm) {
 void checkpoint_record(paused *pause) {
     static reading r;
     JNIEnv *env = pause->env;
-    r = (reading){.pause = pause, .env = env};
+    r = (reading){.pause = pause, .env = env, .int_array = (*env)->FindClass(env, "[I")};
     pause_follow_references(pause, on_reference, pause);
     lane_emit(pause->lane, &(inq_event){.kind = INQ_CHECKPOINT});
     tagged found = pause_tagged(pause, HELD_BY_VM);

@@ -218,8 +218,9 @@ void chores_close_window(void) {
     } else {
         take_roots(&thread_roots);
     }
-    lanes_set_recording(false);
+    /* In this order, or a last record could name an object that was given its id off the record. */
     scribe_close(NULL);
+    lanes_set_recording(false);
 }
 
 void chores_keep_ids(void) {

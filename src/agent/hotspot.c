@@ -92,6 +92,9 @@ static void set_flags(int *hash_code, char **disabled_intrinsics) {
         if (is_on(switched_off[i]))
             *(bool *)flag(switched_off[i]) = false;
     }
+    bool *shares_classes = dlsym(vm_library, "UseSharedSpaces"); /* no longer a flag */
+    if (shares_classes)
+        *shares_classes = false;
     *hash_code = 3; /* a counter, which keeps the VM's hashes apart from ours */
     const char *old = *disabled_intrinsics ? *disabled_intrinsics : "";
     char *all;

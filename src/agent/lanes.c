@@ -18,12 +18,14 @@ _Static_assert(sizeof(record) == HOOKS(RECORD) && offsetof(lane, limit) == HOOKS
                "the hooks read these structures");
 
 enum {
-    BACKLOG_BLOCKS = (16 << 20) / BLOCK_BYTES,
+
     STALL_SECONDS = 5,
     EMITTED_TEXT_LIMIT = 4096,
 };
+static const uint64_t largest_backlog = 16 << 20;
+static const uint64_t throttled_block_time = 5 * MILLISECOND;
 static const uint64_t idle_cut_interval = 10 * MILLISECOND;
-static const uint64_t settle_limit = 200 * MILLISECOND;
+static const uint64_t settle_limit = 5 * SECOND;
 
 lane *lanes;
 
@@ -36,11 +38,11 @@ static pthread_key_t own_lane;
 static _Atomic uint32_t lane_count = 1;
 static lane *free_lanes;
 static block *free_blocks;
-static uint32_t backlog; /* blocks that are full but not yet read */
+static uint32_t backlog, backlog_limit; /* blocks that are full but not yet read */
 static uint64_t recycled_count;
 static list cuts;
 static uint64_t last_cut;
-static atomic_bool is_recording;
+static atomic_bool is_recording, is_throttled;
 static bool is_gate_closed;
 
 /* Whoever has the lane next goes on where this thread stopped, and owns what it owned. */
@@ -52,6 +54,9 @@ static void release_lane(void *ended) {
 }
 
 bool lanes_start(void) {
+    uint64_t bytes =
+        options.max_size / 4 < largest_backlog ? options.max_size / 4 : largest_backlog;
+    backlog_limit = (uint32_t)(bytes / BLOCK_BYTES) + 4;
     lanes = pages_reserve(LANE_LIMIT * sizeof *lanes);
     if (lanes)
         lanes[0].number = LANE_LIMIT; /* the owner of nothing */
@@ -106,7 +111,7 @@ static uintptr_t end_of(const block *each) {
 
 static void wait_for_writer(void) {
     cut_all();
-    while (backlog >= BACKLOG_BLOCKS && !failure()) {
+    while (backlog >= backlog_limit && !failure()) {
         uint64_t before = recycled_count;
         /* Counted in steps, since a stopped process or a sleeping machine is not a stalled disk. */
         int steps = 0;
@@ -203,8 +208,10 @@ lane *lane_bind(inq_thread_id thread) {
 }
 
 bool lane_refill(lane *own, size_t bytes) {
+    if (is_throttled && !own->is_agent && own->cursor + bytes > end_of(own->block))
+        sleep_for(throttled_block_time);
     pthread_mutex_lock(&lock);
-    if (backlog >= BACKLOG_BLOCKS && is_recording)
+    if (backlog >= backlog_limit && is_recording)
         wait_for_writer();
     while (is_gate_closed && !own->is_agent && !failure())
         wait_until(&gate_opened, &lock, now() + SECOND);
@@ -245,6 +252,10 @@ void lanes_set_recording(bool is_on) {
     pthread_mutex_unlock(&lock);
 }
 
+void lanes_throttle(bool is_on) {
+    is_throttled = is_on;
+}
+
 bool lanes_are_recording(void) {
     return is_recording && !failure();
 }
@@ -257,7 +268,7 @@ void gate_close(void) {
     pthread_mutex_unlock(&lock);
 }
 
-/* A hook that overflowed its stack leaves its lane busy, hence the deadline. */
+/* The deadline is for a thread that a debugger holds, or whose overflow native code swallowed. */
 void gate_settle(void) {
     uint64_t deadline = now() + settle_limit;
     for (lane *each = lanes + 1; each < lanes + lane_count; each++) {
@@ -330,7 +341,7 @@ void lanes_recycle(block *finished) {
     free_blocks = finished;
     recycled_count++;
     /* Waking the threads for every block would cost more than the block took to write. */
-    if (--backlog == BACKLOG_BLOCKS * 3 / 4)
+    if (--backlog == backlog_limit * 3 / 4)
         pthread_cond_broadcast(&room_made);
     pthread_mutex_unlock(&lock);
 }

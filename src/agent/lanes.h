@@ -94,6 +94,8 @@ void lane_emit(lane *own, const inq_event *event);
 /* Takes effect at each thread's next hook. */
 void lanes_set_recording(bool is_on);
 bool lanes_are_recording(void);
+/* Slows the busiest threads to a crawl. */
+void lanes_throttle(bool is_on);
 
 /* Close it at a safepoint, which is what makes every thread see it. Then let it settle. */
 void gate_close(void);

@@ -41,39 +41,42 @@ void merge_into(trace_writer *next, uint32_t first_unused_block) {
         has->introduced[each] = IDS_PER_BLOCK;
 }
 
-static bool is_introduced(uint32_t hash) {
-    uint32_t id = id_of_hash(hash);
-    if (hash < FIRST_OWN_ID)
-        return has->vm_hashes[hash % VM_HASH_LIMIT];
+static bool is_introduced(uint32_t id) {
+    if (id < FIRST_OWN_ID)
+        return id == 0 || has->vm_hashes[id % VM_HASH_LIMIT];
     return id % IDS_PER_BLOCK < has->introduced[id >> ID_BLOCK_BITS] ||
            ids.survivors[id >> ID_BLOCK_BITS] & run_of(id);
 }
 
 /* Whoever read this id read it after its introduction was published, in its maker's lane. */
-static void pull_introduction(uint32_t hash) {
-    while (!is_introduced(hash) && !failure()) {
-        lane *maker = &lanes[hash < FIRST_OWN_ID ? ids.vm_makers[hash % VM_HASH_LIMIT]
-                                                 : ids.makers[id_of_hash(hash) >> ID_BLOCK_BITS]];
+static void pull_introduction(uint32_t id) {
+    while (!is_introduced(id) && !failure()) {
+        lane *maker = &lanes[id < FIRST_OWN_ID ? ids.vm_makers[id % VM_HASH_LIMIT]
+                                               : ids.makers[id >> ID_BLOCK_BITS]];
         if (maker->known_position <= maker->read_position)
             maker->known_position = lane_position(maker);
         if (maker->is_draining || maker->known_position <= maker->read_position)
-            fail("an object has the identity hash %#x, which the agent did not give it", hash);
+            fail("an object has the id %#x, which the agent did not give it", id);
         else
             merge_lane(maker, maker->read_position + 1);
     }
 }
 
+ALWAYS_INLINE bool is_introduced_in(const struct contents *trace, uint32_t id) {
+    return LIKELY(id % IDS_PER_BLOCK < trace->introduced[id >> ID_BLOCK_BITS]) || is_introduced(id);
+}
+
 static uint32_t mention(uint32_t hash) {
     uint32_t id = id_of_hash(hash);
-    if (id % IDS_PER_BLOCK >= has->introduced[id >> ID_BLOCK_BITS])
-        pull_introduction(hash);
+    if (!is_introduced_in(has, id))
+        pull_introduction(id);
     return id;
 }
 
 static uint32_t introduce(uint32_t hash) {
     uint32_t id = id_of_hash(hash);
-    if (hash < FIRST_OWN_ID)
-        has->vm_hashes[hash % VM_HASH_LIMIT] = true;
+    if (id < FIRST_OWN_ID)
+        has->vm_hashes[id % VM_HASH_LIMIT] = true;
     else
         has->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
     return id;
@@ -170,9 +173,11 @@ static void write_emitted(const lane *source, const record *r) {
     static inq_object_id values[EMITTED_VALUES_LIMIT];
     const uint8_t *in = (const uint8_t *)(r + 1);
     inq_event event;
+    memcpy(&event, in + r->value * sizeof *values, sizeof event);
+    if (event.kind != INQ_CHECK_OBJECT)
+        pull_introduction((uint32_t)event.object);
     memcpy(values, in, r->value * sizeof *values);
     in += r->value * sizeof *values;
-    memcpy(&event, in, sizeof event);
     event.values.ids = values;
     event.name = event.text = (const char *)in + sizeof event;
     event.site = site_of(event.site);
@@ -254,11 +259,6 @@ static void write_record(const lane *source, record *r) {
     }
 }
 
-ALWAYS_INLINE bool is_surely_introduced(const struct contents *trace, uint32_t hash, uint32_t id) {
-    return LIKELY(id % IDS_PER_BLOCK < trace->introduced[id >> ID_BLOCK_BITS]) ||
-           is_introduced(hash);
-}
-
 /* A shape that the chunk has needs no definitions. */
 ALWAYS_INLINE bool try_encoding(encoding state, inq_kind kind, const record *r, uint32_t detail,
                                 const inq_event *event) {
@@ -277,8 +277,7 @@ ALWAYS_INLINE bool try_common(encoding state, struct contents *trace, const reco
     if (r->kind == RECORD_KIND(STORE) || r->kind == RECORD_KIND(STORE_ELEMENT)) {
         event.value = id_of_hash(r->value);
         event.index = r->detail;
-        if (!is_surely_introduced(trace, r->object, id) ||
-            !is_surely_introduced(trace, r->value, (uint32_t)event.value))
+        if (!is_introduced_in(trace, id) || !is_introduced_in(trace, (uint32_t)event.value))
             return false;
         return r->kind == RECORD_KIND(STORE) ? try_encoding(state, INQ_STORE, r, r->detail, &event)
                                              : try_encoding(state, INQ_STORE_ELEMENT, r, 0, &event);

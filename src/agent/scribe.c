@@ -1,5 +1,6 @@
 #include "agent/scribe.h"
 
+#include "agent/control.h"
 #include "agent/failure.h"
 #include "agent/merge.h"
 #include "agent/options.h"
@@ -74,6 +75,7 @@ static void close_trace(const char *stopped_because) {
         return;
     write_left_alone();
     merge_into(NULL, 0);
+    lanes_throttle(false);
     trace_writer_flush(writer);
     if (options.max_size != NEVER)
         output_make_room(trace_writer_size(writer) + closing_bytes);
@@ -110,13 +112,17 @@ static void follow_cut(cut step) {
 
 static void tend_trace(void) {
     write_left_alone();
-    if (now() - flushed_at >= flush_interval) {
+    if (now() - flushed_at >= flush_interval ||
+        trace_writer_pending(writer) > options.max_size / 16) {
         trace_writer_flush(writer);
         flushed_at = now();
     }
-    if (size != trace_writer_size(writer) && options.max_size != NEVER)
-        output_make_room(trace_writer_size(writer));
-    size = trace_writer_size(writer);
+    if (size != trace_writer_size(writer) && options.max_size != NEVER) {
+        size = trace_writer_size(writer);
+        output_make_room(size);
+        lanes_throttle(size >= options.max_size / 2); /* until the agent's thread ends the window */
+        control_wake();
+    }
     check(trace_writer_error(writer));
 }
 

@@ -17,7 +17,7 @@ void scribe_close(const char *stopped_because);
 void scribe_restart_ids(void);
 void scribe_catch_up(void);
 
-/* Of the open trace, as far as it has reached the file. */
+/* Of the open trace, as far as it has reached the file. Kept only under max-size. */
 uint64_t scribe_size(void);
 
 /* For this trace and every later one. Safe from any thread. */

@@ -178,6 +178,13 @@ uint64_t trace_writer_size(const trace_writer *writer) {
     return writer->size;
 }
 
+uint64_t trace_writer_pending(const trace_writer *writer) {
+    uint64_t bytes = 0;
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        bytes += encoder_size(&writer->happenings, stream);
+    return bytes;
+}
+
 int trace_writer_close(trace_writer *writer, const char *stopped_because) {
     if (stopped_because)
         trace_write_property(writer, &(inq_event){.name = "stopped", .text = stopped_because});

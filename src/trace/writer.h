@@ -31,6 +31,8 @@ void trace_writer_flush(trace_writer *writer);
 /* The errno of the first failure, after which events are discarded; otherwise 0. */
 int trace_writer_error(const trace_writer *writer);
 uint64_t trace_writer_size(const trace_writer *writer);
+/* The bytes of happenings that wait to be compressed. */
+uint64_t trace_writer_pending(const trace_writer *writer);
 
 /* Ends the trace, closes the file and frees the writer. `stopped_because` is NULL for a complete
  * recording. Returns trace_writer_error(). */

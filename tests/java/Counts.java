@@ -69,6 +69,8 @@ public final class Counts {
 
     public static void main(String[] args) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        kept =
+            new StringBuilder(); // Loading its class would count on the line that first names it.
         new Thread(() -> work(threads), "counted").start();
     }
 }

@@ -120,8 +120,9 @@ public final class Inquest {
         if (!live) {
             return;
         }
-        if (thrown instanceof StackOverflowError && !InquestVm.ignoresOverflows) {
-            InquestVm.overflowed = true; // It may have come between a store and its hook.
+        if (thrown instanceof StackOverflowError) { // It may have come in the middle of a hook.
+            InquestVm.overflowed = !InquestVm.ignoresOverflows;
+            unsafe.putInt(null, cell().lane + InquestLane.BUSY, 0);
         } else if (thrown instanceof OutOfMemoryError) {
             filled(thrown, 0);
         }

@@ -179,7 +179,7 @@ final class InquestIds {
                     type & InquestClasses.ID);
                 InquestLane.publish(lane, at + RECORD);
             }
-            boolean won = isOurs ? stamp(object, hash)
+            boolean won = isOurs ? stamp(object, hash) || isFresh && restamp(lane, object, hash)
                                  : at != 0 && hash < FIRST_OWN_ID
                     && unsafe.compareAndSetInt(null, makerOf(hash), 0, InquestLane.number(lane));
             unsafe.putIntRelease(null, lane + InquestLane.BUSY, 0);
@@ -219,6 +219,14 @@ final class InquestIds {
             }
         }
         return false;
+    }
+
+    /** From JDK 21 a heap walk hashes what it tags, even a new object whose record we have made. */
+    private static boolean restamp(long lane, Object fresh, int hash) {
+        long header = unsafe.getLongVolatile(fresh, 0);
+        long stamped = header ^ (long) (hashIn(header) ^ hash) << InquestVm.hashShift;
+        return InquestLane.limit(lane) == InquestLane.ASK && (header & LOCK_BITS) == UNLOCKED
+            && hashIn(header) < FIRST_OWN_ID && unsafe.compareAndSetLong(fresh, 0, header, stamped);
     }
 
     /** Returns what is wrong with this VM's object headers, or null. */
