@@ -138,6 +138,9 @@ static void test_rotated_parts(void) {
     g_assert_cmpint(json_count(outcome_json(alone), "lines"), ==, LINE_COUNT - 6);
     save_part(log, ".12", 0, 0, "");
     assert_contains(expect_import(log, 0, clean()).out, "trace.txt.11 is missing");
+    const char *trace = scratch_path("app.inq");
+    assert_status(run_inquest("import", log, "-o", trace), 0);
+    assert_contains(run_inquest("summary", trace, "--json").out, "trace.txt.11 is missing");
 }
 
 static void test_wrapped_numbers(void) {
@@ -147,6 +150,15 @@ static void test_wrapped_numbers(void) {
     save_part(log, "", 6, LINE_COUNT, "[2024-03-01T12:00:11.000+0200][11.000s] ");
     save_part(log, ".02", 0, 3, "[2024-03-01T11:00:09.500+0200][9.500s] ");
     assert_contains(expect_import(log, 0, clean()).out, "another run");
+}
+
+static void test_doubtful_order(void) {
+    const char *log = scratch_path("trace.txt");
+    save_part(log, ".00", 0, 5, "");
+    save_part(log, ".01", 5, LINE_COUNT, "");
+    g_assert_null(strstr(expect_import(log, 0, clean()).out, "dates disagree"));
+    assert_status(run_command("touch", "-d", "1 hour ago", text_of("%s.01", log)), 0);
+    assert_contains(expect_import(log, 0, clean()).out, "dates disagree");
 }
 
 static void test_earlier_run(void) {
@@ -243,6 +255,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/import-files/cut-last-line", test_cut_last_line);
     g_test_add_func("/import-files/rotated-parts", test_rotated_parts);
     g_test_add_func("/import-files/wrapped-numbers", test_wrapped_numbers);
+    g_test_add_func("/import-files/doubtful-order", test_doubtful_order);
     g_test_add_func("/import-files/earlier-run", test_earlier_run);
     g_test_add_func("/import-files/wrong-files", test_wrong_files);
     g_test_add_func("/import-files/outputs", test_outputs);

@@ -70,6 +70,15 @@ static void test_never_allocated(void) {
     assert_contains(text, "New H:@02, S:7, C:[LA;, D:5, " FOUND);
 }
 
+static void test_spellings_of_ids(void) {
+    imported it =
+        import("New H:0x0000000a0bcdef19, S:2, C:A, " BY
+               "Put H1:0xA0BCDEF19, C1:A, IS:false, H2:0x0000000A0bcdef19, C2:A, F:f, " BY
+               "Put H1:0xa0bcdef19, C1:A, IS:false, H2:0x1000000a0bcdef19, C2:A, F:f, " BY,
+               "");
+    g_assert_cmpint(json_count(it.report, "adopted"), ==, 1);
+}
+
 static void test_cut_class_name(void) {
     imported it = import("New H:@05, S:4, C:[Lshop/Ord, D:3, " BY
                          "PutA H1:@05, C1:[Lshop/Order;, H2:NULL, C2:NULL, O:1, " BY,
@@ -191,6 +200,7 @@ static void test_times(void) {
 static void test_unreadable_lines(void) {
     static const char *const cases[][2] = {
         {"New H:0xZZ, S:2, C:A, " BY, "expected an id"},
+        {"New H:0x000000000000000g, S:2, C:A, " BY, "expected S:"},
         {"New H:0x10000000000000000, S:2, C:A, " BY, "at most 16"},
         {"New H:@02, S:2, C:[I, " BY, "expected D:"},
         {"New H:@02, S:2, C:[I, D:99999999999999999999999, " BY, "too large"},
@@ -251,6 +261,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/import/repeated-hashes", test_repeated_hashes);
     g_test_add_func("/import/never-allocated", test_never_allocated);
+    g_test_add_func("/import/spellings-of-ids", test_spellings_of_ids);
     g_test_add_func("/import/cut-class-name", test_cut_class_name);
     g_test_add_func("/import/roots", test_roots);
     g_test_add_func("/import/frame-left-without-a-line", test_frame_left_without_a_line);

@@ -61,7 +61,7 @@ static bool may_write(cli_call *call, const char *path, const rotation *log) {
 static bool read_and_write(cli_call *call, text_import *import, const rotation *log,
                            const char *path) {
     if ((classes && !text_import_read_classes(import, classes, &call->error)) ||
-        !text_import_read_log(import, log->paths, &call->error))
+        !text_import_read_log(import, log, &call->error))
         return false;
     FILE *out = cli_open_output(call, path, force, call->operands[0]);
     return out && cli_close_output(call, out, path, text_import_write(import, dup(fileno(out))));
@@ -72,6 +72,11 @@ static void report_parts(report *into, const rotation *log) {
         report_add_finding(into, REPORT_WARNING, "missing_part",
                            "%s is missing, so the trace lacks its events.",
                            (const char *)log->missing->pdata[i]);
+    if (log->may_wrap)
+        report_add_advice(
+            report_add_finding(into, REPORT_WARNING, "doubtful_order",
+                               "The parts were read by number, but their files' dates disagree."),
+            "If the numbers wrapped around, join the parts in order with cat, and import that.");
     for (guint i = 0; i < log->other_runs->len; i++)
         report_add_note(into, "%s is of another run of the JVM, and is left out.",
                         (const char *)log->other_runs->pdata[i]);

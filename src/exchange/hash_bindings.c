@@ -1,12 +1,13 @@
 #include "exchange/hash_bindings.h"
 
 #include <glib.h>
+#include <sys/mman.h>
 
-/* Exported ids count up, so each run of them is kept together, and steps over other runs whole. */
 enum {
-    RUN = 16,
-    STEP = RUN + 1,
+    RUN = 4, /* exported ids count up, so this many share a cache line */
+    RUNS_PREFETCHED = 3,
     FIRST_CAPACITY = 256,
+    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct binding_shard shard;
@@ -26,31 +27,45 @@ static uint64_t home_of(uint64_t hash) {
 
 /* The first entry from `place` on that is free or has this hash. */
 static binding *probe(const shard *in, uint64_t place, uint64_t hash) {
-    for (;; place += STEP) {
+    for (;; place++) {
         binding *entry = &in->entries[place & (in->capacity - 1)];
         if (entry->hash == hash || entry->hash == 0)
             return entry;
     }
 }
 
+/* Real hashes are random, so with small pages nearly every allocation would miss the TLB. */
+static binding *new_entries(uint64_t capacity) {
+    size_t size = capacity * sizeof(binding);
+    binding *entries = g_aligned_alloc(1, size, MIN(size, HUGE_PAGE));
+    if (size >= HUGE_PAGE)
+        madvise(entries, size, MADV_HUGEPAGE);
+    return memset(entries, 0, size);
+}
+
 static void grow(shard *in) {
     shard old = *in;
     in->capacity = MAX(2 * old.capacity, FIRST_CAPACITY);
-    in->entries = g_new0(binding, in->capacity);
+    in->entries = new_entries(in->capacity);
     for (uint64_t i = 0; i < old.capacity; i++) {
         if (old.entries[i].hash)
             *probe(in, home_of(old.entries[i].hash), 0) = old.entries[i];
     }
-    g_free(old.entries);
+    g_aligned_free(old.entries);
 }
 
 binding *hash_bindings_next(hash_bindings *all, uint64_t hash, const binding *after) {
     const shard *in = shard_of(all, hash);
     if (in->count == 0)
         return NULL;
-    binding *entry =
-        probe(in, after ? (uint64_t)(after - in->entries) + STEP : home_of(hash), hash);
+    binding *entry = probe(in, after ? (uint64_t)(after - in->entries) + 1 : home_of(hash), hash);
     return entry->hash ? entry : NULL;
+}
+
+void hash_bindings_prefetch(hash_bindings *all, uint64_t hash) {
+    const shard *in = shard_of(all, hash);
+    for (uint64_t step = 0; in->count && step < RUNS_PREFETCHED; step++)
+        __builtin_prefetch(&in->entries[(home_of(hash) + step * RUN) & (in->capacity - 1)]);
 }
 
 binding *hash_bindings_add(hash_bindings *all, uint64_t hash) {
@@ -64,5 +79,5 @@ binding *hash_bindings_add(hash_bindings *all, uint64_t hash) {
 
 void hash_bindings_clear(hash_bindings *all) {
     for (size_t i = 0; i < G_N_ELEMENTS(all->shards); i++)
-        g_free(all->shards[i].entries);
+        g_aligned_free(all->shards[i].entries);
 }

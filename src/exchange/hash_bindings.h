@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 enum {
-    BINDING_SHARD_BITS = 6
+    BINDING_SHARD_BITS = 4
 };
 
 typedef struct binding {
@@ -32,6 +32,7 @@ void hash_bindings_clear(hash_bindings *all);
 
 /* The hash's first binding if `after` is NULL, otherwise its next; NULL when there are no more. */
 binding *hash_bindings_next(hash_bindings *all, uint64_t hash, const binding *after);
+void hash_bindings_prefetch(hash_bindings *all, uint64_t hash);
 /* Adds one, for the caller to fill in. This may move the others. */
 binding *hash_bindings_add(hash_bindings *all, uint64_t hash);
 

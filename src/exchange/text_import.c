@@ -151,6 +151,10 @@ bool text_import_read_classes(text_import *self, const char *path, GError **erro
 }
 
 static void read_line(text_import *self, const input *in, slice text, bool is_last_part) {
+    /* A new hash is in no cache, so its place is fetched while this line is read. */
+    uint64_t next_hash = text_line_peek_new(input_ahead(in));
+    if (next_hash)
+        hash_bindings_prefetch(&self->events.objects.bindings, next_hash);
     text_line line;
     const char *mistake = text_line_parse(text, &line);
     bool is_unended = input_line_is_unended(in);
@@ -198,7 +202,8 @@ static bool read_part(text_import *self, const char *path, bool is_last, GError 
     return true;
 }
 
-bool text_import_read_log(text_import *self, const GPtrArray *paths, GError **error) {
+bool text_import_read_log(text_import *self, const rotation *log, GError **error) {
+    const GPtrArray *paths = log->paths;
     for (guint i = 0; i < paths->len; i++) {
         if (!read_part(self, paths->pdata[i], i + 1 == paths->len, error))
             return false;
@@ -207,6 +212,10 @@ bool text_import_read_log(text_import *self, const GPtrArray *paths, GError **er
         g_autofree char *rest = g_strdup_printf("%" PRIu64 " more lines could not be read",
                                                 self->lost_lines - LOSSES_AS_EVIDENCE);
         note_gap(self, rest);
+    }
+    for (guint i = 0; i < log->missing->len; i++) {
+        g_autofree char *text = g_strconcat(log->missing->pdata[i], " is missing", NULL);
+        trace_write_gap(self->draft, &(inq_event){.gap = INQ_GAP_OBJECT, .text = text});
     }
     int failure = trace_writer_close(g_steal_pointer(&self->draft), NULL);
     return !failure || fail(error, "cannot write a draft in %s: %s. TMPDIR names another place",

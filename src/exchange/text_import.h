@@ -2,6 +2,7 @@
 #ifndef INQUEST_EXCHANGE_TEXT_IMPORT_H
 #define INQUEST_EXCHANGE_TEXT_IMPORT_H
 
+#include "input/rotation.h"
 #include "report/report.h"
 
 typedef struct text_import text_import;
@@ -13,8 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(text_import, text_import_free)
 
 /* These fail for a file that is of no use at all. Lines that cannot be read are left out. */
 bool text_import_read_classes(text_import *self, const char *path, GError **error);
-/* `paths` are the parts of one log, in order. Call this once, after reading any classes. */
-bool text_import_read_log(text_import *self, const GPtrArray *paths, GError **error);
+/* Call this once, after reading any classes. */
+bool text_import_read_log(text_import *self, const rotation *log, GError **error);
 
 /* Writes the trace, and closes `fd`. Returns the errno of a failure, or 0. */
 int text_import_write(text_import *self, int fd);

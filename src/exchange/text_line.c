@@ -53,12 +53,26 @@ static uint64_t number(cursor *c, uint64_t most) {
     return value;
 }
 
+/* Reads eight lower-case hex digits at once, each in its own byte of a word. */
+INLINE bool take_eight_digits(cursor *c, uint64_t *value) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t text;
+    if (c->end - c->at < (ptrdiff_t)sizeof text)
+        return false;
+    memcpy(&text, c->at, sizeof text);
+    text = GUINT64_FROM_BE(text);
+    uint64_t digits = ((text & 15 * ones) + 9 * (text >> 6 & ones)) & 15 * ones;
+    uint64_t letters = (digits + 6 * ones) >> 4 & ones;
+    if (text != digits + '0' * ones + ('a' - '0' - 10) * letters)
+        return false;
+    digits = (digits | digits >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+    digits = (digits | digits >> 8) & UINT64_C(0x0000ffff0000ffff);
+    *value = *value << 32 | (uint32_t)(digits | digits >> 16);
+    c->at += sizeof text;
+    return true;
+}
+
 static uint64_t id(cursor *c) {
-    /* One more than the digit's value. */
-    static const uint8_t digits[256] = {
-        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['a'] = 11,
-        12,        13, 14, 15, 16, ['A'] = 11, 12, 13, 14, 15, 16,
-    };
     skip_spaces(c);
     if (!take(c, "0x")) {
         if (!take(c, "NULL"))
@@ -66,13 +80,13 @@ static uint64_t id(cursor *c) {
         return 0;
     }
     const char *start = c->at;
-    const char *at = start;
     uint64_t value = 0;
-    for (const char *end = c->end; at < end && digits[(uint8_t)*at]; at++)
-        value = value << 4 | (digits[(uint8_t)*at] - 1U);
-    c->at = at;
-    c->after_short_id = at == c->end && at - start < ID_DIGITS;
-    if (at == start || at - start > ID_DIGITS)
+    if (take_eight_digits(c, &value))
+        take_eight_digits(c, &value);
+    for (; c->at < c->end && g_ascii_isxdigit(*c->at); c->at++)
+        value = value << 4 | (uint64_t)g_ascii_xdigit_value(*c->at);
+    c->after_short_id = c->at == c->end && c->at - start < ID_DIGITS;
+    if (c->at == start || c->at - start > ID_DIGITS)
         fail(c, "expected an id: 0x and at most 16 hex digits");
     return value;
 }
@@ -328,6 +342,12 @@ const char *text_line_parse(slice text, text_line *line) {
     if (c.at != c.end)
         return "something follows the last field";
     return c.mistake ? c.mistake : check_event(line);
+}
+
+uint64_t text_line_peek_new(slice text) {
+    decorations_take(&text);
+    cursor c = {text.start, slice_end(text), NULL, false};
+    return take_key(&c, "New H:") ? id(&c) : 0;
 }
 
 bool text_has_line_within(slice name) {

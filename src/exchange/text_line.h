@@ -46,6 +46,9 @@ typedef struct text_line {
 /* Returns NULL, or what is wrong with the line. */
 const char *text_line_parse(slice text, text_line *line);
 
+/* The hash that the text's first line allocates, or 0. */
+uint64_t text_line_peek_new(slice text);
+
 /* Whether a thread's or a method's name has the start of another line in it. */
 bool text_has_line_within(slice name);
 

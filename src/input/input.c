@@ -171,6 +171,10 @@ bool input_next_line(input *in, slice *line) {
     return true;
 }
 
+slice input_ahead(const input *in) {
+    return slice_from((slice){in->text->str, in->text->len}, in->taken);
+}
+
 uint64_t input_line_number(const input *in) {
     return in->line_number;
 }

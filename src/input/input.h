@@ -20,6 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_close)
 
 /* The next line without its ending, valid until the next call. False at the end, or a problem. */
 bool input_next_line(input *in, slice *line);
+/* Some of what follows that line, perhaps none. */
+slice input_ahead(const input *in);
 /* Of the latest line, counting from 1. */
 uint64_t input_line_number(const input *in);
 /* Whether the file ended within the latest line, which may therefore have been cut short. */

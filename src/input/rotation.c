@@ -3,6 +3,8 @@
 #include "input/decorations.h"
 #include "input/input.h"
 
+#include <sys/stat.h>
+
 /* The date and the uptime come from two clocks, and one of them can be adjusted. */
 static const int64_t start_tolerance = INT64_C(1000000000);
 
@@ -16,10 +18,13 @@ typedef struct part {
     int64_t clock;       /* of its first line; negative if unknown */
     int64_t jvm_started; /* likewise */
     bool opens_run;      /* it starts with the line that names the collector */
+    time_t modified;
 } part;
 
 static part describe(char *path, int number, int digits) {
     part found = {path, number, digits, .clock = -1, .jvm_started = -1};
+    struct stat about;
+    found.modified = stat(path, &about) == 0 ? about.st_mtime : 0;
     g_autoptr(input) in = input_open(path);
     slice line = slice_of("");
     while (line.length == 0 && input_next_line(in, &line))
@@ -89,10 +94,12 @@ static void put_in_order(const GArray *parts, rotation *log) {
     bool has_clocks = true;
     for (guint i = 0; i < numbered; i++) {
         has_clocks &= all[i].clock >= 0;
+        log->may_wrap |= i && all[i].modified < all[i - 1].modified;
         started = MAX(started, all[i].jvm_started);
     }
     if (last->number == CURRENT && last->jvm_started >= 0)
         started = last->jvm_started;
+    log->may_wrap &= !has_clocks;
     if (has_clocks)
         qsort(all, numbered, sizeof *all, by_clock);
     for (guint i = 0; i < parts->len; i++) {
@@ -105,7 +112,7 @@ static void put_in_order(const GArray *parts, rotation *log) {
 
 rotation rotation_find(const char *path, gboolean alone) {
     rotation log = {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
-                    g_ptr_array_new_with_free_func(g_free)};
+                    g_ptr_array_new_with_free_func(g_free), FALSE};
     g_autofree char *stem = g_strdup(path);
     if (g_str_has_suffix(stem, ".gz") || g_str_has_suffix(stem, ".zst"))
         *strrchr(stem, '.') = 0;

@@ -8,6 +8,7 @@ typedef struct rotation {
     GPtrArray *paths;      /* the oldest first */
     GPtrArray *other_runs; /* left out: a JVM that starts also rotates the last one's log */
     GPtrArray *missing;    /* the first name in each gap of the numbering */
+    gboolean may_wrap;     /* they have no times, and were not written in the order of numbers */
 } rotation;
 
 /* Any of the files may be compressed. With `alone`, or no parts, the log is just `path`. */
