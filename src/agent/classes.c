@@ -132,7 +132,17 @@ static void read_supertypes(JNIEnv *env, jclass class, class_entry *entry) {
     jvmti_free(interfaces);
 }
 
+/* The JIT makes instances of some exceptions without linking their classes. */
+static void ensure_linked(JNIEnv *env, jclass class) {
+    jint status = 0;
+    (*jvmti)->GetClassStatus(jvmti, class, &status);
+    if (!(status &
+          (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY | JVMTI_CLASS_STATUS_PRIMITIVE)))
+        (*env)->GetMethodID(env, class, "hashCode", "()I");
+}
+
 static bool read_class(JNIEnv *env, jclass class, class_entry *entry, list *own_fields) {
+    ensure_linked(env, class);
     char *signature = NULL;
     if (!succeeds((*jvmti)->GetClassSignature(jvmti, class, &signature, NULL), "name a class"))
         return false;

@@ -97,8 +97,11 @@ static uint32_t offset_of(JNIEnv *env, jclass class, const field_entry *field, c
 void read_fields(JNIEnv *env, jclass class, const char *class_name, list *found) {
     jint count = 0;
     jfieldID *ids = NULL;
-    if (!succeeds((*jvmti)->GetClassFields(jvmti, class, &count, &ids), "list a class's fields"))
+    jvmtiError error = (*jvmti)->GetClassFields(jvmti, class, &count, &ids);
+    if (error) {
+        fail("the VM refused to list the fields of %s (JVMTI error %d)", class_name, error);
         return;
+    }
     count -=
         strcmp(class_name, "java/lang/Thread") == 0 || strcmp(class_name, "java/lang/Class") == 0;
     for (jint i = 0; i < count && !(*env)->ExceptionCheck(env); i++) {

@@ -115,7 +115,8 @@ static operation *operation_of(differences *found, inq_thread_id thread) {
 
 /* The event may excuse differences at checkpoints after the one that this returns. */
 static uint32_t earliest_excused(differences *found, const inq_event *event, slots set) {
-    if (event->thread == 0)
+    /* A native thread has no id until it has run most of its Thread's constructor. */
+    if (event->thread == 0 && (event->site == 0 || found->is_in_checkpoint))
         return found->checkpoint;
     operation *op = operation_of(found, event->thread);
     if (found->is_in_checkpoint || op->finished == found->checkpoint)

@@ -35,6 +35,10 @@ public final class Inquest {
     boolean hasDeferred;
     boolean hasStarted;
     boolean isAgent;
+    private Object[] copyTarget;
+    private int copyStart;
+    private int copyEnd;
+    private int copySite;
 
     private Inquest() {}
 
@@ -270,16 +274,39 @@ public final class Inquest {
     @Hidden
     private static void copyReferences(
         Object from, int start, Object[] to, int index, int count, int site) {
+        if (from != null && from.getClass() == to.getClass()) {
+            System.arraycopy(from, start, to, index, count);
+        } else {
+            own().copyChecked(from, start, to, index, count, site);
+        }
+        InquestStores.range(own(), InquestLane.COPY, site, to, index, index + count, 0);
+    }
+
+    /** The copy may fail half way, and then the exception's constructor is the next hook. */
+    @ForceInline
+    @Hidden
+    private void copyChecked(Object from, int start, Object[] to, int index, int count, int site) {
+        copyTarget = to;
+        copyStart = index;
+        copyEnd = index + count;
+        copySite = site;
         try {
             System.arraycopy(from, start, to, index, count);
         } catch (ArrayStoreException halfWay) {
-            if (index >= 0 && count <= to.length - index) {
-                InquestStores.range(
-                    own(), InquestLane.OBSERVE_ELEMENTS, site, to, index, index + count, 0);
-            }
+            reportFailedCopy();
             throw halfWay;
+        } finally {
+            copyTarget = null;
         }
-        InquestStores.range(own(), InquestLane.COPY, site, to, index, index + count, 0);
+    }
+
+    void reportFailedCopy() {
+        Object[] target = copyTarget;
+        copyTarget = null;
+        if (target != null && copyStart >= 0 && copyEnd <= target.length) {
+            InquestStores.range(
+                this, InquestLane.OBSERVE_ELEMENTS, copySite, target, copyStart, copyEnd, 0);
+        }
     }
 
     @ForceInline
@@ -295,7 +322,7 @@ public final class Inquest {
     @Hidden
     public static void filled(Object object, int site) {
         if (live && object != null && InquestScan.identify(own(), object, site, 0) != 0) {
-            InquestScan.contents(own(), object, site, InquestScan.FRESH);
+            InquestScan.rewritten(own(), object, site, InquestScan.FRESH);
         }
     }
 

@@ -40,6 +40,9 @@ final class InquestObjects {
         if (site != 0) {
             allocated(fresh, false, site);
         } else if (InquestIds.peek(fresh) < InquestIds.FIRST_OWN_ID) { // by the VM or by JNI
+            if (fresh instanceof ArrayStoreException) {
+                cell.reportFailedCopy();
+            }
             cell.context = Inquest.UNKNOWN_CONTEXT;
             InquestIds.introduce(cell, fresh, true, 0);
         }

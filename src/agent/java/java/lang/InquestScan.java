@@ -120,6 +120,16 @@ final class InquestScan {
         }
     }
 
+    /** The same after the VM has written to the object, and may have cleared a field. */
+    static void rewritten(Inquest cell, Object object, int site, int depth) {
+        contents(cell, object, site, depth);
+        if (object instanceof Throwable
+            && unsafe.getReference(object, InquestVm.stackTraceOffset) == null) {
+            InquestObjects.storedAt(
+                cell, InquestLane.OBSERVE, object, InquestVm.stackTraceOffset, site);
+        }
+    }
+
     static void fields(Inquest cell, Object holder, int type, int run, int site, int depth) {
         // JDK 17 keeps a class's initialization lock, an int[], in its componentType.
         boolean mayHoldLock = run == InquestClasses.INSTANCE && holder instanceof Class;

@@ -39,6 +39,7 @@ final class InquestVm {
     @Stable static long referentOffset;
     @Stable static long nextOffset;
     @Stable static long loaderOffset;
+    @Stable static long stackTraceOffset;
 
     /** Stores went unrecorded, so the agent should look at the whole heap again. */
     static volatile boolean overflowed;
@@ -57,6 +58,7 @@ final class InquestVm {
         referentOffset = u.objectFieldOffset(java.lang.ref.Reference.class, "referent");
         nextOffset = u.objectFieldOffset(java.lang.ref.Reference.class, "next");
         loaderOffset = u.objectFieldOffset(Class.class, "classLoader");
+        stackTraceOffset = u.objectFieldOffset(Throwable.class, "stackTrace");
         Inquest.prepare();
         return findsLength() ? InquestIds.checkHeaders() : "an array's length is not in its header";
     }
