@@ -218,6 +218,10 @@ bool lane_refill(lane *own, size_t bytes) {
     bool records = is_recording && !failure() && make_room(own, bytes);
     own->limit = records ? end_of(own->block) : HOOKS(IDLE);
     pthread_mutex_unlock(&lock);
+    /* The writer's cache still has the block. This takes it back in one go, where the hooks would
+     * stall on each line: for as long again as all their work, if the two share no cache. */
+    if (records && own->cursor == (uintptr_t)own->block->bytes)
+        memset(own->block->bytes, 0, BLOCK_BYTES);
     return records;
 }
 
