@@ -85,7 +85,10 @@ typedef uint32_t inq_site_id;
     EVENT(50, RETURN, return,    M(KEY, site) M(OBJECT, value))                                    \
     EVENT(51, UNWIND, unwind,    M(KEY, site))                                                     \
     EVENT(52, ROOT_ADD, root_add, M(KEY, root_kind) M(OBJECT, object) M(OBJECT, loader))           \
-    EVENT(53, ROOT_DELETE, root_delete, M(KEY, root_kind) M(OBJECT, object) M(OBJECT, loader))
+    EVENT(53, ROOT_DELETE, root_delete, M(KEY, root_kind) M(OBJECT, object) M(OBJECT, loader))     \
+    EVENT(54, CHECK_LOCAL, check_local,                                                            \
+                                 M(KEY, site) M(KEY, index) M(OBJECT, value) M(NUMBER, subject)    \
+                                 M(PLAIN, depth))
 /* clang-format on */
 
 #define INQ_EVENTS(EVENT, M) INQ_DEFINITIONS(EVENT, M) INQ_HAPPENINGS(EVENT, M)
@@ -170,6 +173,7 @@ typedef struct inq_event {
     inq_thread_id subject; /* the thread that the event is about */
     uint32_t root_kind;    /* an inq_root_kind */
     uint32_t root_kinds;   /* a bit for each inq_root_kind that the snapshot replaces */
+    uint32_t depth;        /* of a frame, from the top of the JVM's own stack */
     uint32_t gap;          /* an inq_gap */
     uint32_t flags;        /* inq_flag bits */
     uint64_t pause_nanos;

@@ -32,16 +32,21 @@ static bool is_in_package(span name, const char *package) {
     return i == 0 || i == name.size || name.bytes[i - 1] == '/' || strchr("/$", name.bytes[i]);
 }
 
+bool is_in_packages(span class_name, const list *packages) {
+    for (size_t i = 0; i < packages->count; i++) {
+        if (is_in_package(class_name, LIST_AT(packages, const char *, i)))
+            return true;
+    }
+    return false;
+}
+
 bool is_application(span class_name) {
     /* Generated classes have no line to show, and the hooks cannot serve java.lang's context. */
     if (!is_started || span_has(class_name, "$$Lambda") || span_has(class_name, "CGLIB$$") ||
         span_starts(class_name, "java/lang/"))
         return false;
-    for (size_t i = 0; i < options.packages.count; i++) {
-        if (is_in_package(class_name, LIST_AT(&options.packages, const char *, i)))
-            return true;
-    }
-    return options.packages.count == 0 && !is_in_jdk(class_name);
+    return options.packages.count ? is_in_packages(class_name, &options.packages)
+                                  : !is_in_jdk(class_name);
 }
 
 static char *main_class_of_jar(JNIEnv *env, const char *path) {

@@ -2,6 +2,7 @@
 #ifndef INQUEST_AGENT_APPLICATION_H
 #define INQUEST_AGENT_APPLICATION_H
 
+#include "agent/support.h"
 #include "classfile/bytes.h"
 
 #include <jni.h>
@@ -11,6 +12,8 @@ void application_find(JNIEnv *env);
 void application_start(void);
 
 bool is_application(span class_name);
+/* `packages` holds dotted names. */
+bool is_in_packages(span class_name, const list *packages);
 
 /* Empty if unknown. */
 const char *application_main(void);

@@ -4,6 +4,7 @@
 #include "agent/ids.h"
 #include "agent/pause.h"
 #include "agent/scribe.h"
+#include "agent/standing_roots.h"
 
 typedef struct census {
     paused pause;
@@ -18,7 +19,10 @@ static void flush(census *taking) {
     taking->count = 0;
 }
 
-static void add_survivor(census *taking, uint32_t id) {
+static void add_survivor(void *data, uint32_t id) {
+    census *taking = data;
+    if (id == 0)
+        return;
     taking->survivors[id >> ID_BLOCK_BITS] |= id >= FIRST_OWN_ID ? run_of(id) : 0;
     taking->listed[taking->count++] = id;
     if (taking->count == COUNT_OF(taking->listed))
@@ -45,6 +49,7 @@ static void add_the_rest(census *taking) {
             add_survivor(taking, id_of_hash((uint32_t)hash));
     }
     tagged_free(&found);
+    standing_roots_each(add_survivor, taking);
     /* A thread may have stamped an object just after we passed it. */
     for (const lane *each = lanes + 1; each < lanes + lanes_count(); each++) {
         if (each->next_id)

@@ -2,6 +2,8 @@
 
 #include "agent/failure.h"
 #include "agent/ids.h"
+#include "agent/locals.h"
+#include "agent/options.h"
 #include "classfile/rewrite.h"
 
 #include <stdlib.h>
@@ -9,8 +11,15 @@
 
 enum {
     REACHED = 1,
-    HELD_BY_VM
+    HELD_BY_VM,
+    FIRST_NUMBERED, /* and up: a local's object whose hash must be asked for later */
 };
+
+typedef struct held_local {
+    stack_local at;
+    int32_t hash;
+    jlong tag;
+} held_local;
 
 typedef struct shape {
     enum {
@@ -24,23 +33,38 @@ typedef struct shape {
 } shape;
 
 typedef struct reading {
-    const paused *pause;
+    paused *pause;
     JNIEnv *env;
     jclass int_array;
     map shape_numbers; /* by the class object's id, from 1 */
     list shapes;
+    list locals;   /* of held_local */
+    list numbered; /* of inq_object_id, by tag */
     inq_event event;
     inq_object_id values[EMITTED_VALUES_LIMIT];
 } reading;
 
+static void note_local(reading *r, const jvmtiHeapReferenceInfo *info, jlong *tag) {
+    held_local local = {stack_local_of(&info->stack_local), .hash = peek_hash(tag)};
+    if (local.hash <= 0 && *tag < FIRST_NUMBERED && LIST_ADD(&r->numbered, inq_object_id))
+        *tag = FIRST_NUMBERED + (jlong)r->numbered.count - 1;
+    local.tag = *tag;
+    held_local *place = LIST_ADD(&r->locals, held_local);
+    if (place)
+        *place = local;
+}
+
 static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
                                  jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
-                                 jlong *referrer_tag, jint length, void *pause) {
-    pause_take_hold(pause);
+                                 jlong *referrer_tag, jint length, void *data) {
+    reading *r = data;
+    pause_take_hold(r->pause);
     bool is_vm_root =
         kind == JVMTI_HEAP_REFERENCE_OTHER || kind == JVMTI_HEAP_REFERENCE_SYSTEM_CLASS;
-    if (*tag != HELD_BY_VM)
-        *tag = is_vm_root && length >= 0 ? HELD_BY_VM : REACHED;
+    if (*tag < HELD_BY_VM)
+        *tag = is_vm_root ? HELD_BY_VM : REACHED;
+    if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL && options.has_frames)
+        note_local(r, info, tag);
     return JVMTI_VISIT_OBJECTS;
 }
 
@@ -162,19 +186,44 @@ static void record_object(reading *r, jobject object, bool is_held_by_vm) {
         record_statics(r, object);
 }
 
+/* The JVM reports each stack from the top. */
+static void record_locals(reading *r) {
+    for (size_t i = r->locals.count; i-- > 0 && !failure();) {
+        const held_local *local = &LIST_AT(&r->locals, held_local, i);
+        uint32_t site = site_of_local(r->env, &local->at);
+        if (site)
+            lane_emit(r->pause->lane,
+                      &(inq_event){.kind = INQ_CHECK_LOCAL,
+                                   .site = site,
+                                   .index = local->at.slot,
+                                   .subject = local->at.thread,
+                                   .depth = local->at.depth,
+                                   .value = local->hash > 0
+                                                ? id_of_hash((uint32_t)local->hash)
+                                                : LIST_AT(&r->numbered, inq_object_id,
+                                                          local->tag - FIRST_NUMBERED)});
+    }
+    list_free(&r->locals);
+    list_free(&r->numbered);
+}
+
 void checkpoint_record(paused *pause) {
     static reading r;
     JNIEnv *env = pause->env;
     r = (reading){.pause = pause, .env = env, .int_array = (*env)->FindClass(env, "[I")};
-    pause_follow_references(pause, on_reference, pause);
+    pause_follow_references(pause, on_reference, &r);
     lane_emit(pause->lane, &(inq_event){.kind = INQ_CHECKPOINT});
-    tagged found = pause_tagged(pause, HELD_BY_VM);
+    tagged found = pause_tagged(pause, HELD_BY_VM + (jlong)r.numbered.count);
     for (jint i = 0; i < found.count && !failure() && (*env)->PushLocalFrame(env, 64) == JNI_OK;
          i++) {
         record_object(&r, found.objects[i], found.tags[i] == HELD_BY_VM);
         (*env)->PopLocalFrame(env, NULL);
+        if (found.tags[i] >= FIRST_NUMBERED)
+            LIST_AT(&r.numbered, inq_object_id, found.tags[i] - FIRST_NUMBERED) =
+                id_of(found.objects[i]);
     }
     tagged_free(&found);
+    record_locals(&r);
     for (size_t i = 0; i < r.shapes.count; i++)
         list_free(&LIST_AT(&r.shapes, shape, i).fields);
     list_free(&r.shapes);

@@ -251,10 +251,15 @@ const field_entry *classes_find_field(uint32_t class_id, jfieldID jni_id) {
     return NULL;
 }
 
-void classes_find_unloaded(JNIEnv *env, list *ids) {
+uint32_t classes_count(void) {
     pthread_mutex_lock(&lock);
     uint32_t count = class_count;
     pthread_mutex_unlock(&lock);
+    return count;
+}
+
+void classes_find_unloaded(JNIEnv *env, list *ids) {
+    uint32_t count = classes_count();
     for (uint32_t id = 1; id <= count; id++) {
         class_entry *class = &classes[id];
         if (!class->can_unload || !class->mirror || !(*env)->IsSameObject(env, class->mirror, NULL))

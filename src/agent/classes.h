@@ -28,6 +28,7 @@ typedef struct class_entry {
     uint32_t first_field, field_count;
     uint32_t interface_count, *interfaces;
     bool can_unload;
+    _Atomic uint32_t mirror_id, loader_id; /* set by the writer while the class is a root */
 } class_entry;
 
 /* The reference fields, for the hooks: instance fields, inherited ones too, then statics, then
@@ -46,6 +47,7 @@ extern layout **layouts;
 /* False, having failed the recording. */
 bool classes_start(JNIEnv *env);
 jlong classes_first_element(JNIEnv *env);
+uint32_t classes_count(void);
 
 /* The class's id; 0 if that failed the recording. */
 uint32_t classes_register(JNIEnv *env, jclass class);

@@ -84,11 +84,11 @@ uint32_t site_at_depth(JNIEnv *env, int depth) {
 
 /* JVMTI cannot look at a thread that is mounting or unmounting a virtual one. */
 static bool may_be_switching_threads(uint32_t site) {
-    span holder = span_of(site ? methods[sites[site].method].holder : "");
+    span holder = span_of(site ? method_of_site(site)->holder : "");
     return span_starts(holder, "java/lang/VirtualThread") ||
            span_starts(holder, "jdk/internal/vm/Continuation") ||
            (span_is(holder, "java/lang/Thread") &&
-            strcmp(methods[sites[site].method].name, "setContinuation") == 0);
+            strcmp(method_of_site(site)->name, "setContinuation") == 0);
 }
 
 jint find_context(JNIEnv *env, uint32_t site) {
@@ -106,4 +106,18 @@ jint find_context(JNIEnv *env, uint32_t site) {
         }
     }
     return 0;
+}
+
+uint32_t find_delegating_caller(JNIEnv *env, int nth) {
+    int depth = 0;
+    for (uint32_t site; (site = site_at_depth(env, depth)) &&
+                        span_starts(span_of(method_of_site(site)->holder), HOOKS_CLASS);)
+        depth++;
+    jmethodID method;
+    jlocation location;
+    if ((*jvmti)->GetFrameLocation(jvmti, NULL, depth + nth, &method, &location) !=
+        JVMTI_ERROR_NONE)
+        return 0;
+    uint32_t site = site_of_frame(env, method, location);
+    return location > 0 && location == method_of_site(site)->frame.delegation ? site : 0;
 }

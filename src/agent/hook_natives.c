@@ -73,6 +73,10 @@ static jint JNICALL context(JNIEnv *env, jclass vm, jint site) {
     return find_context(env, (uint32_t)site);
 }
 
+static jint JNICALL delegating_caller(JNIEnv *env, jclass vm, jint nth) {
+    return (jint)find_delegating_caller(env, nth);
+}
+
 static void JNICALL defer(JNIEnv *env, jclass vm, jlong own, jobject object) {
     jobject *place = LIST_ADD(&lane_at(own)->deferred, jobject);
     if (place)
@@ -132,6 +136,7 @@ void Java_java_lang_InquestVm_registerNatives(JNIEnv *env, jclass vm_class) {
         {"mirror", "(I)Ljava/lang/Class;", mirror},
         {"resolve", "(II)V", resolve},
         {"findContext", "(I)I", context},
+        {"delegatingCaller", "(I)I", delegating_caller},
         {"defer", "(J" AN_OBJECT ")V", defer},
         {"takeDeferred", "(J)" AN_OBJECT, take_deferred},
         {"arraycopyLike", "(" AN_OBJECT "Z)" AN_OBJECT, arraycopy_like},

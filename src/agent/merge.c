@@ -36,6 +36,8 @@ void merge_into(trace_writer *next, uint32_t first_unused_block) {
     writer = next;
     current_thread = last_time = 0;
     pages_clear(has, sizeof *has);
+    for (uint32_t id = classes_count(); id > 0; id--)
+        classes[id].mirror_id = classes[id].loader_id = 0;
     has->introduced[0] = 1;
     for (uint32_t each = FIRST_OWN_ID >> ID_BLOCK_BITS; each < first_unused_block; each++)
         has->introduced[each] = IDS_PER_BLOCK;
@@ -168,22 +170,37 @@ static void write_range(const lane *source, record *r) {
                                                                                      &event);
 }
 
+/* A loader keeps its classes. With no mirror, this deletes the root. */
+static void set_class_root(uint32_t class_id, uint32_t mirror, uint32_t loader) {
+    class_entry *class = &classes[class_id];
+    if (mirror || class->mirror_id)
+        trace_write(writer, &(inq_event){.kind = mirror ? INQ_ROOT_ADD : INQ_ROOT_DELETE,
+                                         .root_kind = INQ_ROOT_CLASS_LOADER,
+                                         .object = mirror ? mirror : class->mirror_id,
+                                         .loader = mirror ? loader : class->loader_id});
+    class->mirror_id = mirror;
+    class->loader_id = loader;
+}
+
 /* See lane_emit(). */
 static void write_emitted(const lane *source, const record *r) {
     static inq_object_id values[EMITTED_VALUES_LIMIT];
     const uint8_t *in = (const uint8_t *)(r + 1);
     inq_event event;
     memcpy(&event, in + r->value * sizeof *values, sizeof event);
-    if (event.kind != INQ_CHECK_OBJECT)
-        pull_introduction((uint32_t)event.object);
+    if (event.kind == INQ_ROOT || event.kind == INQ_LOCAL)
+        pull_introduction((uint32_t)(event.kind == INQ_ROOT ? event.object : event.value));
     memcpy(values, in, r->value * sizeof *values);
     in += r->value * sizeof *values;
     event.values.ids = values;
     event.name = event.text = (const char *)in + sizeof event;
     event.site = site_of(event.site);
     event.class_id = class_of(event.class_id);
-    if ((int)event.kind >= INQ_FIRST_HAPPENING && source->thread != current_thread)
-        switch_to(source->thread);
+    inq_thread_id thread = event.thread ? event.thread : source->thread;
+    if ((int)event.kind >= INQ_FIRST_HAPPENING && thread != current_thread)
+        switch_to(thread);
+    if (event.kind == INQ_CLASS_UNLOAD)
+        set_class_root(event.class_id, 0, 0);
     trace_write(writer, &event);
 }
 
@@ -208,6 +225,8 @@ static void write_uncommon(const lane *source, const record *r) {
     if (event.kind == INQ_OBSERVE || event.kind == INQ_REFERENT_CLEAR)
         event.field = field_of(r->detail);
     trace_write(writer, &event);
+    if (event.kind == INQ_CLASS_LOAD)
+        set_class_root(event.class_id, (uint32_t)event.object, (uint32_t)event.loader);
 }
 
 static uint64_t wide_value(const record *r) {
@@ -217,6 +236,27 @@ static uint64_t wide_value(const record *r) {
 static void follow(uint64_t stripe) {
     const int bits = RECORD_KIND(POSITION_BITS);
     merge_lane(&lanes[stripe >> bits], stripe & ((UINT64_C(1) << bits) - 1));
+}
+
+ALWAYS_INLINE bool is_of_frame(const record *r) {
+    return r->kind >= RECORD_KIND(ENTER);
+}
+
+ALWAYS_INLINE uint32_t hash_count(const record *r) {
+    return r->kind % 4;
+}
+
+ALWAYS_INLINE const uint32_t *hashes_of(const record *r) {
+    return (const uint32_t *)((const uint8_t *)r + RECORD_KIND(HEAD));
+}
+
+/* Leaves the record itself to write_common(), which then has all that it needs. */
+static void prepare_frame_record(const lane *source, const record *r) {
+    for (uint32_t i = 0; i < hash_count(r); i++)
+        mention(hashes_of(r)[i]);
+    site_of(r->site);
+    if (source->thread != current_thread)
+        switch_to(source->thread);
 }
 
 static void write_record(const lane *source, record *r) {
@@ -293,21 +333,74 @@ ALWAYS_INLINE bool try_common(encoding state, struct contents *trace, const reco
     return is_written;
 }
 
+/* `kind` is a constant. Returns the record's size, or 0 if the trace lacks something it names. */
+ALWAYS_INLINE size_t try_frame_record(encoding state, const struct contents *trace, const record *r,
+                                      inq_kind kind, uint32_t count) {
+    inq_event event;
+    uint32_t values[3];
+    event.site = r->site % SITE_LIMIT;
+    bool is_ready = trace->definitions.sites[event.site];
+#pragma GCC unroll 3
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = id_of_hash(hashes_of(r)[i]);
+        is_ready = is_ready && is_introduced_in(trace, values[i]);
+    }
+    if (UNLIKELY(!is_ready))
+        return 0;
+    event.index = r->detail;
+    event.value = count ? values[0] : 0;
+    if (kind != INQ_PARAMETER || event.value)
+        encode(state, kind, &event);
+#pragma GCC unroll 3
+    for (uint32_t i = 0; i < count; i++) {
+        event.index = r->detail >> 8 * i & UINT8_MAX;
+        event.value = values[i];
+        if (kind == INQ_ENTER && event.value)
+            encode(state, INQ_PARAMETER, &event);
+    }
+    return RECORD_KIND(HEAD) + count * sizeof *values;
+}
+
+ALWAYS_INLINE size_t try_record(encoding state, struct contents *trace, const record *r) {
+#define FRAME_CASE(name, count)                                                                    \
+    case (RECORD_KIND(name) & ~3) + (count):                                                       \
+        return try_frame_record(state, trace, r, INQ_##name, count);
+    if (!is_of_frame(r))
+        return try_common(state, trace, r) ? sizeof *r : 0;
+    switch (r->kind) {
+        FRAME_CASE(ENTER, 0)
+        FRAME_CASE(ENTER, 1)
+        FRAME_CASE(ENTER, 2)
+        FRAME_CASE(ENTER, 3)
+        FRAME_CASE(PARAMETER, 1)
+        FRAME_CASE(LOCAL, 1)
+        FRAME_CASE(EXIT, 0)
+        FRAME_CASE(RETURN, 1)
+        FRAME_CASE(UNWIND, 0)
+    default:
+        __builtin_unreachable();
+    }
+}
+
 /* Returns the size of the records that it wrote. */
-static size_t write_common(const record *first, uint64_t available) {
+static size_t write_common(const uint8_t *first, uint64_t available) {
     encoder *e = trace_writer_start_batch(writer);
     pen in_hand = e->pen;
     struct contents *trace = has;
-    const uint64_t batch = BATCH_EVENTS * sizeof(record);
-    uintptr_t end = (uintptr_t)first + (available < batch ? available : batch);
-    const record *r = first;
-    while ((uintptr_t)r < end && try_common((encoding){.encoder = e, .pen = &in_hand}, trace, r))
-        __builtin_prefetch((const char *)r++ + 1024);
+    const uint64_t batch = (BATCH_EVENTS - 4) * sizeof(uint32_t); /* no event takes less */
+    const uint8_t *end = first + (available < batch ? available : batch);
+    const uint8_t *read = first;
+    for (size_t size = 1; size && read < end; read += size) {
+        __builtin_prefetch(read + 1024);
+        size = try_record((encoding){.encoder = e, .pen = &in_hand}, trace, (const record *)read);
+    }
     e->pen = in_hand;
-    return (size_t)(r - first) * sizeof *r;
+    return (size_t)(read - first);
 }
 
 static size_t size_of(const record *r) {
+    if (is_of_frame(r))
+        return RECORD_KIND(HEAD) + hash_count(r) * sizeof(uint32_t);
     if (r->kind == RECORD_KIND(COPY) || r->kind == RECORD_KIND(OBSERVE_ELEMENTS))
         return sizeof *r + r->value * sizeof(uint32_t);
     return sizeof *r + (r->kind == RECORD_KIND(EVENT) ? r->detail : 0);
@@ -318,6 +411,24 @@ static uint8_t *next_block(lane *source) {
     source->read_block = finished->next;
     lanes_recycle(finished);
     return source->read_block->bytes;
+}
+
+/* Returns the size of the records that it has dealt with, which may be none yet. */
+static size_t merge_some(lane *source, record *r, uint64_t available) {
+    size_t size =
+        writer && source->thread == current_thread ? write_common((uint8_t *)r, available) : 0;
+    if (size)
+        return size;
+    size = size_of(r);
+    if (r->kind == RECORD_KIND(THREAD)) {
+        source->thread = wide_value(r);
+    } else if (writer && !is_of_frame(r)) {
+        write_record(source, r);
+    } else if (writer && !failure()) {
+        prepare_frame_record(source, r);
+        return 0;
+    }
+    return size;
 }
 
 void merge_lane(lane *source, uint64_t position) {
@@ -333,15 +444,7 @@ void merge_lane(lane *source, uint64_t position) {
             read = next_block(source);
             continue;
         }
-        size_t size =
-            writer && source->thread == current_thread ? write_common(r, position - reached) : 0;
-        if (size == 0) {
-            size = size_of(r);
-            if (r->kind == RECORD_KIND(THREAD))
-                source->thread = wide_value(r);
-            else if (writer)
-                write_record(source, r);
-        }
+        size_t size = merge_some(source, r, position - reached);
         read += size;
         reached += size;
     }

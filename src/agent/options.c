@@ -77,12 +77,18 @@ static bool read_valued(const char *name, const char *value) {
             return read_number(value, numbers[i].unit, numbers[i].number) &&
                    options.id_bits >= FEWEST_ID_BITS && options.id_bits <= MOST_ID_BITS;
     }
+    options.has_frames |= strcmp(name, "frames") == 0;
+    if (strcmp(name, "level") == 0)
+        return strcmp(value, "heap") == 0 ||
+               (strcmp(value, "frames") == 0 && (options.has_frames = true));
     if (strcmp(name, "without") == 0)
         return leave_out(value);
     const char **text = strcmp(name, "output") == 0   ? &options.output
                         : strcmp(name, "notify") == 0 ? &options.notify
-                        : strcmp(name, "app") == 0    ? LIST_ADD(&options.packages, const char *)
-                                                      : NULL;
+                        : strcmp(name, "frames") == 0
+                            ? LIST_ADD(&options.frame_packages, const char *)
+                        : strcmp(name, "app") == 0 ? LIST_ADD(&options.packages, const char *)
+                                                   : NULL;
     return text && *(*text = value);
 }
 
@@ -103,7 +109,7 @@ bool options_read(const char *text) {
         if (value ? read_valued(name, value) : !*name || read_flag(name))
             continue;
         say("bad agent option \"%s%s%s\": the options are output=FILE, app=PACKAGE, verify, "
-            "strict, "
+            "level=frames, frames=PACKAGE, strict, "
             "max-size=BYTES, and delay=, duration=, every= and max-pause= in milliseconds",
             name, value ? "=" : "", value ? value : "");
         are_good = false;

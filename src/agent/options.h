@@ -7,7 +7,8 @@
 typedef struct agent_options {
     const char *output;
     const char *notify;
-    list packages; /* of const char *, dotted */
+    list packages, frame_packages; /* of const char *, dotted */
+    bool has_frames;
     bool is_strict;
     bool verifies;
     /* In nanoseconds. NEVER is no limit, and for `verify_every` a pace of the agent's choosing. */

@@ -87,7 +87,7 @@ void output_write_properties(trace_writer *writer, uint32_t window) {
     struct tm parts;
     (void)strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &parts));
     const char *const properties[][2] = {
-        {"level", "heap"},
+        {"level", options.has_frames ? "frames" : "heap"},
         {"recorder", "Inquest " INQUEST_VERSION},
         {"java.version", java_version},
         {"vm.name", vm_name},

@@ -2,15 +2,16 @@
 
 #include "agent/frames.h"
 #include "agent/ids.h"
+#include "agent/locals.h"
+
+#include "agent/standing_roots.h"
 #include "agent/virtual_threads.h"
 
 typedef struct root {
     inq_root_kind kind;
     int32_t hash;
-    jlong tag; /* if the hash is not known yet */
-    inq_thread_id thread;
-    jmethodID method;
-    jlocation location;
+    jlong tag;      /* if the hash is not known yet */
+    stack_local at; /* as much of it as the kind has */
 } root;
 
 /* What to do with a tagged object, and then what came of it. */
@@ -23,11 +24,10 @@ typedef struct root_object {
 static root read_root(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info) {
     switch (kind) {
     case JVMTI_HEAP_REFERENCE_STACK_LOCAL:
-        return (root){INQ_ROOT_STACK, .thread = (inq_thread_id)info->stack_local.thread_id,
-                      .method = info->stack_local.method, .location = info->stack_local.location};
+        return (root){INQ_ROOT_STACK, .at = stack_local_of(&info->stack_local)};
     case JVMTI_HEAP_REFERENCE_JNI_LOCAL:
-        return (root){INQ_ROOT_JNI_LOCAL, .thread = (inq_thread_id)info->jni_local.thread_id,
-                      .method = info->jni_local.method, .location = -1};
+        return (root){INQ_ROOT_JNI_LOCAL, .at = {(inq_thread_id)info->jni_local.thread_id,
+                                                 info->jni_local.method, .location = -1}};
     case JVMTI_HEAP_REFERENCE_THREAD:
         return (root){.kind = INQ_ROOT_THREAD};
     case JVMTI_HEAP_REFERENCE_JNI_GLOBAL:
@@ -66,14 +66,15 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     root found = read_root(kind, info);
     if (found.kind == INQ_ROOT_SYSTEM_CLASS && length >= 0) /* a class's resolved constants */
         found.kind = INQ_ROOT_VM;
-    if (found.thread == set->pause->own_thread) /* We hold only virtual threads. */
+    if (found.at.thread == set->pause->own_thread) /* We hold only virtual threads. */
         return JVMTI_VISIT_OBJECTS;
     set->has_seen_thread |= found.kind == INQ_ROOT_THREAD;
     if (set->scope == THREAD_ROOTS && found.kind >= INQ_ROOT_SYSTEM_CLASS)
         return set->has_seen_thread ? JVMTI_VISIT_ABORT : 0;
 
     found.hash = peek_hash(tag);
-    if (found.hash == 0 && found.thread) /* Its hook has yet to run, or nothing has named it. */
+    /* Its hook has yet to run, or nothing has named it. */
+    if (found.hash == 0 && found.at.thread && set->scope != ROOTS_FOR_WALK)
         return 0;
     if (found.hash < FIRST_OWN_ID || set->scope == ROOTS_FOR_WALK ||
         found.kind == INQ_ROOT_THREAD || (found.kind == INQ_ROOT_VM && length >= 0))
@@ -108,26 +109,68 @@ static void visit_objects(root_set *set) {
     tagged_free(&found);
 }
 
-void roots_record(root_set *set) {
-    const paused *pause = set->pause;
-    visit_objects(set);
-    int kind_count = set->scope == THREAD_ROOTS ? INQ_ROOT_SYSTEM_CLASS : INQ_ROOT_CLASS_LOADER;
-    lane_emit(pause->lane, &(inq_event){.kind = INQ_ROOTS, .root_kinds = (1U << kind_count) - 1});
-    for (size_t i = 0; i < set->roots.count; i++) {
-        root each = LIST_AT(&set->roots, root, i);
-        const root_object *object =
-            each.tag ? &LIST_AT(&set->objects, root_object, each.tag - 1) : NULL;
-        int32_t hash = object ? object->hash : each.hash;
-        if (hash > 0)
-            lane_emit(pause->lane,
-                      &(inq_event){.kind = INQ_ROOT,
-                                   .root_kind = each.kind,
-                                   .site = site_of_frame(pause->env, each.method, each.location),
-                                   .object = id_of_hash((uint32_t)hash),
-                                   .subject = object && each.kind == INQ_ROOT_THREAD
-                                                  ? object->thread
-                                                  : each.thread});
+static root_object *object_of(const root_set *set, const root *each) {
+    return each->tag ? &LIST_AT(&set->objects, root_object, each->tag - 1) : NULL;
+}
+
+/* 0 if the trace does not have its object. */
+static uint32_t id_of(const root_set *set, const root *each) {
+    int32_t hash = each->tag ? object_of(set, each)->hash : each->hash;
+    return hash > 0 ? id_of_hash((uint32_t)hash) : 0;
+}
+
+static uint32_t frame_site(const root_set *set, const root *each) {
+    return set->has_frames && each->kind == INQ_ROOT_STACK
+               ? site_of_local(set->pause->env, &each->at)
+               : 0;
+}
+
+/* The frames that were under way, as if each thread had just entered them. */
+static void record_frames(const root_set *set) {
+    const stack_local *last = NULL;
+    for (size_t i = set->roots.count; i-- > 0;) {
+        const root *each = &LIST_AT(&set->roots, root, i);
+        inq_event event = {INQ_ENTER, .thread = each->at.thread, .site = frame_site(set, each),
+                           .index = each->at.slot, .value = id_of(set, each)};
+        if (!event.site)
+            continue;
+        if (!last || last->thread != each->at.thread || last->depth != each->at.depth)
+            lane_emit(set->pause->lane, &event);
+        event.kind = INQ_LOCAL;
+        lane_emit(set->pause->lane, &event);
+        last = &each->at;
     }
+}
+
+static void record_root(const root_set *set, const root *each) {
+    uint32_t id = id_of(set, each);
+    if (id == 0)
+        return;
+    standing_roots_note(each->kind, id);
+    lane_emit(set->pause->lane, &(inq_event){.kind = INQ_ROOT,
+                                             .root_kind = each->kind,
+                                             .site = site_of_frame(set->pause->env, each->at.method,
+                                                                   each->at.location),
+                                             .object = id,
+                                             .subject = each->tag && each->kind == INQ_ROOT_THREAD
+                                                            ? object_of(set, each)->thread
+                                                            : each->at.thread});
+}
+
+void roots_record(root_set *set) {
+    for (size_t i = 0; i < set->roots.count; i++) {
+        const root *each = &LIST_AT(&set->roots, root, i);
+        if (each->tag && frame_site(set, each))
+            object_of(set, each)->is_global = true;
+    }
+    visit_objects(set);
+    record_frames(set);
+    int kind_count = set->scope == THREAD_ROOTS ? INQ_ROOT_SYSTEM_CLASS : INQ_ROOT_CLASS_LOADER;
+    uint32_t kinds = (1U << kind_count) - 1;
+    lane_emit(set->pause->lane, &(inq_event){.kind = INQ_ROOTS, .root_kinds = kinds});
+    for (size_t i = 0; i < set->roots.count; i++)
+        record_root(set, &LIST_AT(&set->roots, root, i));
+    standing_roots_compare(set->pause->lane, kinds);
     list_free(&set->roots);
     list_free(&set->objects);
 }

@@ -15,6 +15,7 @@ typedef struct root_set {
     paused *pause;
     root_scope scope;
     bool has_seen_thread;
+    bool has_frames; /* whether to record them too, as a trace begins */
     list roots, objects;
 } root_set;
 

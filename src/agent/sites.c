@@ -61,7 +61,8 @@ uint32_t method_number(span holder, span name, span descriptor, span file, bool 
     uint64_t *known = map_place(&method_numbers, key_of(names, sizeof names));
     if (!*known) {
         *known = next_number(&method_count, METHOD_LIMIT, "methods");
-        methods[*known] = (method_entry){names[0], names[1], names[2], names[3], is_application};
+        methods[*known] = (method_entry){names[0], names[1], names[2], names[3],
+                                         .is_application = is_application};
     }
     uint32_t number = (uint32_t)*known;
     pthread_mutex_unlock(&lock);

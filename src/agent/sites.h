@@ -16,6 +16,7 @@ enum {
 typedef struct method_entry {
     const char *holder, *name, *descriptor, *file;
     bool is_application;
+    frame_shape frame; /* zero unless it reports one */
 } method_entry;
 
 typedef struct site_entry {
@@ -39,6 +40,10 @@ extern method_entry *methods;
 extern site_entry *sites;
 extern probe *probes;
 extern slot *probe_slots; /* apart, since the hooks read nothing else of a probe */
+
+static inline const method_entry *method_of_site(uint32_t site) {
+    return &methods[sites[site % SITE_LIMIT].method];
+}
 
 bool sites_start(void);
 

@@ -1,8 +1,10 @@
 #include "agent/snapshot.h"
 
 #include "agent/ids.h"
+#include "agent/options.h"
 #include "agent/roots.h"
 #include "agent/scribe.h"
+#include "agent/standing_roots.h"
 #include "agent/virtual_threads.h"
 
 #include <java_lang_InquestScan.h>
@@ -73,6 +75,8 @@ uint64_t snapshot_open_window(JNIEnv *env, lane *own, uint32_t window, bool coll
     if (roots_collect(&roots, &pause, ROOTS_FOR_WALK)) {
         *path = scribe_open(window, ids_withdraw());
         ids_forget_vm_hashes();
+        standing_roots_forget();
+        roots.has_frames = options.has_frames;
         java_set_int(env, "window", (jint)window);
         lanes_set_recording(*path != NULL);
     }

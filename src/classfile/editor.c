@@ -13,6 +13,7 @@ editor editor_new(class_file *class, const class_method *method, const method_fl
         .method = method,
         .flow = flow,
         .out = {.memory = class->memory},
+        .added_ranges = {.memory = class->memory},
         .starts = ARENA_ARRAY(class->memory, uint32_t, places),
         .positions = ARENA_ARRAY(class->memory, uint32_t, places),
         .max_locals = flow->code.max_locals,
@@ -46,6 +47,22 @@ void editor_copy_step(editor *ed, const step *current) {
     } else {
         put_span(&ed->out, (span){at->bytes, at->size});
     }
+}
+
+void editor_end_steps(editor *ed) {
+    ed->starts[ed->flow->code.instructions.size] = (uint32_t)ed->out.size;
+}
+
+void editor_catch_here(editor *ed, uint32_t start, uint32_t end) {
+    put_u2(&ed->added_ranges, ed->starts[start]);
+    put_u2(&ed->added_ranges, ed->starts[end]);
+    put_u2(&ed->added_ranges, (uint32_t)ed->out.size);
+    put_u2(&ed->added_ranges, 0);
+}
+
+void editor_start_handler(editor *ed, bool is_before_super) {
+    ed->added_handlers[ed->added_handler_count++] =
+        (struct added_handler){(uint32_t)ed->out.size, is_before_super};
 }
 
 uint32_t editor_scratch_locals(editor *ed, uint32_t count) {
@@ -127,7 +144,7 @@ static bool repair_jumps(editor *ed, const instruction *at) {
 
 static void write_handlers(const editor *ed, buffer *out) {
     const method_code *code = &ed->flow->code;
-    put_u2(out, (uint32_t)(code->handlers.size / HANDLER_SIZE));
+    put_u2(out, (uint32_t)((code->handlers.size + ed->added_ranges.size) / HANDLER_SIZE));
     for (size_t offset = 0; offset < code->handlers.size; offset += HANDLER_SIZE) {
         handler entry = handler_at(code, offset);
         put_u2(out, ed->starts[entry.start]);
@@ -135,6 +152,7 @@ static void write_handlers(const editor *ed, buffer *out) {
         put_u2(out, ed->starts[entry.target]);
         put_u2(out, entry.type);
     }
+    put_span(out, buffer_span(&ed->added_ranges));
 }
 
 /* Lines and variables that held at the method's entry also cover the code inserted there. */
@@ -180,7 +198,8 @@ static void write_attributes(editor *ed, buffer *out) {
             frames = table.body;
         }
     }
-    if (ed->class->version >= FIRST_VERSION_WITH_FRAMES && (frames.size || ed->landing)) {
+    if (ed->class->version >= FIRST_VERSION_WITH_FRAMES &&
+        (frames.size || ed->landing || ed->added_handler_count)) {
         uint32_t name = pool_add_utf8(&ed->class->pool, span_of("StackMapTable"));
         size_t start = start_attribute(out, name);
         frames_write(ed, frames, out);
@@ -193,7 +212,7 @@ span editor_finish(editor *ed) {
     uint32_t max_stack = flow->code.max_stack + ADDED_STACK;
     if (ed->out.size > UINT16_MAX || ed->max_locals > UINT16_MAX || max_stack > UINT16_MAX)
         return (span){0};
-    ed->starts[flow->code.instructions.size] = (uint32_t)ed->out.size;
+
     for (uint32_t i = 0; i < flow->step_count; i++) {
         if (!repair_jumps(ed, &flow->steps[i].at))
             return (span){0};

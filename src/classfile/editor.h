@@ -5,7 +5,8 @@
 #include "classfile/flow.h"
 
 enum {
-    ADDED_LOCAL_LIMIT = 3
+    ADDED_LOCAL_LIMIT = 3,
+    ADDED_HANDLER_LIMIT = 2,
 };
 
 typedef struct editor {
@@ -23,6 +24,13 @@ typedef struct editor {
     /* Where an early return's branch lands, before the added locals are set, and its one operand.
      */
     uint32_t landing, landing_class;
+    /* Handlers of ours, after the method's own code. */
+    buffer added_ranges;
+    struct added_handler {
+        uint32_t place;
+        bool is_before_super;
+    } added_handlers[ADDED_HANDLER_LIMIT];
+    uint32_t added_handler_count;
 } editor;
 
 editor editor_new(class_file *class, const class_method *method, const method_flow *flow);
@@ -30,6 +38,12 @@ editor editor_new(class_file *class, const class_method *method, const method_fl
 /* Whatever is emitted from here to the next step belongs to this one, for jumps and handlers. */
 void editor_start_step(editor *ed, const step *current);
 void editor_copy_step(editor *ed, const step *current);
+void editor_end_steps(editor *ed);
+
+/* After the last step. Whatever these old instructions throw and do not catch goes to the handler
+ * that is started next, which may use no local. */
+void editor_catch_here(editor *ed, uint32_t start, uint32_t end);
+void editor_start_handler(editor *ed, bool is_before_super);
 
 /* The code emitted so far must set it. */
 uint32_t editor_add_local(editor *ed, uint32_t class_index);

@@ -11,6 +11,7 @@
 enum {
     ORDINARY,
     THIS,
+    RETURN_ADDRESS,
     FIRST_NEW
 };
 
@@ -167,10 +168,14 @@ static void run_step(analysis *a, state *s, step *current) {
         run_field_access(a, s, current);
     } else if (op >= OP_DUP && op <= OP_SWAP) {
         run_shuffle(a, s, op);
-    } else if (op == OP_ALOAD || (op >= OP_ALOAD_0 && op <= OP_ALOAD_3)) {
+    } else if (is_reference_load(op)) {
         push(a, s, *local(a, s, current->at.operand), 1);
     } else if (op == OP_ASTORE || (op >= OP_ASTORE_0 && op <= OP_ASTORE_3)) {
-        *local(a, s, current->at.operand) = pop(a, s, 1);
+        uint32_t value = pop(a, s, 1);
+        *local(a, s, current->at.operand) = value;
+        current->stores_object = value == ORDINARY;
+    } else if (op == OP_JSR || op == OP_JSR_W) {
+        push(a, s, RETURN_ADDRESS, 1);
     } else {
         pop(a, s, op == OP_MULTIANEWARRAY ? current->at.bytes[3] : slots_popped(op));
         push(a, s, op == OP_NEW ? FIRST_NEW + s->step : ORDINARY, slots_pushed(op));
@@ -186,6 +191,8 @@ static void run_path(analysis *a, state *s) {
             if (handler_at(code, i).start == current->at.pc)
                 reach_handler(a, handler_at(code, i), s);
         }
+        if (s->is_before_super)
+            current->this_state = s->slots[0] == THIS ? THIS_IN_FIRST_LOCAL : THIS_ELSEWHERE;
         run_step(a, s, current);
         for (uint32_t jump = 0; jump < current->at.jumps.count; jump++)
             reach(a, jump_target(&current->at, jump), s);

@@ -11,12 +11,20 @@ typedef enum receiver_kind {
     RECEIVER_NEW,
 } receiver_kind;
 
+typedef enum this_state {
+    THIS_READY, /* or the method is no constructor */
+    THIS_IN_FIRST_LOCAL,
+    THIS_ELSEWHERE,
+} this_state;
+
 typedef struct step {
     instruction at;
     uint32_t line;
     bool is_reached;
     bool is_target;         /* control can arrive other than from the step before */
     bool catches;           /* it starts a handler for some class of exceptions */
+    bool stores_object;     /* it puts in a local something that can be passed to a method */
+    this_state this_state;  /* before it runs */
     receiver_kind receiver; /* of a putfield or a constructor call */
     uint32_t new_line;      /* for RECEIVER_NEW, the line of the `new` */
 } step;

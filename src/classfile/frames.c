@@ -152,6 +152,15 @@ static void write_with_added_locals(frame_writer *w, uint32_t place) {
     w->locals.count = own_count;
 }
 
+static void write_added_handler(frame_writer *w, struct added_handler added) {
+    w->locals.count = w->stack.count = 0;
+    if (added.is_before_super)
+        append(w, &w->locals, ITEM_UNINITIALIZED_THIS, 0);
+    append(w, &w->stack, ITEM_OBJECT,
+           pool_add_class(&w->ed->class->pool, span_of("java/lang/Throwable")));
+    write_frame(w, added.place);
+}
+
 void frames_write(editor *ed, span old_table, buffer *out) {
     arena *memory = ed->class->memory;
     frame_writer w = {
@@ -163,7 +172,7 @@ void frames_write(editor *ed, span old_table, buffer *out) {
     };
     cursor in = {memory, old_table};
     uint32_t count = old_table.size ? read_u2(&in) : 0;
-    put_u2(out, count + (ed->landing != 0));
+    put_u2(out, count + (ed->landing != 0) + ed->added_handler_count);
     start_from_parameters(&w);
     if (ed->landing) {
         append(&w, &w.stack, ITEM_OBJECT, ed->landing_class);
@@ -173,4 +182,6 @@ void frames_write(editor *ed, span old_table, buffer *out) {
         pc += read_frame(&w, &in);
         write_with_added_locals(&w, editor_moved(ed, ed->starts, pc));
     }
+    for (uint32_t i = 0; i < ed->added_handler_count; i++)
+        write_added_handler(&w, ed->added_handlers[i]);
 }

@@ -10,7 +10,7 @@
 typedef struct rewriting {
     const rewrite_host *host;
     editor ed;
-    bool is_application;
+    bool is_application, wants_frames;
     uint32_t method_number; /* 0 until a site needs it */
 } rewriting;
 

@@ -54,7 +54,8 @@ typedef enum opcode {
     OP_ANEWARRAY,
     OP_ATHROW = 191,
     OP_CHECKCAST,
-    OP_WIDE = 196,
+    OP_MONITOREXIT = 195,
+    OP_WIDE,
     OP_MULTIANEWARRAY,
     OP_IFNULL,
     OP_IFNONNULL,
@@ -90,6 +91,10 @@ static inline bool is_call(opcode op) {
 
 static inline bool has_receiver(opcode call) {
     return call != OP_INVOKESTATIC && call != OP_INVOKEDYNAMIC;
+}
+
+static inline bool is_reference_load(opcode op) {
+    return op == OP_ALOAD || (op >= OP_ALOAD_0 && op <= OP_ALOAD_3);
 }
 
 static inline bool is_return(opcode op) {

@@ -1,6 +1,7 @@
 #include "classfile/rewrite.h"
 
 #include "classfile/context.h"
+#include "classfile/locals.h"
 
 #include <string.h>
 
@@ -8,6 +9,7 @@
 typedef enum attempt {
     WITH_EVERYTHING,
     WITH_WIDE_GOTOS,
+    WITHOUT_FRAME,
     WITHOUT_CONTEXT,
     WITH_ONLY_A_WARNING,
     ATTEMPT_COUNT
@@ -34,19 +36,28 @@ static void hook_entry(rewriting *r) {
     }
 }
 
-static void hook_steps(rewriting *r, bool with_context) {
+static frame_shape hook_steps(rewriting *r, bool with_context, bool with_frame) {
     const method_flow *flow = r->ed.flow;
     hook_entry(r);
     carried_sites sites = context_enter(r, with_context);
+    frame_hooks frame = with_frame ? locals_enter(r) : (frame_hooks){0};
     for (const step *each = flow->steps; each < flow->steps + flow->step_count; each++) {
         editor_start_step(&r->ed, each);
-        if (each->is_reached) {
-            context_before_step(r, &sites, each);
-            hook_instruction(r, each);
-        } else {
+        if (!each->is_reached) {
             editor_copy_step(&r->ed, each);
+            continue;
         }
+        context_before_step(r, &sites, each);
+        if (with_frame)
+            locals_before_step(r, &frame, each);
+        hook_instruction(r, each);
+        if (with_frame)
+            locals_after_step(r, &frame, each);
     }
+    editor_end_steps(&r->ed);
+    if (with_frame)
+        locals_add_handlers(r);
+    return frame.shape;
 }
 
 static void warn_at_exits(rewriting *r) {
@@ -57,23 +68,30 @@ static void warn_at_exits(rewriting *r) {
             emit_hook(r, "missed", "()V");
         editor_copy_step(&r->ed, each);
     }
+    editor_end_steps(&r->ed);
 }
 
 static void rewrite_method(rewriting r, class_file *class, class_method *method) {
     method_flow flow = flow_of(class, method);
+    bool wants_frame = r.wants_frames && can_have_frame(class, method, &flow);
+    frame_shape shape = {0};
     for (attempt next = 0; next < ATTEMPT_COUNT && !method->new_code.size; next++) {
         r.ed = editor_new(class, method, &flow);
-        r.ed.widens_gotos = next == WITH_WIDE_GOTOS || next == WITHOUT_CONTEXT;
+        r.ed.widens_gotos = next != WITH_EVERYTHING && next != WITH_ONLY_A_WARNING;
         if (next == WITH_ONLY_A_WARNING) {
             r.host->left_alone(class->name, method->name, "it would outgrow the JVM's limits");
             warn_at_exits(&r);
         } else {
-            hook_steps(&r, next != WITHOUT_CONTEXT);
+            shape = hook_steps(&r, next != WITHOUT_CONTEXT, wants_frame && next < WITHOUT_FRAME);
         }
         if (r.ed.out.size == flow.code.instructions.size)
-            return;
+            break;
         method->new_code = editor_finish(&r.ed);
     }
+    if (shape.body)
+        r.host->has_frame(r.method_number, shape);
+    else if (wants_frame)
+        r.host->left_alone(class->name, method->name, "it is too long to report its frame");
 }
 
 static span rewrite(const rewrite_host *host, class_file *class) {
@@ -86,7 +104,9 @@ static span rewrite(const rewrite_host *host, class_file *class) {
     if (span_is(class->name, "java/lang/Class"))
         class_file_add_field(class, ACC_SYNTHETIC, CLASS_ID_FIELD, "I");
 
-    rewriting r = {.host = host, .is_application = host->is_application(class->name)};
+    rewriting r = {.host = host,
+                   .is_application = host->is_application(class->name),
+                   .wants_frames = host->wants_frames && host->wants_frames(class->name)};
     for (uint32_t i = 0; i < class->method_count; i++) {
         if (class->methods[i].code_body.size)
             rewrite_method(r, class, &class->methods[i]);

@@ -1,4 +1,4 @@
-/* Rewrites a class so that it reports its allocations and reference stores to HOOKS_CLASS. */
+/* Rewrites a class so that it reports its allocations, stores and frames to HOOKS_CLASS. */
 #ifndef INQUEST_CLASSFILE_REWRITE_H
 #define INQUEST_CLASSFILE_REWRITE_H
 
@@ -34,6 +34,13 @@ typedef enum route {
 #undef ROUTE_CONSTANT
 } route;
 
+/* Of a method that reports its frame. Places are those of the new code. */
+typedef struct frame_shape {
+    uint32_t local_count; /* the method's own */
+    uint32_t body;        /* where its entry has been reported */
+    uint32_t delegation;  /* a constructor's call to another, or 0 */
+} frame_shape;
+
 /* The numbers that hooks are given come from whoever asks for the rewriting. */
 typedef struct rewrite_host {
     bool (*is_application)(span class_name);
@@ -43,6 +50,9 @@ typedef struct rewrite_host {
     uint32_t (*field_store)(uint32_t site, member field, bool is_early);
     /* Says that a method, or with an empty name a whole class, will not report what it does. */
     void (*left_alone)(span class_name, span method_name, const char *cause);
+    /* Whether the class's methods report their frames. NULL at the heap level. */
+    bool (*wants_frames)(span class_name);
+    void (*has_frame)(uint32_t method, frame_shape shape);
     void *(*allocate)(size_t size);
     uint32_t routes_left_out; /* a bit for each */
 } rewrite_host;

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static char *output, *level, *delay, *duration, *every, *max_size, *max_pause;
-static char **packages;
+static char **packages, **frame_packages;
 static gboolean force, verify;
 
 static const GOptionEntry options[] = {
@@ -19,7 +19,10 @@ static const GOptionEntry options[] = {
     CLI_FLAG_OPTION("verify", 0, &verify, "Also store the real heap, for `inquest verify`"),
     {"app", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &packages,
      "Your own code; repeatable (default: the main class's package)", "PACKAGE"},
-    CLI_VALUE_OPTION("level", 0, &level, "LEVEL", "What to record: heap"),
+    CLI_VALUE_OPTION("level", 0, &level, "LEVEL",
+                     "heap, or frames for calls and locals too (default heap)"),
+    {"frames", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &frame_packages,
+     "The frames level, for this package only; repeatable", "PACKAGE"},
     CLI_VALUE_OPTION("delay", 0, &delay, "TIME",
                      "Start after this long; `never` waits for `inquest window open`"),
     CLI_VALUE_OPTION("duration", 0, &duration, "TIME", "Stop after this long; the program runs on"),
@@ -47,8 +50,10 @@ static bool add_quantity(cli_call *call, GString *to, const char *option, const 
 }
 
 static bool add_recording_options(cli_call *call, GString *to) {
-    if (level && !g_str_equal(level, "heap"))
-        cli_fail(call, "there is no level `%s`: the only one is heap", level);
+    if (level && !g_str_equal(level, "heap") && !g_str_equal(level, "frames"))
+        cli_fail(call, "there is no level `%s`: use heap or frames", level);
+    else if (frame_packages && g_strcmp0(level, "heap") == 0)
+        cli_fail(call, "--frames needs the frames level");
     else if (every && !duration)
         cli_fail(call, "--every needs --duration, the length of each window");
     if (call->error)
@@ -59,6 +64,10 @@ static bool add_recording_options(cli_call *call, GString *to) {
         agent_add_option(to, "verify", NULL);
     for (char **package = packages; package && *package; package++)
         agent_add_option(to, "app", *package);
+    if (g_strcmp0(level, "frames") == 0)
+        agent_add_option(to, "level", level);
+    for (char **package = frame_packages; package && *package; package++)
+        agent_add_option(to, "frames", *package);
     bool on_request = g_strcmp0(delay, "never") == 0;
     if (on_request)
         agent_add_option(to, "delay", delay);

@@ -167,7 +167,14 @@ void replay_apply(replay *heap, const inq_event *event) {
         mention(heap, event, event->value);
         mention(heap, event, event->object);
         break;
+    case INQ_PARAMETER:
+    case INQ_LOCAL:
+    case INQ_RETURN:
+        mention(heap, event, event->value);
+        break;
     case INQ_ROOT:
+    case INQ_ROOT_ADD:
+    case INQ_ROOT_DELETE:
     case INQ_THREAD_START:
         mention(heap, event, event->object);
         break;

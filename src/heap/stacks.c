@@ -40,11 +40,12 @@ static void push(thread_stack *stack, inq_method_id method) {
         stack->frames = g_renew(stack_frame, stack->frames, stack->frame_capacity);
     }
     size_t first = stack->depth ? stack_top(stack)->first_slot + stack_top(stack)->slot_count : 0;
+    stack->popped = 0;
     stack->frames[stack->depth++] = (stack_frame){.method = method, .first_slot = first};
 }
 
 static void pop_to_depth(const stacks *all, thread_stack *stack, size_t depth) {
-    for (; stack->depth > depth; stack->depth--) {
+    for (; stack->depth > depth; stack->depth--, stack->popped++) {
         if (all->before_pop)
             all->before_pop(all->listener, stack);
     }
@@ -60,6 +61,7 @@ static size_t depth_of(const thread_stack *stack, inq_method_id method) {
 
 static inq_object_id set_slot(thread_stack *stack, uint32_t slot, inq_object_id value) {
     stack_frame *top = stack_top(stack);
+    stack->popped = 0;
     inq_object_id old = stack_slot(stack, top, slot);
     if (old == value || slot >= STACK_SLOT_LIMIT)
         return old;

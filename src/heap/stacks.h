@@ -26,6 +26,7 @@ typedef struct stack_frame {
 typedef struct thread_stack {
     inq_thread_id thread;
     size_t depth;
+    size_t popped; /* frames above the top that can still be read: none after a push or a store */
     stack_frame *frames; /* the oldest first */
     inq_object_id *slots;
     size_t frame_capacity, slot_capacity;

@@ -27,10 +27,13 @@ static void add_difference(verification *v, const inq_event *check, difference f
 }
 
 static bool is_kept_by_vm(const inq_trace *trace, const inq_event *check, const difference *slot) {
+    const char *holder = inq_trace_class(trace, slot->class_id)->descriptor;
+    bool is_vm_root = check->flags & INQ_VM_OWNED;
     if (slot->what == DIFFERENT_FIELD)
-        return inq_trace_field(trace, slot->position)->flags & INQ_VM_OWNED;
-    return (check->flags & INQ_VM_OWNED) &&
-           g_str_equal(inq_trace_class(trace, slot->class_id)->descriptor, "[Ljava/lang/Object;");
+        return (inq_trace_field(trace, slot->position)->flags & INQ_VM_OWNED) ||
+               (is_vm_root && g_str_equal(holder, "Ljava/lang/ExceptionInInitializerError;"));
+    return g_str_equal(holder, "[Ljava/lang/OutOfMemoryError;") ||
+           (is_vm_root && g_str_equal(holder, "[Ljava/lang/Object;"));
 }
 
 static void compare(verification *v, const inq_event *check, difference slot) {
@@ -61,7 +64,10 @@ static void note_unseen(verification *v, const inq_event *check, inq_class_id cl
     v->edges += edges;
     difference unseen = {check->flags & INQ_STATIC ? UNSEEN_CLASS : UNSEEN_OBJECT,
                          .class_id = class_id, .actual = edges};
-    if (unseen.what == UNSEEN_OBJECT && may_be_made_by_vm(inq_trace_class(v->heap.trace, class_id)))
+    /* An array class is unknown until the trace has an instance. */
+    if (unseen.what == UNSEEN_OBJECT &&
+        (class_id ? may_be_made_by_vm(inq_trace_class(v->heap.trace, class_id))
+                  : check->length > 0))
         unseen.explanation = KEPT_BY_VM;
     add_difference(v, check, unseen);
 }
@@ -128,6 +134,7 @@ static void check_object(verification *v, const inq_event *check) {
 
 static void withdraw_checkpoint(verification *v) {
     differences_withdraw(&v->found);
+    local_checks_withdraw(&v->locals);
     v->edges = v->edges_before;
     v->checkpoints--;
     v->void_checkpoints++;
@@ -149,6 +156,7 @@ static void follow(verification *v, inq_trace *trace) {
     for (const inq_event *event; (event = inq_trace_next(trace));) {
         replay_apply(&v->heap, event);
         differences_follow(&v->found, event);
+        local_checks_follow(&v->locals, event);
         if (event->kind == INQ_CHECK_OBJECT && is_checking) {
             (event->flags & INQ_STATIC ? check_statics : check_object)(v, event);
         } else if (event->kind == INQ_CHECKPOINT) {
@@ -176,9 +184,11 @@ verdict heap_verify(inq_trace *trace, const char *path, report *out) {
     verification v = {.first_unsettled = UINT32_MAX};
     replay_init(&v.heap, trace, chosen);
     differences_init(&v.found, trace);
+    local_checks_init(&v.locals, trace);
     follow(&v, trace);
     uint64_t mismatches = verify_report(&v, out);
     differences_clear(&v.found);
+    local_checks_clear(&v.locals);
     replay_clear(&v.heap);
     return mismatches ? VERIFY_DIFFERS : v.edges ? VERIFY_AGREES : VERIFY_NOTHING_TO_CHECK;
 }

@@ -148,6 +148,29 @@ static uint64_t add_unexplained(const verification *result, bool confirmed, repo
     return count;
 }
 
+/* Returns the number of mismatches. */
+static uint64_t add_locals(const verification *result, report *out) {
+    const replay *heap = &result->heap;
+    uint64_t count = 0;
+    for (guint i = 0; i < result->locals.differences->len; i++) {
+        const reported_local *local = &g_array_index(result->locals.differences, reported_local, i);
+        if (local->is_in_flight || local->checkpoint >= result->first_unsettled ||
+            count++ >= FINDING_LIMIT)
+            continue;
+        const difference slot = {.what = DIFFERENT_FIELD};
+        g_autofree char *place = report_format(place_of(heap, local->site));
+        g_autofree char *actual = value_name(heap, &slot, local->actual);
+        g_autofree char *recorded = value_name(heap, &slot, local->recorded);
+        report_finding *finding =
+            report_add_finding(out, REPORT_ERROR, "local_mismatch",
+                               "Local %" PRIu32 " at %s differs, on thread \"%s\"", local->slot,
+                               place, inq_trace_thread(heap->trace, local->thread)->name);
+        report_add_evidence(finding, "At checkpoint %" PRIu32 " the JVM has %s, and the trace %s.",
+                            local->checkpoint, actual, recorded);
+    }
+    return count;
+}
+
 static uint64_t count_in_flight(const GArray *all) {
     uint64_t edges = 0;
     for (guint i = 0; i < all->len; i++) {
@@ -238,7 +261,7 @@ uint64_t verify_report(const verification *result, report *out) {
                    "that name an object which is not introduced exactly once before them", out);
     add_bad_events(heap->misplaced, "misplaced", "that set a slot which their object does not have",
                    out);
-    mismatches += heap->misordered.count + heap->misplaced.count;
+    mismatches += heap->misordered.count + heap->misplaced.count + add_locals(result, out);
     if (!mismatches && !unconfirmed && result->edges)
         report_add_finding(out, REPORT_INFO, "agrees",
                            "The replayed heap is the JVM's own at every checkpoint");
@@ -252,10 +275,12 @@ uint64_t verify_report(const verification *result, report *out) {
     report_add_fact(out, "unconfirmed", unconfirmed ? "Unconfirmed" : NULL,
                     report_count(unconfirmed));
     report_add_fact(out, "edges_checked", "Edges checked", report_count(result->edges));
+    report_add_fact(out, "locals_checked", result->locals.checked ? "Locals checked" : NULL,
+                    report_count(result->locals.checked));
     report_add_fact(out, "checkpoints", "Checkpoints", report_count(result->checkpoints));
     report_add_fact(out, "void_checkpoints", NULL, report_count(result->void_checkpoints));
     report_add_fact(out, "in_flight", "In flight",
-                    report_count(count_in_flight(result->found.all)));
+                    report_count(count_in_flight(result->found.all) + result->locals.in_flight));
     add_kept(result, out);
     return mismatches;
 }

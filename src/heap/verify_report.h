@@ -3,11 +3,13 @@
 #define INQUEST_HEAP_VERIFY_REPORT_H
 
 #include "heap/differences.h"
+#include "heap/verify_locals.h"
 #include "report/report.h"
 
 typedef struct verification {
     replay heap;
     differences found;
+    local_checks locals;
     uint64_t edges, edges_before; /* the latter, before the latest checkpoint */
     uint32_t checkpoints, void_checkpoints;
     /* From this checkpoint on, the trace was cut off too soon to show what was in flight. */

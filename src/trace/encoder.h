@@ -149,14 +149,15 @@ ALWAYS_INLINE void encode_members(encoding *state, inq_kind kind, const inq_even
     *state->pen->token++ = (uint8_t)state->token;
 }
 
-ALWAYS_INLINE void encode(encoder *e, inq_kind kind, const inq_event *event) {
+ALWAYS_INLINE void encode(encoding state, inq_kind kind, const inq_event *event) {
     uint32_t keys[SHAPE_KEYS] = {0};
     int key_count = 0;
     switch (kind) { INQ_EVENTS(CASE_OF, COLLECT_KEY) }
-    encoding state = {.encoder = e, .pen = &e->pen};
+
     if (!encode_known_shape(&state, key_of(kind, keys))) {
         state.token = SHAPE_NEW;
-        e->pen.previous = encoder_add_shape(e, e->pen.previous, key_of(kind, keys));
+        state.pen->previous =
+            encoder_add_shape(state.encoder, state.pen->previous, key_of(kind, keys));
     }
     encode_members(&state, kind, event);
 }

@@ -42,7 +42,7 @@ enum {
     RECENT_COUNT = 256,
     VARINT_LIMIT = 10,
     /* Bounds are checked once a batch: no event but for its lists adds more to any stream. */
-    BATCH_EVENTS = 1024,
+    BATCH_EVENTS = 4096,
     BATCH_BYTES = BATCH_EVENTS * 8 * VARINT_LIMIT,
 };
 

@@ -128,7 +128,8 @@ encoder *trace_writer_start_batch(trace_writer *writer) {
 ALWAYS_INLINE void write_kind(trace_writer *writer, inq_kind kind, bool has_list,
                               const inq_event *event) {
     bool is_definition = (int)kind < INQ_FIRST_HAPPENING;
-    encode(is_definition ? &writer->definitions : &writer->happenings, kind, event);
+    encoder *e = is_definition ? &writer->definitions : &writer->happenings;
+    encode((encoding){.encoder = e, .pen = &e->pen}, kind, event);
     if (kind == INQ_TIME)
         writer->nanos = event->nanos;
     if (kind == INQ_SWITCH)

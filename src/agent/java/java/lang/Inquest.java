@@ -316,6 +316,89 @@ public final class Inquest {
         return copies ? InquestVm.arraycopyLike(member, member instanceof Method) : member;
     }
 
+    // Frames
+
+    /** `slots` has a byte for each of the parameters. */
+    @DontInline
+    @Hidden
+    public static void entered(int site, int slots) {
+        if (live) {
+            InquestFrames.append(InquestLane.ENTER, site, slots, 0, null, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void entered(Object a, int site, int slots) {
+        if (live) {
+            InquestFrames.append(InquestLane.ENTER + 1, site, slots, 1, a, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void entered(Object a, Object b, int site, int slots) {
+        if (live) {
+            InquestFrames.append(InquestLane.ENTER + 2, site, slots, 2, a, b, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void entered(Object a, Object b, Object c, int site, int slots) {
+        if (live) {
+            InquestFrames.append(InquestLane.ENTER + 3, site, slots, 3, a, b, c);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void parameter(Object value, int site, int slot) {
+        if (live) {
+            InquestFrames.append(InquestLane.PARAMETER, site, slot, 1, value, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void storedLocal(Object value, int site, int slot) {
+        if (live) {
+            InquestFrames.append(InquestLane.LOCAL, site, slot, 1, value, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void exited(int site) {
+        if (live) {
+            InquestFrames.append(InquestLane.EXIT, site, 0, 0, null, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void returned(Object value, int site) {
+        if (live) {
+            InquestFrames.append(InquestLane.RETURN, site, 0, 1, value, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void threw(int site) {
+        if (live) {
+            InquestFrames.append(InquestLane.UNWIND, site, 0, 0, null, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void constructorThrew(int site) {
+        if (live) {
+            InquestFrames.constructorThrew(site);
+        }
+    }
+
     // What the VM writes
 
     @DontInline

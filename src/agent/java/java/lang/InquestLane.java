@@ -23,6 +23,7 @@ final class InquestLane {
     @Native static final int IDLE = 1;
 
     @Native static final int RECORD = 20;
+    @Native static final int HEAD = 8;
     @Native static final int VALUES_PER_RECORD = 1024;
     @Native static final int POSITION_BITS = 48;
 
@@ -46,6 +47,13 @@ final class InquestLane {
     @Native static final int AFTER = 16;
     @Native static final int THREAD = 17;
     @Native static final int EVENT = 18;
+    // The records of frames. Their low two bits say how many hashes follow the head.
+    @Native static final int ENTER = 32;
+    @Native static final int EXIT = 36;
+    @Native static final int RETURN = 37;
+    @Native static final int UNWIND = 40;
+    @Native static final int LOCAL = 41;
+    @Native static final int PARAMETER = 45;
 
     private InquestLane() {}
 
@@ -66,9 +74,14 @@ final class InquestLane {
 
     @ForceInline
     static void write(long at, int kind, int site, int context, int object, int value, int detail) {
+        writeHead(at, kind, site, detail);
+        writeRest(at, context, object, value);
+    }
+
+    @ForceInline
+    static void writeHead(long at, int kind, int site, int detail) {
         unsafe.putInt(null, at, detail);
         unsafe.putInt(null, at + 4, site | kind << 24);
-        writeRest(at, context, object, value);
     }
 
     /** A store's record starts with a copy of its probe's first word. */

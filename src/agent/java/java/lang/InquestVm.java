@@ -107,6 +107,9 @@ final class InquestVm {
     /** The nearest application frame's site, 0 if there is none, or -1 if it is unsafe to look. */
     static native int findContext(int site);
 
+    /** The site of the program's nth caller if that is calling super() or this(), else 0. */
+    static native int delegatingCaller(int nth);
+
     /** Keeps an object for later, so that scanning a long chain needs no deep recursion. */
     static native void defer(long lane, Object object);
 
