@@ -59,6 +59,19 @@ static void test_terminated(void) {
     expect_exact(trace);
 }
 
+static void test_full_heap_spares_the_reference_handler(void) {
+    g_assert_cmpstr(record_java("", WORDS("-Xmx8m", "-Xmn6m", "-XX:+UseSerialGC", "FullHeap")).out,
+                    ==, "true\n");
+}
+
+/* Such a JVM has no room to shut down, so it tells no agent that it is ending. */
+static void test_death_by_full_heap(void) {
+    const char *trace = scratch_path("app.inq");
+    words program = WORDS("-Xmx16m", "-XX:+UseG1GC", "FullHeap", "die");
+    assert_status(run_words(agent_command(trace, "strict", program)), 1);
+    assert_contains(run_inquest("summary", trace).out, "the JVM exited");
+}
+
 /* The program must have run as if nothing had happened, and the agent must have said what did. */
 static void expect_ran_on(outcome result, const char *output, const char *cause) {
     assert_status(result, 0);
@@ -124,6 +137,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/faults/killed", test_killed);
     g_test_add_func("/faults/crashed", test_crashed);
     g_test_add_func("/faults/terminated", test_terminated);
+    g_test_add_func("/faults/full-heap", test_full_heap_spares_the_reference_handler);
+    g_test_add_func("/faults/death-by-full-heap", test_death_by_full_heap);
     g_test_add_func("/faults/full-disk", test_full_disk);
     g_test_add_func("/faults/unwritable-path", test_unwritable_path);
     g_test_add_func("/faults/unsupported-vm", test_unsupported_vm);

@@ -53,9 +53,18 @@ static void test_parked_locals_are_roots(void) {
     inq_trace_close(trace);
 }
 
+static void test_timers_have_hooks(void) {
+    if (virtual_trace())
+        g_assert_cmpuint(count_events(digest_trace(virtual_trace()), INQ_STORE,
+                                      .site = jdk_version() == 21 ? "*$ScheduledFutureTask.<init>:*"
+                                                                  : "*Task.<init>:*"),
+                         >, 0);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/virtual-threads/events", test_events_name_the_virtual_thread);
     g_test_add_func("/virtual-threads/roots", test_parked_locals_are_roots);
+    g_test_add_func("/virtual-threads/timers", test_timers_have_hooks);
     return g_test_run();
 }

@@ -16,6 +16,7 @@
 #include "agent/pause.h"
 #include "agent/scribe.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,19 +24,6 @@ enum {
     OLDEST_JDK = 17,
     REFUSAL_STATUS = 2
 };
-
-static void JNICALL on_class_file(jvmtiEnv *unused, JNIEnv *env, jclass redefined, jobject loader,
-                                  const char *name, jobject domain, jint size,
-                                  const unsigned char *bytes, jint *new_size,
-                                  unsigned char **new_bytes) {
-    /* A class that is being redefined must keep the fields that we gave it. */
-    span rewritten =
-        failure() && !redefined ? (span){0} : loading_rewrite((span){bytes, (size_t)size});
-    if (rewritten.size) {
-        *new_size = (jint)rewritten.size;
-        *new_bytes = (unsigned char *)rewritten.bytes;
-    }
-}
 
 static void JNICALL on_native_bind(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID method,
                                    void *function, void **replacement) {
@@ -84,6 +72,18 @@ static void JNICALL on_start(jvmtiEnv *unused, JNIEnv *env) {
     hooks_define(env);
 }
 
+static pid_t recorded_process;
+
+/* The VM is beyond asking by now, but the writer can still take the last events. */
+static void on_exit_without_death(void) {
+    if (failure() || getpid() != recorded_process)
+        return;
+    scribe_catch_up();
+    expect_failures();
+    fail("the JVM exited without shutting down, as it does when its heap is full");
+    scribe_catch_up();
+}
+
 static void go_live(JNIEnv *env) {
     static const jvmtiEvent events[] = {JVMTI_EVENT_CLASS_PREPARE,
                                         JVMTI_EVENT_THREAD_START,
@@ -100,6 +100,8 @@ static void go_live(JNIEnv *env) {
     if (!(options.routes_left_out >> ROUTE_JNI & 1))
         jni_hooks_install();
     conductor_start(env);
+    recorded_process = getpid();
+    (void)atexit(on_exit_without_death);
     java_call(env, JAVA_THREAD_STARTED);
 }
 
@@ -158,7 +160,7 @@ static void subscribe(void) {
         .VMStart = on_start,
         .VMInit = on_init,
         .VMDeath = on_death,
-        .ClassFileLoadHook = on_class_file,
+        .ClassFileLoadHook = loading_on_class_file,
         .ClassPrepare = on_class_prepare,
         .NativeMethodBind = on_native_bind,
         .ThreadStart = on_thread_start,

@@ -1,6 +1,7 @@
 #include "agent/census.h"
 
 #include "agent/failure.h"
+#include "agent/hotspot.h"
 #include "agent/ids.h"
 #include "agent/pause.h"
 #include "agent/scribe.h"
@@ -33,9 +34,9 @@ static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint leng
     census *taking = data;
     pause_take_hold(&taking->pause);
     int32_t hash = peek_hash(tag);
-    if (hash == HASH_UNSEEN)
+    if (hash == HASH_UNSEEN || hash == 0) /* From JDK 21 this walk is about to give it one. */
         *tag = 1;
-    else if (hash)
+    else
         add_survivor(taking, id_of_hash((uint32_t)hash));
     return 0;
 }
@@ -43,11 +44,9 @@ static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint leng
 static void add_the_rest(census *taking) {
     JNIEnv *env = taking->pause.env;
     tagged found = pause_tagged(&taking->pause, 1);
-    for (jint i = 0; i < found.count; i++) {
-        jint hash = java_call(env, JAVA_KNOWN, found.objects[i]).i;
-        if (hash)
-            add_survivor(taking, id_of_hash((uint32_t)hash));
-    }
+    /* Even those that the trace lacks: a thread may introduce one before the census ends. */
+    for (jint i = 0; i < found.count; i++)
+        add_survivor(taking, id_of_hash((uint32_t)hotspot.identity_hash(env, found.objects[i])));
     tagged_free(&found);
     standing_roots_each(add_survivor, taking);
     /* A thread may have stamped an object just after we passed it. */

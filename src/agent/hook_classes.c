@@ -5,6 +5,7 @@
 #include "agent/ids.h"
 #include "agent/java.h"
 #include "agent/options.h"
+#include "classfile/rewrite.h"
 
 #include <hook_classes.h>
 #include <stdlib.h>
@@ -38,6 +39,28 @@ static void set_address(JNIEnv *env, const char *name, const volatile void *addr
     java_set_long(env, name, (jlong)(uintptr_t)address);
 }
 
+/* A thread gets its cell as it starts, but these have started. Left to its first hook, the
+ * reference handler would ask for one just when the heap is full, and die. */
+static void give_cells(JNIEnv *env) {
+    jclass cell_class = (*env)->FindClass(env, HOOKS_CLASS);
+    jfieldID lane_field = (*env)->GetFieldID(env, cell_class, "lane", "J");
+    jfieldID cell_field = (*env)->GetFieldID(env, (*env)->FindClass(env, "java/lang/Thread"),
+                                             CELL_FIELD, "L" HOOKS_CLASS ";");
+    jint count = 0;
+    jthread *threads = NULL;
+    if (java_threw(env) ||
+        !succeeds((*jvmti)->GetAllThreads(jvmti, &count, &threads), "list its threads"))
+        return;
+    for (jint i = 0; i < count; i++) {
+        jobject cell = (*env)->AllocObject(env, cell_class);
+        if (java_threw(env))
+            break;
+        (*env)->SetLongField(env, cell, lane_field, (jlong)(uintptr_t)lanes);
+        (*env)->SetObjectField(env, threads[i], cell_field, cell);
+    }
+    jvmti_free(threads);
+}
+
 bool hooks_prepare(JNIEnv *env) {
     /* FindClass initializes them, which a hook must never be the first to do. */
     for (size_t i = 0; i < COUNT_OF(embedded) && !java_threw(env); i++)
@@ -60,5 +83,7 @@ bool hooks_prepare(JNIEnv *env) {
         fail("this JVM is not supported: %s",
              problem ? problem : "its java.base is not as expected");
     free(problem);
+    if (!failure())
+        give_cells(env);
     return !failure();
 }

@@ -142,10 +142,6 @@ uint32_t ids_withdraw(void) {
     return first_unused;
 }
 
-void ids_forget_vm_hashes(void) {
-    pages_clear((void *)ids.vm_makers, VM_HASH_LIMIT * sizeof *ids.vm_makers);
-}
-
 double ids_restart(uint64_t *survivors) {
     uint64_t free_runs = 0;
     for (uint32_t each = FIRST_BLOCK; each < FIRST_BLOCK + block_count; each++)

@@ -49,7 +49,6 @@ bool ids_run_low(void);
 
 /* Takes back what the lanes have not used. Returns the first block that nobody has had. */
 uint32_t ids_withdraw(void);
-void ids_forget_vm_hashes(void);
 /* Takes over a table like `ids.survivors`, and returns the share of ids that are free. */
 double ids_restart(uint64_t *survivors);
 uint64_t *ids_new_survivors(void);

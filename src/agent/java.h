@@ -20,7 +20,6 @@ extern jniNativeInterface *plain_jni;
     ENTRY(STORED_ELEMENT, "Inquest", "storedElement", "([" AN_OBJECT "II)V")                       \
     ENTRY(SET_WALK, "InquestScan", "setWalk", "(IJ)V")                                             \
     ENTRY(VISIT, "InquestScan", "visit", "(" AN_OBJECT "ZZ)I")                                     \
-    ENTRY(KNOWN, "InquestIds", "known", "(" AN_OBJECT ")I")                                        \
     ENTRY(THREAD_STARTED, "InquestThreads", "started", "()V")                                      \
     ENTRY(THREAD_ENDED, "InquestThreads", "ended", "()V")                                          \
     ENTRY(NAME_THREAD, "InquestThreads", "name", "(Ljava/lang/Thread;)V")                          \

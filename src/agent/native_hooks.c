@@ -7,6 +7,7 @@
 #include "agent/java.h"
 #include "agent/loading.h"
 #include "agent/options.h"
+#include "agent/virtual_threads.h"
 #include "classfile/rewrite.h"
 
 #include <dlfcn.h>
@@ -79,6 +80,29 @@ static jclass JNICALL define_class(JNIEnv *env, jclass class, jobject loader, jc
                               domain, initializes, flags, data);
 }
 
+static void (*plain_start_virtual_threads)(JNIEnv *, jclass);
+
+static void JNICALL start_virtual_threads(JNIEnv *env, jclass class) {
+    if (!failure())
+        virtual_threads_start(env, class);
+    plain_start_virtual_threads(env, class);
+}
+
+typedef void transformers_setter(JNIEnv *, jobject, jlong, jboolean);
+static transformers_setter *plain_set_transformers, *plain_set_retransformers;
+
+static void JNICALL set_transformers(JNIEnv *env, jobject owner, jlong agent, jboolean has_any) {
+    if (has_any)
+        loading_go_last();
+    plain_set_transformers(env, owner, agent, has_any);
+}
+
+static void JNICALL set_retransformers(JNIEnv *env, jobject owner, jlong agent, jboolean has_any) {
+    if (has_any)
+        loading_go_last();
+    plain_set_retransformers(env, owner, agent, has_any);
+}
+
 /* By symbol, since JVMTI cannot name a method while the VM is starting. */
 void *native_hook_for(void *function) {
     static void *unused;
@@ -92,6 +116,12 @@ void *native_hook_for(void *function) {
         {"Java_java_lang_reflect_Array_set", ROUTE_ARRAY_SET, array_set, &plain_array_set},
         {"Java_java_lang_ClassLoader_defineClass0", ROUTE_HIDDEN, define_class,
          &plain_define_class},
+        {"Java_java_lang_VirtualThread_registerNatives", ROUTE_ALWAYS, start_virtual_threads,
+         &plain_start_virtual_threads},
+        {"Java_sun_instrument_InstrumentationImpl_setHasTransformers", ROUTE_ALWAYS,
+         set_transformers, &plain_set_transformers},
+        {"Java_sun_instrument_InstrumentationImpl_setHasRetransformableTransformers", ROUTE_ALWAYS,
+         set_retransformers, &plain_set_retransformers},
     };
     Dl_info found;
     if (!dladdr(function, &found) || found.dli_saddr != function)

@@ -31,11 +31,13 @@ static jint JNICALL tag_leftover(jlong class_tag, jlong size, jlong *tag, jint l
     const uint8_t *visited = data;
     int32_t hash = peek_hash(tag);
     uint32_t id = id_of_hash((uint32_t)hash);
-    *tag = hash == HASH_UNSEEN || (hash >= FIRST_OWN_ID && !(visited[id / 8] >> id % 8 & 1));
+    *tag = hash == HASH_UNSEEN || ((hash >= FIRST_OWN_ID || ids.vm_makers[id % VM_HASH_LIMIT]) &&
+                                   !(visited[id / 8] >> id % 8 & 1));
     return 0;
 }
 
-/* An object with an id passes for introduced. So must those that only the VM's weak tables hold. */
+/* An object with an id passes for introduced, even with a thread that has waited since the last
+ * window. So the trace must have those that only the VM's weak tables hold. */
 static void visit_leftovers(paused *pause, uint8_t *visited) {
     if (!pause_iterate_heap(pause, tag_leftover, visited))
         return;
@@ -74,7 +76,6 @@ uint64_t snapshot_open_window(JNIEnv *env, lane *own, uint32_t window, bool coll
         (*jvmti)->ForceGarbageCollection(jvmti);
     if (roots_collect(&roots, &pause, ROOTS_FOR_WALK)) {
         *path = scribe_open(window, ids_withdraw());
-        ids_forget_vm_hashes();
         standing_roots_forget();
         roots.has_frames = options.has_frames;
         java_set_int(env, "window", (jint)window);

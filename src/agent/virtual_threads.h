@@ -10,4 +10,9 @@ void virtual_threads_add(JNIEnv *env, jobject thread);
  */
 size_t virtual_threads_hold(JNIEnv *env, void (*each)(JNIEnv *, jobject));
 
+/* Call as VirtualThread is initialized. */
+void virtual_threads_start(JNIEnv *env, jclass class);
+/* NULL until then. */
+jclass virtual_threads_class(void);
+
 #endif

@@ -23,6 +23,7 @@ public final class VirtualThreads {
 
     private static void holdLocal() {
         Local local = new Local();
+        LockSupport.parkNanos(1_000_000); // JDK 21 loads its timer's classes while it switches.
         LockSupport.park();
         Reference.reachabilityFence(local);
     }

@@ -1,0 +1,23 @@
+/* A Java agent sees classes as they were compiled, and the code that it adds is recorded. */
+#include "support/digest.h"
+#include "support/jvm.h"
+
+static void test_weaving(gconstpointer retransforms) {
+    const char *jar = scratch_path("weaver.jar");
+    const char *manifest =
+        scratch_file("manifest", "Premain-Class: Weaver\nCan-Retransform-Classes: true\n");
+    assert_status(run_command(jdk_tool("jar"), "cfm", jar, manifest), 0);
+
+    const char *option = text_of("-javaagent:%s=%s", jar, (const char *)retransforms);
+    recording run = expect_faithful("", WORDS(option, "Weaver"));
+    g_assert_cmpstr(run.out, ==, "true true\n");
+    expect_events(digest_trace(run.trace), 1, INQ_ALLOC, "Weaver$Note",
+                  .site = "Weaver$Plain.run:*");
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_data_func("/other-agents/transformer", "false", test_weaving);
+    g_test_add_data_func("/other-agents/retransformer", "true", test_weaving);
+    return g_test_run();
+}
