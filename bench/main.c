@@ -104,6 +104,40 @@ static void print_speed(void) {
     puts(" | | |");
 }
 
+static void print_frames(void) {
+    puts("| Program | Plain, s | Frames level, wall | `-Xint`, wall | Faster than `-Xint` | "
+         "Events, M "
+         "| Bytes an event |\n|---|--:|--:|--:|--:|--:|--:|");
+    double frames_logs = 0, interpreted_logs = 0;
+    int programs = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
+        if (!is_chosen(chosen_programs, workloads[i].name))
+            continue;
+        g_autofree char *slow = g_strdup_printf("-Xint %s %d", workloads[i].main_class, percent);
+        const char *arguments = strchr(slow, ' ') + 1;
+        series plain = {0}, recorded = {0}, interpreted = {0};
+        for (int round = 0; round < rounds; round++) {
+            plain.runs[plain.count++] = measure(java, NULL, arguments);
+            recorded.runs[recorded.count++] = measure(java, RECORDING ",level=frames", arguments);
+            interpreted.runs[interpreted.count++] = measure(java, NULL, slow);
+            if (recorded.runs[round].output_hash != plain.runs[0].output_hash)
+                errx(EXIT_FAILURE, "the output of %s changed", arguments);
+        }
+        double wall = MEDIAN(plain, wall_seconds), events = MEDIAN(recorded, events);
+        double frames = MEDIAN(recorded, wall_seconds) / wall;
+        double slowest = MEDIAN(interpreted, wall_seconds) / wall;
+        printf("| %s | %.1f | %.1f | %.1f | %.1f | %.0f | %.2f |\n", workloads[i].name, wall,
+               frames, slowest, slowest / frames, events / 1e6,
+               MEDIAN(recorded, trace_bytes) / events);
+        frames_logs += log(frames);
+        interpreted_logs += log(slowest);
+        programs++;
+    }
+    printf("| **Geometric mean** | | **%.1f** | **%.1f** | **%.1f** | | |\n",
+           exp(frames_logs / programs), exp(interpreted_logs / programs),
+           exp((interpreted_logs - frames_logs) / programs));
+}
+
 static void print_startup(void) {
     comparison runs;
     compare(&runs, "Startup", STARTUP_ROUNDS);
@@ -147,7 +181,7 @@ static const struct {
     void (*print)(void);
 } tables[] = {
     {"speed", print_speed},  {"startup", print_startup}, {"memory", print_memory},
-    {"pause", print_pauses}, {"text", print_text},
+    {"pause", print_pauses}, {"frames", print_frames},   {"text", print_text},
 };
 
 static void check_choices(void) {
@@ -171,7 +205,7 @@ static void parse_options(int argc, char **argv) {
         {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "Time each program N times (3)", "N"},
         {"size", 0, 0, G_OPTION_ARG_INT, &percent, "Scale each program's work (100)", "PERCENT"},
         {"table", 0, 0, G_OPTION_ARG_STRING_ARRAY, &chosen_tables,
-         "Only speed, startup, memory, pause or text; repeatable", "NAME"},
+         "Only speed, startup, memory, pause, frames or text; repeatable", "NAME"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &chosen_programs, NULL,
          "[PROGRAM...]"},
         G_OPTION_ENTRY_NULL,

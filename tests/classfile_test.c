@@ -65,6 +65,15 @@ static void note_left_alone(span class_name, span method_name, const char *cause
     was_left_alone |= method_name.size == 0;
 }
 
+static bool wants_frames(span class_name) {
+    return class_name.size % 2;
+}
+
+static void note_frame(uint32_t method, frame_shape shape) {
+    g_assert_cmpuint(method, >, 0);
+    g_assert_cmpuint(shape.body, >, 0);
+}
+
 /* The copy has no slack, so that ASan sees any read past its end. */
 static rewritten rewrite(const void *bytes, size_t size) {
     static const rewrite_host host = {
@@ -73,6 +82,8 @@ static rewritten rewrite(const void *bytes, size_t size) {
         .site = number_site,
         .field_store = number_store,
         .left_alone = note_left_alone,
+        .wants_frames = wants_frames,
+        .has_frame = note_frame,
         .allocate = malloc,
     };
     g_autofree uint8_t *copy = g_memdup2(bytes, size);

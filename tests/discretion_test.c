@@ -2,10 +2,10 @@
 #include "support/digest.h"
 #include "support/jvm.h"
 
-static void test_program_sees_no_difference(void) {
+static void test_program_sees_no_difference(gconstpointer level) {
     const char *plain = plain_output(WORDS("Mirror"));
     assert_contains(plain, "Cannot assign field \"next\" because \"local\" is null");
-    recording run = record_java("verify", WORDS("Mirror"));
+    recording run = record_java(text_of("verify,level=%s", (const char *)level), WORDS("Mirror"));
     if (!g_str_equal(run.out, plain)) {
         outcome diff =
             run_command("diff", scratch_file("plain", plain), scratch_file("recorded", run.out));
@@ -30,9 +30,9 @@ static void test_trace_holds_no_secret(void) {
     assert_status(run_command("grep", "--quiet", "--text", "hunter2", run.trace), 1);
 }
 
-static void test_every_class_passes_the_verifier(void) {
+static void test_every_class_passes_the_verifier(gconstpointer level) {
     words program = WORDS("-Xverify:all", "LinkAll", WORKLOADS);
-    recording run = record_java("", program);
+    recording run = record_java(text_of("level=%s", (const char *)level), program);
     g_assert_cmpstr(run.out, ==, plain_output(program));
     g_assert_null(strstr(run.out, "rejected"));
     g_assert_cmpint(g_ascii_strtoll(strrchr(run.out, ' '), NULL, 10), >, 12000);
@@ -42,7 +42,7 @@ static void test_every_class_passes_the_verifier(void) {
     g_assert_cmpuint(count_events(digest_trace(run.trace), INQ_GAP, .reason = left_alone), <, 20);
 }
 
-static void test_classes_that_the_jvm_never_verifies(void) {
+static void test_classes_that_the_jvm_never_verifies(gconstpointer level) {
     if (jdk_version() < 25) {
         g_test_skip("the class file API needs JDK 25");
         return;
@@ -52,18 +52,23 @@ static void test_classes_that_the_jvm_never_verifies(void) {
     const char *manifest =
         scratch_file("manifest", "Premain-Class: VerifyCore\nCan-Retransform-Classes: true\n");
     assert_status(run_command(jdk_tool("jar"), "cfm", jar, manifest), 0);
-    recording run = record_java(
-        "", WORDS("-Xverify:all", text_of("-javaagent:%s", jar), "-cp", classes, "Hello"));
+    recording run =
+        record_java(text_of("level=%s", (const char *)level),
+                    WORDS("-Xverify:all", text_of("-javaagent:%s", jar), "-cp", classes, "Hello"));
     for (words name = WORDS("Object", "Class", "String", "Throwable"); *name; name++)
         assert_contains(run.out, text_of("java/lang/%s rewritten []\n", *name));
 }
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/discretion/program-sees-no-difference", test_program_sees_no_difference);
     g_test_add_func("/discretion/trace-holds-no-secret", test_trace_holds_no_secret);
-    g_test_add_func("/discretion/verifier", test_every_class_passes_the_verifier);
-    g_test_add_func("/discretion/verifier-of-core-classes",
-                    test_classes_that_the_jvm_never_verifies);
+    for (words level = WORDS("heap", "frames"); *level; level++) {
+        g_test_add_data_func(text_of("/discretion/%s/no-difference", *level), *level,
+                             test_program_sees_no_difference);
+        g_test_add_data_func(text_of("/discretion/%s/verifier", *level), *level,
+                             test_every_class_passes_the_verifier);
+        g_test_add_data_func(text_of("/discretion/%s/verifier-of-core-classes", *level), *level,
+                             test_classes_that_the_jvm_never_verifies);
+    }
     return g_test_run();
 }

@@ -9,10 +9,19 @@ static void test_program(gconstpointer data) {
     expect_faithful("", WORDS("-cp", WORKLOADS, program->main_class, percent));
 }
 
+static void test_frames(gconstpointer data) {
+    const workload *program = data;
+    if (g_test_thorough())
+        expect_faithful("level=frames", WORDS("-cp", WORKLOADS, program->main_class, "3"));
+    else
+        g_test_skip("the frames level runs only with -m thorough");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)
-        g_test_add_data_func(text_of("/programs/%s", workloads[i].name), &workloads[i],
-                             test_program);
+    for (const workload *each = workloads; each < workloads + G_N_ELEMENTS(workloads); each++) {
+        g_test_add_data_func(text_of("/programs/%s", each->name), each, test_program);
+        g_test_add_data_func(text_of("/programs/frames/%s", each->name), each, test_frames);
+    }
     return g_test_run();
 }

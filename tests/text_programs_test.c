@@ -18,8 +18,17 @@ static void test_program(gconstpointer data) {
     assert_same_ending(recorded, ending_of(through_text(trace, (program - workloads) % 2)));
 }
 
+static void test_frames(void) {
+    const char *trace = record_java("level=frames", WORDS("Frames")).trace;
+    ending recorded = ending_of(trace);
+    g_assert_cmpuint(recorded.locals.count, >, 100);
+    g_assert_cmpuint(recorded.roots.count, >, 400);
+    assert_same_ending(recorded, ending_of(through_text(trace, true)));
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/text-programs/frames", test_frames);
     for (const workload *each = workloads; each < workloads + G_N_ELEMENTS(workloads); each++)
         g_test_add_data_func(text_of("/text-programs/%s", each->name), each, test_program);
     return g_test_run();

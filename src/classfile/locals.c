@@ -96,9 +96,10 @@ static bool initializes_this(const step *current) {
 void locals_after_step(rewriting *r, frame_hooks *hooks, const step *current) {
     if (hooks->held_back && current->at.op != OP_MONITOREXIT && !is_reference_load(current->at.op))
         hooks->held_back = NULL; /* its local may have changed type */
-    if (current->stores_object && is_in_own_handler(&r->ed.flow->code, current->at.pc))
+    bool stores = current->stores_object && takes_route(r, ROUTE_LOCALS);
+    if (stores && is_in_own_handler(&r->ed.flow->code, current->at.pc))
         hooks->held_back = current;
-    else if (current->stores_object)
+    else if (stores)
         emit_slot_hook(r, "storedLocal", current->at.operand, current->line);
     if (initializes_this(current)) {
         hooks->shape.delegation = r->ed.positions[current->at.pc];

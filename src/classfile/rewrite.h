@@ -24,6 +24,7 @@
     ROUTE(HIDDEN, "hidden")                                                                        \
     ROUTE(JNI, "jni")                                                                              \
     ROUTE(RESCAN, "rescan")                                                                        \
+    ROUTE(LOCALS, "locals")                                                                        \
     ROUTE(REFERENT, "referent")                                                                    \
     ROUTE(OVERFLOW, "overflow")
 

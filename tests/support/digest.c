@@ -80,7 +80,8 @@ static event_group name_group(const inq_trace *trace, const group_key *key) {
         .site = site_name(trace, key->site),
         .context = site_name(trace, key->context),
         .thread = inq_trace_thread(trace, key->thread)->name,
-        .reason = key->kind == INQ_ROOT  ? inq_root_kind_name(key->reason)
+        .reason = key->kind == INQ_ROOT || key->kind == INQ_ROOT_ADD || key->kind == INQ_ROOT_DELETE
+                      ? inq_root_kind_name(key->reason)
                   : key->kind == INQ_GAP ? inq_gap_name(key->reason)
                                          : "",
     };
