@@ -136,6 +136,14 @@ static void test_ids_are_reused_between_windows(void) {
     expect_events(expect_window(nth_trace(trace, 2)), BATCH, INQ_FOUND, "Service$Setting");
 }
 
+static void test_ids_are_reused_in_a_crowd(void) {
+    recording run = record_java("verify=100,id-bits=18,duration=300,every=500", WORDS("Crowd"));
+    g_assert_cmpstr(run.err, ==, "");
+    expect_window(run.trace);
+    for (int n = 2; g_file_test(nth_trace(run.trace, n), G_FILE_TEST_EXISTS); n++)
+        expect_window(nth_trace(run.trace, n));
+}
+
 static void test_memory_each_second(void) {
     const char *trace = scratch_path("app.inq");
     child service = child_start(agent_command(trace, "strict", WORDS("-Xms64m", "Service")));
@@ -163,6 +171,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/windows/max-pause", test_max_pause_leaves_a_gap);
     g_test_add_func("/windows/id-reuse", test_ids_are_reused);
     g_test_add_func("/windows/id-reuse-between-windows", test_ids_are_reused_between_windows);
+    g_test_add_func("/windows/id-reuse-in-a-crowd", test_ids_are_reused_in_a_crowd);
     g_test_add_func("/windows/memory", test_memory_each_second);
     return g_test_run();
 }

@@ -4,6 +4,7 @@
 #include "agent/ids.h"
 #include "agent/locals.h"
 #include "agent/options.h"
+#include "agent/virtual_threads.h"
 #include "classfile/rewrite.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 enum {
     REACHED = 1,
     HELD_BY_VM,
+    VIRTUAL_THREAD_CLASS,
     FIRST_NUMBERED, /* and up: a local's object whose hash must be asked for later */
 };
 
@@ -65,6 +67,12 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
         *tag = is_vm_root ? HELD_BY_VM : REACHED;
     if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL && options.has_frames)
         note_local(r, info, tag);
+    /* The VM crashes if it visits one that is being constructed. We hold those that have started.
+     */
+    if (class_tag == VIRTUAL_THREAD_CLASS &&
+        (kind != JVMTI_HEAP_REFERENCE_JNI_LOCAL ||
+         (inq_thread_id)info->jni_local.thread_id != r->pause->own_thread))
+        return 0;
     return JVMTI_VISIT_OBJECTS;
 }
 
@@ -211,9 +219,12 @@ void checkpoint_record(paused *pause) {
     static reading r;
     JNIEnv *env = pause->env;
     r = (reading){.pause = pause, .env = env, .int_array = (*env)->FindClass(env, "[I")};
+    if (virtual_threads_class())
+        (*pause->tags)->SetTag(pause->tags, virtual_threads_class(), VIRTUAL_THREAD_CLASS);
+    virtual_threads_hold(env, NULL);
     pause_follow_references(pause, on_reference, &r);
     lane_emit(pause->lane, &(inq_event){.kind = INQ_CHECKPOINT});
-    tagged found = pause_tagged(pause, HELD_BY_VM + (jlong)r.numbered.count);
+    tagged found = pause_tagged(pause, FIRST_NUMBERED - 1 + (jlong)r.numbered.count);
     for (jint i = 0; i < found.count && !failure() && (*env)->PushLocalFrame(env, 64) == JNI_OK;
          i++) {
         record_object(&r, found.objects[i], found.tags[i] == HELD_BY_VM);

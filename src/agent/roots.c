@@ -3,7 +3,7 @@
 #include "agent/frames.h"
 #include "agent/ids.h"
 #include "agent/locals.h"
-
+#include "agent/options.h"
 #include "agent/standing_roots.h"
 #include "agent/virtual_threads.h"
 
@@ -41,12 +41,22 @@ static root read_root(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo 
     }
 }
 
+/* Listing tagged objects takes time for each pair of a tag and an object. So locals of which we
+ * need no news, and they may be millions, share a tag. */
+enum {
+    KNOWN_LOCAL = 1
+};
+
 static void tag_root(root_set *set, root *found, jlong *tag, bool is_array) {
-    root_object *object = *tag ? &LIST_AT(&set->objects, root_object, *tag - 1)
-                               : LIST_ADD(&set->objects, root_object);
+    if (found->at.thread && found->hash >= (options.has_frames ? FIRST_OWN_ID : 0)) {
+        *tag = *tag || set->scope != ROOTS_FOR_WALK ? *tag : KNOWN_LOCAL;
+        return;
+    }
+    root_object *object = *tag > KNOWN_LOCAL ? &LIST_AT(&set->objects, root_object, *tag - 1)
+                                             : LIST_ADD(&set->objects, root_object);
     if (!object)
         return;
-    if (!*tag) {
+    if (*tag <= KNOWN_LOCAL) {
         *object = (root_object){0};
         *tag = (jlong)set->objects.count;
     }
@@ -91,7 +101,10 @@ bool roots_collect(root_set *set, paused *pause, root_scope scope) {
     pause->started = now();
     *set = (root_set){pause,
                       .scope = scope == THREAD_ROOTS && has_virtual_threads ? ALL_ROOTS : scope};
-    return pause_follow_references(pause, on_reference, set);
+    root_object *known_local = LIST_ADD(&set->objects, root_object);
+    if (known_local)
+        *known_local = (root_object){0};
+    return known_local && pause_follow_references(pause, on_reference, set);
 }
 
 static void visit_objects(root_set *set) {
@@ -116,7 +129,8 @@ static root_object *object_of(const root_set *set, const root *each) {
 /* 0 if the trace does not have its object. */
 static uint32_t id_of(const root_set *set, const root *each) {
     int32_t hash = each->tag ? object_of(set, each)->hash : each->hash;
-    return hash > 0 ? id_of_hash((uint32_t)hash) : 0;
+    bool is_known = hash >= FIRST_OWN_ID || (hash > 0 && ids.vm_makers[hash % VM_HASH_LIMIT]);
+    return is_known ? id_of_hash((uint32_t)hash) : 0;
 }
 
 static uint32_t frame_site(const root_set *set, const root *each) {

@@ -104,11 +104,6 @@ final class InquestIds {
         return hash >= FIRST_OWN_ID || unsafe.getIntAcquire(null, makerOf(hash)) != 0;
     }
 
-    /** Called by the agent. */
-    static int known(Object object) {
-        return known(Inquest.own(), object);
-    }
-
     @ForceInline
     private static long makerOf(int vmHash) {
         return InquestVm.vmIdMakers + 4L * (vmHash & VM_HASH_LIMIT - 1);
@@ -131,14 +126,16 @@ final class InquestIds {
         if (id == unsafe.getInt(null, lane + InquestLane.ID_LIMIT) || !isBlank(header)) {
             return giveUp(lane);
         }
-        unsafe.putInt(null, lane + InquestLane.NEXT_ID, id + 1);
+        // Behind the gate the agent may be withdrawing the lane's ids, so they are not written.
         if (at + RECORD <= limit && context >= 0) {
+            unsafe.putInt(null, lane + InquestLane.NEXT_ID, id + 1);
             int length = isArray ? unsafe.getInt(fresh, InquestVm.lengthOffset) : 0;
             InquestLane.write(at, isArray ? InquestLane.ALLOC_ARRAY : InquestLane.ALLOC, site,
                 context, hash, length, type & InquestClasses.ID);
             InquestLane.publish(lane, at + RECORD);
-        } else if (limit != InquestLane.IDLE) {
-            unsafe.putInt(null, lane + InquestLane.NEXT_ID, id);
+        } else if (limit == InquestLane.IDLE) {
+            unsafe.putInt(null, lane + InquestLane.NEXT_ID, id + 1);
+        } else {
             return giveUp(lane);
         }
         unsafe.putLongRelease(fresh, 0, header | (long) hash << InquestVm.hashShift);
@@ -170,7 +167,7 @@ final class InquestIds {
             if (isOurs) {
                 hash = takeId(lane);
             }
-            if (hash == 0) {
+            if (hash == 0 || at == 0 && !isOurs && !staysIdle(lane)) {
                 continue;
             }
             if (at != 0) {
@@ -180,11 +177,17 @@ final class InquestIds {
                 InquestLane.publish(lane, at + RECORD);
             }
             boolean won = isOurs ? stamp(object, hash) || isFresh && restamp(lane, object, hash)
-                                 : at != 0 && hash < FIRST_OWN_ID
+                                 : hash < FIRST_OWN_ID
                     && unsafe.compareAndSetInt(null, makerOf(hash), 0, InquestLane.number(lane));
             unsafe.putIntRelease(null, lane + InquestLane.BUSY, 0);
             return won;
         }
+    }
+
+    /** If so, leaves the lane busy, so that a window that opens will wait. */
+    private static boolean staysIdle(long lane) {
+        unsafe.putInt(null, lane + InquestLane.BUSY, 1);
+        return InquestLane.limit(lane) == InquestLane.IDLE || giveUp(lane);
     }
 
     /** An array's length, or the size of a class object, which holds the class's statics. */
