@@ -104,8 +104,8 @@ static void test_the_jit_takes_every_method(void) {
 
 /* Few ids, so that a root's object dies and a census passes before the root is seen to go. */
 static void test_roots_come_and_go(void) {
-    recording run =
-        expect_faithful("id-bits=18", WORDS("escapes.Route", "UNLOADING", "SERIALISATION"));
+    recording run = expect_faithful(
+        "id-bits=18", WORDS("-Drounds=6000", "escapes.Route", "UNLOADING", "SERIALISATION"));
     const digest *all = digest_trace(run.trace);
     const char *loader = inq_root_kind_name(INQ_ROOT_CLASS_LOADER);
     expect_events(all, count_events(all, INQ_CLASS_LOAD), INQ_ROOT_ADD, .reason = loader);

@@ -128,6 +128,13 @@ static void test_ids_are_reused(void) {
     g_assert_cmpuint(count_events(all, INQ_CENSUS), >, 0);
 }
 
+/* One object in fifty lives on, so that no long stretch of ids is free. */
+static void test_ids_are_reused_among_survivors(void) {
+    recording run =
+        expect_faithful("id-bits=18", WORDS("-Drounds=6000", "escapes.Route", "SERIALISATION"));
+    g_assert_cmpuint(count_events(digest_trace(run.trace), INQ_CENSUS), >, 0);
+}
+
 static void test_ids_are_reused_between_windows(void) {
     const char *trace = scratch_path("app.inq");
     child service = start_service(trace, "strict,verify,id-bits=18,duration=300,every=1500");
@@ -170,6 +177,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/windows/max-size", test_max_size_keeps_the_newest);
     g_test_add_func("/windows/max-pause", test_max_pause_leaves_a_gap);
     g_test_add_func("/windows/id-reuse", test_ids_are_reused);
+    g_test_add_func("/windows/id-reuse-among-survivors", test_ids_are_reused_among_survivors);
     g_test_add_func("/windows/id-reuse-between-windows", test_ids_are_reused_between_windows);
     g_test_add_func("/windows/id-reuse-in-a-crowd", test_ids_are_reused_in_a_crowd);
     g_test_add_func("/windows/memory", test_memory_each_second);

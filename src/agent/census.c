@@ -24,7 +24,8 @@ static void add_survivor(void *data, uint32_t id) {
     census *taking = data;
     if (id == 0)
         return;
-    taking->survivors[id >> ID_BLOCK_BITS] |= id >= FIRST_OWN_ID ? run_of(id) : 0;
+    if (id >= FIRST_OWN_ID)
+        mark_survivor(taking->survivors, id);
     taking->listed[taking->count++] = id;
     if (taking->count == COUNT_OF(taking->listed))
         flush(taking);

@@ -1,6 +1,6 @@
 /*
- * After a census a block is handed out again in *runs* of 64 ids, leaving out each run that holds a
- * survivor. That wastes some ids, but takes 8 bytes a block however many objects survive.
+ * After a census a block is handed out again in *runs* of 8 ids, leaving out each run that holds a
+ * survivor. That wastes some ids, but takes 16 MB at most, however many objects survive.
  */
 #include "agent/ids.h"
 
@@ -16,6 +16,8 @@ enum {
     UNOWNED = 0,
     SHARED = java_lang_InquestStores_SHARED,
     FIRST_BLOCK = FIRST_OWN_ID >> ID_BLOCK_BITS,
+    IDS_PER_WORD = 64 * IDS_PER_RUN,
+    SURVIVOR_BYTES = FIRST_OWN_ID / IDS_PER_RUN / 8,
 };
 
 id_tables ids;
@@ -32,7 +34,7 @@ static bool membarrier(int command) {
 }
 
 uint64_t *ids_new_survivors(void) {
-    return pages_reserve(ID_BLOCK_LIMIT * sizeof *ids.survivors);
+    return pages_reserve(SURVIVOR_BYTES);
 }
 
 bool ids_start(void (*request_census)(void)) {
@@ -70,32 +72,42 @@ static void wait_for_block(const lane *own) {
         next_block = FIRST_BLOCK;
 }
 
+/* The first id from `id` whose run is taken, or is not, as asked; else the block's end. */
+static uint32_t find_run(uint32_t id, uint32_t end, bool is_taken) {
+    while (id < end && (!failure() && has_survivor(ids.survivors, id)) != is_taken)
+        id += IDS_PER_RUN;
+    return id < end ? id : end;
+}
+
+/* A block's last id is left out, or every 1024th object, say, would have the same low bits. */
+static uint32_t end_of_block(uint32_t id) {
+    return id | (IDS_PER_BLOCK - 1);
+}
+
+/* Returns its first free id. */
 static uint32_t take_block(lane *own) {
-    uint32_t taken;
+    uint32_t id;
     do {
         wait_for_block(own);
-        taken = next_block++;
-        own->free_runs = failure() ? UINT64_MAX : ~ids.survivors[taken];
-    } while (!own->free_runs);
+        id = next_block++ << ID_BLOCK_BITS;
+        id = find_run(id, end_of_block(id), false);
+    } while (id == end_of_block(id));
+    uint32_t taken = id >> ID_BLOCK_BITS;
     ids.makers[taken] = (uint16_t)own->number;
     if (ids.owners[taken] == UNOWNED)
         ids.owners[taken] = can_revoke ? (int32_t)own->number : SHARED;
     if (ids_run_low())
         ask_for_census();
-    return taken;
+    return id;
 }
 
 void ids_take(lane *own) {
     pthread_mutex_lock(&lock);
-    uint32_t block_number = own->free_runs ? own->id_limit >> ID_BLOCK_BITS : take_block(own);
-    /* The lowest stretch of free runs. */
-    uint64_t later = own->free_runs & (own->free_runs + (own->free_runs & -own->free_runs));
-    uint32_t first_run = (uint32_t)__builtin_ctzll(own->free_runs);
-    uint32_t run_count = (uint32_t)__builtin_popcountll(own->free_runs ^ later);
-    own->next_id = (block_number << ID_BLOCK_BITS) + first_run * IDS_PER_RUN;
-    /* Leaving one out keeps the low bits of every 1024th object's hash, say, from repeating. */
-    own->id_limit = own->next_id + run_count * IDS_PER_RUN - 1;
-    own->free_runs = later;
+    uint32_t id = own->id_limit ? find_run(own->id_limit, end_of_block(own->id_limit), false) : 0;
+    if (id == 0 || id == end_of_block(id))
+        id = take_block(own);
+    own->next_id = id;
+    own->id_limit = find_run(id, end_of_block(id), true);
     pthread_mutex_unlock(&lock);
 }
 
@@ -128,10 +140,8 @@ void ids_claim(const lane *own, uint32_t block_number) {
 }
 
 static void withdraw(void) {
-    for (lane *each = lanes + 1; each < lanes + lanes_count(); each++) {
+    for (lane *each = lanes + 1; each < lanes + lanes_count(); each++)
         each->next_id = each->id_limit = 0;
-        each->free_runs = 0;
-    }
 }
 
 uint32_t ids_withdraw(void) {
@@ -144,15 +154,16 @@ uint32_t ids_withdraw(void) {
 
 double ids_restart(uint64_t *survivors) {
     uint64_t free_runs = 0;
-    for (uint32_t each = FIRST_BLOCK; each < FIRST_BLOCK + block_count; each++)
+    uint32_t word_count = block_count * (IDS_PER_BLOCK / IDS_PER_WORD);
+    for (uint32_t each = 0; each < word_count; each++)
         free_runs += (uint64_t)__builtin_popcountll(~survivors[each]);
     pthread_mutex_lock(&lock);
     withdraw();
-    pages_release(ids.survivors, ID_BLOCK_LIMIT * sizeof *ids.survivors);
+    pages_release(ids.survivors, SURVIVOR_BYTES);
     ids.survivors = survivors;
     pages_clear((void *)ids.owners, ID_BLOCK_LIMIT * sizeof *ids.owners);
     next_block = FIRST_BLOCK;
     pthread_cond_broadcast(&restarted);
     pthread_mutex_unlock(&lock);
-    return (double)free_runs / (64.0 * block_count);
+    return (double)free_runs / (64.0 * word_count);
 }

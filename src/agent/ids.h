@@ -12,7 +12,7 @@ enum {
     ID_BLOCK_BITS = java_lang_InquestIds_BLOCK_BITS,
     IDS_PER_BLOCK = 1 << ID_BLOCK_BITS,
     ID_BLOCK_LIMIT = 1 << (31 - ID_BLOCK_BITS),
-    IDS_PER_RUN = IDS_PER_BLOCK / 64,
+    IDS_PER_RUN = 8,
 };
 
 typedef struct id_tables {
@@ -21,7 +21,7 @@ typedef struct id_tables {
     uint32_t *streaks;           /* by block: a lane, and its shared stores in a row */
     _Atomic uint32_t *vm_makers; /* by hash: the lane that introduced it */
     _Atomic uint16_t *makers;    /* by block: the lane that has it */
-    uint64_t *survivors;         /* by block: the runs that held an object at the last census */
+    uint64_t *survivors; /* a bit for each run of our ids that held an object at the last census */
 } id_tables;
 
 extern id_tables ids;
@@ -31,8 +31,14 @@ static inline uint32_t id_of_hash(uint32_t hash) {
     return hash < FIRST_OWN_ID ? hash : own;
 }
 
-static inline uint64_t run_of(uint32_t id) {
-    return UINT64_C(1) << (id % IDS_PER_BLOCK / IDS_PER_RUN);
+static inline bool has_survivor(const uint64_t *survivors, uint32_t id) {
+    uint32_t run = (id - FIRST_OWN_ID) / IDS_PER_RUN;
+    return survivors[run / 64] >> run % 64 & 1;
+}
+
+static inline void mark_survivor(uint64_t *survivors, uint32_t id) {
+    uint32_t run = (id - FIRST_OWN_ID) / IDS_PER_RUN;
+    survivors[run / 64] |= UINT64_C(1) << run % 64;
 }
 
 /* `request_census` must not block. */

@@ -53,8 +53,8 @@ typedef struct lane {
     _Alignas(64) block *block;
     struct lane *next_free;
     uint64_t cut_position;
-    uint64_t free_runs; /* see ids.c */
-    list deferred;      /* of jobject */
+
+    list deferred; /* of jobject */
     bool is_agent;
 
     /* The writer's. */

@@ -47,7 +47,7 @@ static bool is_introduced(uint32_t id) {
     if (id < FIRST_OWN_ID)
         return id == 0 || has->vm_hashes[id % VM_HASH_LIMIT];
     return id % IDS_PER_BLOCK < has->introduced[id >> ID_BLOCK_BITS] ||
-           ids.survivors[id >> ID_BLOCK_BITS] & run_of(id);
+           has_survivor(ids.survivors, id);
 }
 
 /* Whoever read this id read it after its introduction was published, in its maker's lane. */

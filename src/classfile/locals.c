@@ -104,7 +104,7 @@ void locals_after_step(rewriting *r, frame_hooks *hooks, const step *current) {
     if (initializes_this(current)) {
         hooks->shape.delegation = r->ed.positions[current->at.pc];
         if (current->this_state == THIS_IN_FIRST_LOCAL)
-            emit_slot_hook(r, "parameter", 0, current->line);
+            emit_slot_hook(r, "storedLocal", 0, current->line);
     }
 }
 
