@@ -1,7 +1,8 @@
-/* A Java agent sees classes as they were compiled, and the code that it adds is recorded. */
+/* Recording beside others who reach into the VM: Java agents and native threads. */
 #include "support/digest.h"
 #include "support/jvm.h"
 
+/* The agent sees classes as they were compiled, and the code that it adds is recorded. */
 static void test_weaving(gconstpointer retransforms) {
     const char *jar = scratch_path("weaver.jar");
     const char *manifest =
@@ -15,9 +16,14 @@ static void test_weaving(gconstpointer retransforms) {
                   .site = "Weaver$Plain.run:*");
 }
 
+static void test_native_thread(void) {
+    g_assert_cmpstr(expect_faithful("", WORDS("Attach")).out, ==, "true\n");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/other-agents/transformer", "false", test_weaving);
     g_test_add_data_func("/other-agents/retransformer", "true", test_weaving);
+    g_test_add_func("/other-agents/native-thread", test_native_thread);
     return g_test_run();
 }

@@ -151,6 +151,12 @@ static void test_ids_are_reused_in_a_crowd(void) {
         expect_window(nth_trace(run.trace, n));
 }
 
+/* Windows follow so closely that the exit is likely to meet the collection that opens one. */
+static void test_exit_as_a_window_opens(void) {
+    for (int run = 0; run < 3 && require_jvm_flags(WORDS("-XX:+UseZGC")); run++)
+        record_java("duration=1,every=2", WORDS("-XX:+UseZGC", "Churn", "200000", "100000"));
+}
+
 static void test_memory_each_second(void) {
     const char *trace = scratch_path("app.inq");
     child service = child_start(agent_command(trace, "strict", WORDS("-Xms64m", "Service")));
@@ -180,6 +186,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/windows/id-reuse-among-survivors", test_ids_are_reused_among_survivors);
     g_test_add_func("/windows/id-reuse-between-windows", test_ids_are_reused_between_windows);
     g_test_add_func("/windows/id-reuse-in-a-crowd", test_ids_are_reused_in_a_crowd);
+    g_test_add_func("/windows/exit-as-one-opens", test_exit_as_a_window_opens);
     g_test_add_func("/windows/memory", test_memory_each_second);
     return g_test_run();
 }

@@ -72,6 +72,16 @@ static void JNICALL on_start(jvmtiEnv *unused, JNIEnv *env) {
     hooks_define(env);
 }
 
+/* From JDK 21 the VM announces no class that a native thread first uses as it attaches. */
+static void prepare_for_native_threads(JNIEnv *env) {
+    static const char *const names[] = {"java/lang/Thread$ThreadNumbering",
+                                        "java/lang/Thread$Constants"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        (*env)->FindClass(env, names[i]);
+        java_threw(env);
+    }
+}
+
 static pid_t recorded_process;
 
 /* The VM is beyond asking by now, but the writer can still take the last events. */
@@ -92,6 +102,7 @@ static void go_live(JNIEnv *env) {
                                         JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
                                         JVMTI_EVENT_VM_DEATH};
     application_find(env);
+    prepare_for_native_threads(env);
     pause_start(env);
     if (!enable(events, COUNT_OF(events)))
         return;

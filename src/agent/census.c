@@ -80,7 +80,7 @@ uint64_t census_take(JNIEnv *env, lane *own) {
     if (count(env, own, now(), &took) >= 0.5)
         return took;
     uint64_t started = now();
-    (*jvmti)->ForceGarbageCollection(jvmti);
+    pause_collect_garbage();
     if (count(env, own, started, &took) < 0.25)
         fail("too many objects are alive to reuse their ids");
     return took;

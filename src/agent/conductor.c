@@ -152,5 +152,11 @@ void conductor_finish(void) {
         return;
     must_finish = true;
     control_wake();
-    await(&has_finished);
+    while (sem_trywait(&has_finished) != 0) {
+        if (pause_abandon_collection()) {
+            scribe_close(NULL);
+            return;
+        }
+        sleep_for(MILLISECOND);
+    }
 }

@@ -64,6 +64,19 @@ void pause_start(JNIEnv *env) {
                                &hash);
 }
 
+static atomic_bool is_collecting;
+
+void pause_collect_garbage(void) {
+    is_collecting = true;
+    (*jvmti)->ForceGarbageCollection(jvmti);
+    while (!atomic_exchange(&is_collecting, false)) /* The process is about to end. */
+        sleep_for(SECOND);
+}
+
+bool pause_abandon_collection(void) {
+    return atomic_exchange(&is_collecting, false);
+}
+
 bool pause_begin(paused *pause, JNIEnv *env, lane *own) {
     *pause = (paused){.env = env, .lane = own};
     if (failure())

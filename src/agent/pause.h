@@ -17,6 +17,11 @@ typedef struct paused {
 /* Finds out whether peek_hash() can work on this VM. */
 void pause_start(JNIEnv *env);
 
+void pause_collect_garbage(void);
+/* For the thread that ends the VM, which has by then stopped a concurrent collector's threads. True
+ * if the agent's thread is waiting for them; it will then never go on. */
+bool pause_abandon_collection(void);
+
 /* Stops nothing yet. False, having failed the recording. */
 bool pause_begin(paused *pause, JNIEnv *env, lane *own);
 /* Call from each heap callback. Closing the gate any earlier could hold a thread in the middle of

@@ -73,7 +73,7 @@ uint64_t snapshot_open_window(JNIEnv *env, lane *own, uint32_t window, bool coll
         return 0;
     uint64_t started = now();
     if (collects_first) /* or all the garbage would be left over */
-        (*jvmti)->ForceGarbageCollection(jvmti);
+        pause_collect_garbage();
     if (roots_collect(&roots, &pause, ROOTS_FOR_WALK)) {
         *path = scribe_open(window, ids_withdraw());
         standing_roots_forget();

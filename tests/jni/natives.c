@@ -1,5 +1,6 @@
 /* The native methods of tests/java/escapes/Natives.java, each one call into JNI. */
 #include <jni.h>
+#include <pthread.h>
 
 #define NATIVE(type, name) JNIEXPORT type JNICALL Java_escapes_Natives_##name
 
@@ -35,4 +36,24 @@ NATIVE(jobject, construct)(JNIEnv *env, jclass natives, jclass type, jobject val
     (void)natives;
     jmethodID constructor = (*env)->GetMethodID(env, type, "<init>", "(Ljava/lang/Object;)V");
     return (*env)->NewObject(env, type, constructor, value);
+}
+
+static void *attach_and_detach(void *data) {
+    JavaVM *vm = data;
+    void *env = NULL;
+    if ((*vm)->AttachCurrentThread(vm, &env, NULL) != JNI_OK)
+        return NULL;
+    (*vm)->DetachCurrentThread(vm);
+    return vm;
+}
+
+JNIEXPORT jboolean JNICALL Java_Attach_visit(JNIEnv *env, jclass class) {
+    (void)class;
+    JavaVM *vm = NULL;
+    pthread_t thread;
+    void *attached = NULL;
+    (*env)->GetJavaVM(env, &vm);
+    if (pthread_create(&thread, NULL, attach_and_detach, vm) == 0)
+        pthread_join(thread, &attached);
+    return attached != NULL;
 }
