@@ -51,11 +51,16 @@ static uint32_t number_site(uint32_t method, uint32_t line) {
     return (method * 31 + line) % (1 << 22) + 1;
 }
 
-static uint32_t number_store(uint32_t site, member field, bool is_early) {
-    touch(field.owner);
-    touch(field.name);
-    touch(field.descriptor);
-    return site + is_early;
+static void note_store(field_store store) {
+    touch(store.field.owner);
+    touch(store.field.name);
+    touch(store.field.descriptor);
+}
+
+static uint32_t number_stores(const field_store *stores, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        note_store(stores[i]);
+    return stores->site;
 }
 
 static void note_left_alone(span class_name, span method_name, const char *cause) {
@@ -80,7 +85,8 @@ static rewritten rewrite(const void *bytes, size_t size) {
         .is_application = is_application,
         .method = number_method,
         .site = number_site,
-        .field_store = number_store,
+        .probes = number_stores,
+        .early_store = note_store,
         .left_alone = note_left_alone,
         .wants_frames = wants_frames,
         .has_frame = note_frame,

@@ -15,10 +15,13 @@ static jobject made(JNIEnv *env, jobject object) {
     return object;
 }
 
-/* NewObject needs no hook, since it runs a constructor. */
 /* clang-format off */
 #define ALLOCATORS(ALLOCATOR)                                                                      \
     ALLOCATOR(AllocObject, (JNIEnv *env, jclass class), (env, class))                              \
+    ALLOCATOR(NewObjectV, (JNIEnv *env, jclass class, jmethodID method, va_list arguments),        \
+              (env, class, method, arguments))                                                     \
+    ALLOCATOR(NewObjectA, (JNIEnv *env, jclass class, jmethodID method, const jvalue *arguments),  \
+              (env, class, method, arguments))                                                     \
     ALLOCATOR(NewString, (JNIEnv *env, const jchar *text, jsize size), (env, text, size))          \
     ALLOCATOR(NewStringUTF, (JNIEnv *env, const char *text), (env, text))                          \
     ALLOCATOR(NewObjectArray, (JNIEnv *env, jsize size, jclass class, jobject first),              \
@@ -38,6 +41,15 @@ static jobject made(JNIEnv *env, jobject object) {
         return made(env, plain_jni->name arguments);                                               \
     }
 ALLOCATORS(DEFINE_ALLOCATOR)
+
+/* Any constructor but Object's own will have reported the object already. */
+static jobject JNICALL new_object(JNIEnv *env, jclass class, jmethodID method, ...) {
+    va_list arguments;
+    va_start(arguments, method);
+    jobject object = hooked_NewObjectV(env, class, method, arguments);
+    va_end(arguments);
+    return object;
+}
 
 static void JNICALL set_element(JNIEnv *env, jobjectArray array, jsize index, jobject value) {
     plain_jni->SetObjectArrayElement(env, array, index, value);
@@ -82,6 +94,7 @@ void jni_hooks_install(void) {
         return;
 #define INSTALL(name, parameters, arguments) table->name = hooked_##name;
     ALLOCATORS(INSTALL)
+    table->NewObject = new_object;
     table->SetObjectArrayElement = set_element;
     table->SetObjectField = set_field;
     table->SetStaticObjectField = set_static_field;

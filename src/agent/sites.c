@@ -81,27 +81,35 @@ uint32_t site_number(uint32_t method, uint32_t line) {
     return number | (methods[method].is_application ? APPLICATION_SITE : 0);
 }
 
-uint32_t probe_number(uint32_t site, member field, bool is_early) {
+static probe probe_of(member field) {
+    return (probe){intern_locked(field.owner), intern_locked(field.name),
+                   intern_locked(field.descriptor)};
+}
+
+uint32_t probe_numbers(const field_store *stores, uint32_t count) {
     pthread_mutex_lock(&lock);
-    const char *names[] = {intern_locked(field.owner), intern_locked(field.name),
-                           intern_locked(field.descriptor)};
     uint32_t number = 0;
-    if (is_early) {
-        uint64_t *known = map_place(&early_sites, key_of(names, sizeof names));
-        *known = *known ? *known : site;
-    } else {
+    for (uint32_t i = 0; i < count; i++) {
         number = next_number(&probe_count, PROBE_LIMIT, "store instructions");
-        probes[number] = (probe){names[0], names[1], names[2]};
-        probe_slots[number].site = site;
+        probes[number] = probe_of(stores[i].field);
+        probe_slots[number].site = stores[i].site;
     }
     pthread_mutex_unlock(&lock);
-    return number;
+    return number ? number + 1 - count : 0;
+}
+
+void note_early_store(field_store store) {
+    pthread_mutex_lock(&lock);
+    probe names = probe_of(store.field);
+    uint64_t *known = map_place(&early_sites, key_of(&names, sizeof names));
+    *known = *known ? *known : store.site;
+    pthread_mutex_unlock(&lock);
 }
 
 uint32_t early_store_site(const char *owner, const char *name, const char *descriptor) {
-    const char *names[] = {owner, name, descriptor};
+    probe names = {owner, name, descriptor};
     pthread_mutex_lock(&lock);
-    uint32_t site = (uint32_t)map_get(&early_sites, key_of(names, sizeof names));
+    uint32_t site = (uint32_t)map_get(&early_sites, key_of(&names, sizeof names));
     pthread_mutex_unlock(&lock);
     return site;
 }

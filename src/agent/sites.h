@@ -53,7 +53,8 @@ const char *intern(span text);
 uint32_t method_number(span holder, span name, span descriptor, span file, bool is_application);
 /* With APPLICATION_SITE set if the method is the application's. */
 uint32_t site_number(uint32_t method, uint32_t line);
-uint32_t probe_number(uint32_t site, member field, bool is_early);
+uint32_t probe_numbers(const field_store *stores, uint32_t count);
+void note_early_store(field_store store);
 /* The site at which a constructor stores this field before calling its superclass's, or 0. */
 uint32_t early_store_site(const char *owner, const char *name, const char *descriptor);
 

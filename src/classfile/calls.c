@@ -10,7 +10,7 @@ typedef enum action {
     SWAP_OPERAND,  /* operand = hook(operand) beforehand */
     SWAP_RESULT,   /* result = hook(result) */
     REPLACE,       /* hook(operands, site) instead */
-    SITE_BEFORE,   /* hook(site) beforehand */
+    SITE_BEFORE,   /* hook(site) beforehand, for a constructor that the VM calls */
     NOTIFY,        /* hook() afterwards */
     PASS_SLOT,     /* hook(succeeded, object, offset, site) afterwards */
     PASS_REFERENT, /* hook(receiver, result, site) */
@@ -234,6 +234,8 @@ void hook_call(rewriting *r, const step *call) {
         emit_site(r, call->line);
         emit_hook(r, hooked->hook, "(I)V");
         editor_copy_step(ed, call);
+        emit(ed, OP_DUP);
+        emit_hook(r, "reflected", "(" OBJECT ")V");
         break;
     case NOTIFY:
         editor_copy_step(ed, call);

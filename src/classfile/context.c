@@ -75,7 +75,9 @@ carried_sites context_enter(rewriting *r, bool with_context) {
     carried_sites sites = {.context_line = UNKNOWN};
     for (uint32_t i = 0; r->is_application && i < ed->flow->step_count && !sites.sets_context; i++)
         sites.sets_context = with_context && needs_context(r, &ed->flow->steps[i]);
-    sites.interrupts = span_is(ed->method->name, "<clinit>") || loads_classes(ed->method);
+    sites.interrupts = span_is(ed->method->name, "<clinit>") || loads_classes(ed->method) ||
+                       (span_is(ed->method->name, "transform") &&
+                        span_is(ed->class->name, "sun/instrument/InstrumentationImpl"));
     sites.keeps_pending = sites.interrupts || ed->flow->calls_before_super;
 
     if (sites.keeps_pending) {
@@ -145,14 +147,13 @@ void context_before_step(rewriting *r, carried_sites *sites, const step *current
     }
     if (is_return(current->at.op))
         leave(r, sites);
-    if (current->at.op != OP_INVOKESPECIAL)
-        return;
-    if (current->receiver == RECEIVER_UNINITIALIZED_THIS && sites->keeps_pending) {
+    if (current->at.op == OP_INVOKESPECIAL && current->receiver == RECEIVER_UNINITIALIZED_THIS &&
+        sites->keeps_pending) {
         restore_pending(r, sites);
-    } else if (current->receiver == RECEIVER_NEW && sites->sets_context) {
-        set_in_cell(r, sites, "pending", current->new_line);
-    } else if (current->receiver == RECEIVER_NEW) {
-        emit_site(r, current->new_line);
+    } else if (current->announces && sites->sets_context) {
+        set_in_cell(r, sites, "pending", current->announces->line);
+    } else if (current->announces) {
+        emit_site(r, current->announces->line);
         emit_hook(r, "constructing", "(I)V");
     }
 }

@@ -5,8 +5,8 @@
  * before a call and restores it on return. Exceptions skip that, so a handler restores it too.
  * Where the JVM itself calls Java, it is marked unknown, and the next hook walks the stack once.
  *
- * The *pending* site is that of the `new` whose constructor is running. Object's constructor, the
- * first code that may touch the object, takes it.
+ * The *pending* site is that of the `new` whose constructor is running. The hook after Object's
+ * constructor, the first code that may touch the object, takes it.
  */
 #ifndef INQUEST_CLASSFILE_CONTEXT_H
 #define INQUEST_CLASSFILE_CONTEXT_H

@@ -112,12 +112,18 @@ static void reach_handler(analysis *a, handler entry, const state *from) {
     }
 }
 
-static void note_receiver(const analysis *a, step *current, uint32_t receiver) {
+static void note_receiver(step *current, uint32_t receiver) {
     current->receiver = receiver == ORDINARY ? RECEIVER_ORDINARY
                         : receiver == THIS   ? RECEIVER_UNINITIALIZED_THIS
                                              : RECEIVER_NEW;
-    if (receiver >= FIRST_NEW)
-        current->new_line = a->flow.steps[receiver - FIRST_NEW].line;
+}
+
+/* Before the `new` itself if nothing can happen in between, for the JIT to see the two as one. */
+static void place_announcement(step *allocation, step *call) {
+    const step *between = allocation + 1;
+    while (between < call && (between->at.op == OP_DUP || is_plain_push(between->at.op)))
+        between++;
+    (between == call ? allocation : call)->announces = allocation;
 }
 
 static void run_call(analysis *a, state *s, step *current) {
@@ -127,7 +133,9 @@ static void run_call(analysis *a, state *s, step *current) {
         pop(a, s, slots_of(type));
     uint32_t receiver = pop(a, s, has_receiver(current->at.op));
     if (span_is(callee.name, "<init>")) {
-        note_receiver(a, current, receiver);
+        note_receiver(current, receiver);
+        if (receiver >= FIRST_NEW)
+            place_announcement(&a->flow.steps[receiver - FIRST_NEW], current);
         s->is_before_super &= receiver != THIS;
         for (uint32_t i = 0; i < s->height; i++)
             s->slots[i] = s->slots[i] == receiver ? ORDINARY : s->slots[i];
@@ -141,7 +149,7 @@ static void run_field_access(const analysis *a, state *s, step *current) {
     uint32_t size = slots_of(pool_member(&a->class->pool, current->at.operand).descriptor);
     bool stores = op == OP_PUTFIELD || op == OP_PUTSTATIC;
     pop(a, s, stores ? size : 0);
-    note_receiver(a, current, pop(a, s, op == OP_PUTFIELD || op == OP_GETFIELD));
+    note_receiver(current, pop(a, s, op == OP_PUTFIELD || op == OP_GETFIELD));
     push(a, s, ORDINARY, stores ? 0 : size);
 }
 

@@ -26,7 +26,8 @@ typedef struct step {
     bool stores_object;     /* it puts in a local something that can be passed to a method */
     this_state this_state;  /* before it runs */
     receiver_kind receiver; /* of a putfield or a constructor call */
-    uint32_t new_line;      /* for RECEIVER_NEW, the line of the `new` */
+    /* The `new` that makes its object pending just before this step, if any. */
+    const struct step *announces;
 } step;
 
 typedef struct method_flow {

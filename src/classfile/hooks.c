@@ -29,24 +29,35 @@ void emit_hook(rewriting *r, const char *name, const char *descriptor) {
 }
 
 static void emit_store_hook(rewriting *r, const step *store, member field, const char *hook) {
-    emit_int(&r->ed, (int32_t)r->host->field_store(site_at(r, store->line), field, false));
+    emit_int(&r->ed, (int32_t)r->host->probes(&(field_store){site_at(r, store->line), field}, 1));
     emit_hook(r, hook, "(" OBJECT OBJECT "I)V");
 }
 
+static bool is_collectors_link(member field) {
+    return span_is(field.name, "discovered") && span_is(field.owner, "java/lang/ref/Reference");
+}
+
+static bool is_thread_name(member field) {
+    return span_is(field.name, "name") && span_is(field.owner, "java/lang/Thread");
+}
+
+bool has_own_hook(member field) {
+    return is_collectors_link(field) || is_thread_name(field);
+}
+
 static const char *putfield_hook(const rewriting *r, member field) {
-    if (span_is(field.name, "discovered") && span_is(field.owner, "java/lang/ref/Reference"))
+    if (is_collectors_link(field))
         return takes_route(r, ROUTE_REFERENT) ? "collected" : NULL;
     if (!takes_route(r, ROUTE_PUTFIELD))
         return NULL;
-    bool names_thread = span_is(field.name, "name") && span_is(field.owner, "java/lang/Thread");
-    return names_thread ? "storedThreadName" : "stored";
+    return is_thread_name(field) ? "storedThreadName" : "stored";
 }
 
 static void hook_putfield(rewriting *r, const step *store, member field) {
     bool is_early = store->receiver != RECEIVER_ORDINARY;
     const char *hook = is_early ? NULL : putfield_hook(r, field);
     if (is_early && takes_route(r, ROUTE_EARLY_STORES))
-        r->host->field_store(site_at(r, store->line), field, true);
+        r->host->early_store((field_store){site_at(r, store->line), field});
     if (hook)
         emit(&r->ed, OP_DUP2);
     editor_copy_step(&r->ed, store);
@@ -84,6 +95,18 @@ static void hook_new_array(rewriting *r, const step *allocation) {
     emit_hook(r, allocation->at.op == OP_MULTIANEWARRAY ? "made" : "madeArray", "(" OBJECT "I)V");
 }
 
+bool calls_object_constructor(const rewriting *r, const step *current) {
+    return current->at.op == OP_INVOKESPECIAL && current->receiver != RECEIVER_ORDINARY &&
+           span_is(pool_member(&r->ed.class->pool, current->at.operand).owner, "java/lang/Object");
+}
+
+/* For `new Object()`, deserialization, and constructors too odd for a run of stores. */
+static void hook_object_constructor(rewriting *r, const step *call) {
+    emit(&r->ed, OP_DUP);
+    editor_copy_step(&r->ed, call);
+    emit_hook(r, "constructed", "(" OBJECT ")V");
+}
+
 void hook_instruction(rewriting *r, const step *current) {
     opcode op = current->at.op;
     member field = {0};
@@ -91,7 +114,9 @@ void hook_instruction(rewriting *r, const step *current) {
         field = pool_member(&r->ed.class->pool, current->at.operand);
     bool stores_reference = is_reference_type(field.descriptor);
 
-    if (is_call(op))
+    if (calls_object_constructor(r, current))
+        hook_object_constructor(r, current);
+    else if (is_call(op))
         hook_call(r, current);
     else if (op == OP_PUTFIELD && stores_reference)
         hook_putfield(r, current, field);

@@ -15,6 +15,9 @@ typedef struct rewriting {
 } rewriting;
 
 bool takes_route(const rewriting *r, route way);
+bool calls_object_constructor(const rewriting *r, const step *current);
+/* Whether a store to the field means more than a store. */
+bool has_own_hook(member field);
 uint32_t site_at(rewriting *r, uint32_t line);
 void emit_site(rewriting *r, uint32_t line);
 void emit_hook(rewriting *r, const char *name, const char *descriptor);

@@ -97,6 +97,11 @@ static inline bool is_reference_load(opcode op) {
     return op == OP_ALOAD || (op >= OP_ALOAD_0 && op <= OP_ALOAD_3);
 }
 
+/* Of a local, null or a small number: it cannot throw or load a class. */
+static inline bool is_plain_push(opcode op) {
+    return (op >= OP_ACONST_NULL && op <= OP_SIPUSH) || (op >= OP_ILOAD && op <= OP_ALOAD_3);
+}
+
 static inline bool is_return(opcode op) {
     return op >= OP_IRETURN && op <= OP_RETURN;
 }

@@ -2,6 +2,7 @@
 
 #include "classfile/context.h"
 #include "classfile/locals.h"
+#include "classfile/store_runs.h"
 
 #include <string.h>
 
@@ -21,10 +22,7 @@ static bool is_method(const editor *ed, const char *holder, const char *name) {
 
 static void hook_entry(rewriting *r) {
     editor *ed = &r->ed;
-    if (is_method(ed, "java/lang/Object", "<init>")) {
-        emit(ed, OP_ALOAD_0);
-        emit_hook(r, "constructed", "(" OBJECT ")V");
-    } else if (is_method(ed, "java/lang/Thread", "dispatchUncaughtException")) {
+    if (is_method(ed, "java/lang/Thread", "dispatchUncaughtException")) {
         emit_local(ed, OP_ILOAD, 'L', 1);
         emit_int(ed, 0);
         emit_hook(r, "caught", "(" OBJECT "I)V");
@@ -36,10 +34,24 @@ static void hook_entry(rewriting *r) {
     }
 }
 
+static void hook_in_run(rewriting *r, store_run *run, const step *current, bool with_frame) {
+    if (!run->last)
+        *run = store_run_at(r, current, with_frame);
+    if (run->last)
+        editor_copy_step(&r->ed, current);
+    else
+        hook_instruction(r, current);
+    if (run->last == current) {
+        store_run_hook(r, run);
+        run->last = NULL;
+    }
+}
+
 static frame_shape hook_steps(rewriting *r, bool with_context, bool with_frame) {
     const method_flow *flow = r->ed.flow;
     hook_entry(r);
     carried_sites sites = context_enter(r, with_context);
+    store_run run = {0};
     frame_hooks frame = with_frame ? locals_enter(r) : (frame_hooks){0};
     for (const step *each = flow->steps; each < flow->steps + flow->step_count; each++) {
         editor_start_step(&r->ed, each);
@@ -50,7 +62,7 @@ static frame_shape hook_steps(rewriting *r, bool with_context, bool with_frame) 
         context_before_step(r, &sites, each);
         if (with_frame)
             locals_before_step(r, &frame, each);
-        hook_instruction(r, each);
+        hook_in_run(r, &run, each, with_frame);
         if (with_frame)
             locals_after_step(r, &frame, each);
     }

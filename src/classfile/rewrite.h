@@ -35,6 +35,11 @@ typedef enum route {
 #undef ROUTE_CONSTANT
 } route;
 
+typedef struct field_store {
+    uint32_t site;
+    member field;
+} field_store;
+
 /* Of a method that reports its frame. Places are those of the new code. */
 typedef struct frame_shape {
     uint32_t local_count; /* the method's own */
@@ -47,8 +52,10 @@ typedef struct rewrite_host {
     bool (*is_application)(span class_name);
     uint32_t (*method)(span holder, span name, span descriptor, span file, bool is_application);
     uint32_t (*site)(uint32_t method, uint32_t line);
-    /* An early store is one to an object whose constructor has not yet called its superclass's. */
-    uint32_t (*field_store)(uint32_t site, member field, bool is_early);
+    /* Numbers the stores consecutively, and returns the first's. */
+    uint32_t (*probes)(const field_store *stores, uint32_t count);
+    /* A store to an object whose constructor has not yet called its superclass's. */
+    void (*early_store)(field_store store);
     /* Says that a method, or with an empty name a whole class, will not report what it does. */
     void (*left_alone)(span class_name, span method_name, const char *cause);
     /* Whether the class's methods report their frames. NULL at the heap level. */

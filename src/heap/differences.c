@@ -1,5 +1,10 @@
 #include "heap/differences.h"
 
+/* A hook reports up to three stores in the program's order, after those made before super(). */
+enum {
+    STEPS_BACK_LIMIT = 3
+};
+
 /* A thread's first operation after a checkpoint: one call of a hook, which may make many events. */
 typedef struct operation {
     uint32_t started;    /* the latest checkpoint before the thread started */
@@ -7,6 +12,7 @@ typedef struct operation {
     uint32_t checkpoint; /* the one that the rest is about */
     inq_site_id site;
     inq_object_id object;
+    uint32_t steps_back;
     uint64_t next_position; /* one past the last slot that it stored */
 } operation;
 
@@ -76,7 +82,8 @@ static slots slots_set_by(const inq_event *event) {
     }
 }
 
-/* An operation stores to one object, in ascending slots, from one site or its constructors'. */
+/* An operation stores to one object, from one site or its constructors', in ascending slots but
+ * for one run of stores. */
 static bool continues(operation *op, const inq_event *event, slots set) {
     bool is_same_site = !op->site || !event->site || event->site == op->site;
     op->site = op->site ? op->site : event->site;
@@ -93,7 +100,11 @@ static bool continues(operation *op, const inq_event *event, slots set) {
     default:
         if (op->object ? op->object != event->object : !is_same_site)
             return false;
-        if (set.first < op->next_position || (set.are_elements && !is_same_site))
+        bool goes_back = set.first < op->next_position;
+        bool may_go_back = goes_back && event->kind == INQ_STORE &&
+                           set.first + 1 != op->next_position && op->next_position != UINT64_MAX &&
+                           op->steps_back++ < STEPS_BACK_LIMIT;
+        if ((goes_back && !may_go_back) || (set.are_elements && !is_same_site))
             return false;
         op->object = event->object;
         op->next_position = event->kind == INQ_STORE_ELEMENT ? UINT64_MAX : set.first + set.count;

@@ -143,16 +143,44 @@ public final class Inquest {
     @DontInline
     @Hidden
     public static void constructed(Object fresh) {
-        if (!live) {
-            return;
-        }
-        Inquest cell = Thread.currentThread().inquestCell;
-        int site = cell == null ? 0 : cell.pending;
-        int type = fresh.getClass().inquestId;
-        if (site != 0 && type > 0 && InquestIds.tryStamp(cell, fresh, type, false, site)) {
-            cell.pending = 0;
-        } else {
+        if (live) {
             InquestObjects.constructed(fresh);
+        }
+    }
+
+    /** With the values that its constructor has stored since. */
+    @DontInline
+    @Hidden
+    public static void constructed(Object fresh, Object a, int probe) {
+        if (live) {
+            InquestObjects.constructed(fresh);
+            InquestStores.fields(fresh, probe, 1, a, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void constructed(Object fresh, Object a, Object b, int probe) {
+        if (live) {
+            InquestObjects.constructed(fresh);
+            InquestStores.fields(fresh, probe, 2, a, b, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void constructed(Object fresh, Object a, Object b, Object c, int probe) {
+        if (live) {
+            InquestObjects.constructed(fresh);
+            InquestStores.fields(fresh, probe, 3, a, b, c);
+        }
+    }
+
+    /** Object's own constructor has no hook. */
+    @Hidden
+    public static void reflected(Object fresh) {
+        if (fresh.getClass() == Object.class) {
+            constructed(fresh);
         }
     }
 
@@ -198,9 +226,25 @@ public final class Inquest {
 
     @DontInline
     @Hidden
-    public static void stored(Object holder, Object value, int probe) {
+    public static void stored(Object holder, Object a, int probe) {
         if (live) {
-            InquestStores.field(holder, value, probe);
+            InquestStores.fields(holder, probe, 1, a, null, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void stored(Object holder, Object a, Object b, int probe) {
+        if (live) {
+            InquestStores.fields(holder, probe, 2, a, b, null);
+        }
+    }
+
+    @DontInline
+    @Hidden
+    public static void stored(Object holder, Object a, Object b, Object c, int probe) {
+        if (live) {
+            InquestStores.fields(holder, probe, 3, a, b, c);
         }
     }
 

@@ -1,7 +1,7 @@
 package java.lang;
 
+import static java.lang.InquestIds.tryNaming;
 import static java.lang.InquestLane.HEAD;
-import static java.lang.InquestVm.unsafe;
 
 import java.lang.ref.Reference;
 import jdk.internal.vm.annotation.DontInline;
@@ -42,13 +42,6 @@ final class InquestFrames {
         Reference.reachabilityFence(b);
         Reference.reachabilityFence(c);
         return true;
-    }
-
-    @ForceInline
-    private static boolean tryNaming(long at, Object object) {
-        int hash = object == null ? 0 : InquestIds.peek(object);
-        unsafe.putInt(null, at, hash);
-        return object == null || hash >= InquestIds.FIRST_OWN_ID;
     }
 
     @DontInline

@@ -72,6 +72,18 @@ final class InquestIds {
         return isDisplaced(header) ? 0 : hashIn(header);
     }
 
+    /** Writes the hash to a record, if the object is null or plainly has one of our ids. */
+    @ForceInline
+    static boolean tryNaming(long at, Object object) {
+        if (object == null) {
+            unsafe.putInt(null, at, 0);
+            return true;
+        }
+        int hash = peek(object);
+        unsafe.putInt(null, at, hash);
+        return hash >= FIRST_OWN_ID;
+    }
+
     /** The hash, or 0 if the object has none and we can give it one. */
     @ForceInline
     private static int read(Inquest cell, Object object) {

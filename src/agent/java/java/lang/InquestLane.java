@@ -84,7 +84,6 @@ final class InquestLane {
         unsafe.putInt(null, at + 4, site | kind << 24);
     }
 
-    /** A store's record starts with a copy of its probe's first word. */
     @ForceInline
     static void writeRest(long at, int context, int object, int value) {
         unsafe.putInt(null, at + 8, context);

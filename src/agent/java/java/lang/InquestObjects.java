@@ -31,9 +31,21 @@ final class InquestObjects {
             && allocated(result, InquestClasses.isArray(result.getClass().inquestId), site);
     }
 
-    /** All that Object's constructor may have to report. */
-    @DontInline
+    /** For an object whose constructor has just called Object's. */
+    @ForceInline
     static void constructed(Object fresh) {
+        Inquest cell = Thread.currentThread().inquestCell;
+        int site = cell == null ? 0 : cell.pending;
+        int type = fresh.getClass().inquestId;
+        if (site != 0 && type > 0 && InquestIds.tryStamp(cell, fresh, type, false, site)) {
+            cell.pending = 0;
+        } else {
+            constructedSlowly(fresh);
+        }
+    }
+
+    @DontInline
+    private static void constructedSlowly(Object fresh) {
         Inquest cell = Inquest.own();
         int site = cell.pending;
         cell.pending = 0;

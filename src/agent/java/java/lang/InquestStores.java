@@ -1,5 +1,6 @@
 package java.lang;
 
+import static java.lang.InquestClasses.SLOT_SIZE;
 import static java.lang.InquestLane.RECORD;
 import static java.lang.InquestLane.VALUES_PER_RECORD;
 import static java.lang.InquestVm.unsafe;
@@ -51,43 +52,52 @@ final class InquestStores {
     }
 
     /**
-     * The common case: an unlocked object in this thread's own block, and a value with our id.
-     * `head` is a record's first word. Returns the kind left to record. Every instruction here
-     * counts, so it calls nothing, and its callers make one call that uses nothing from it.
+     * The common case: an unlocked object in this thread's own block, and values with our ids.
+     * `head` is the first record's first word, and those of the others follow `slot`. Returns the
+     * kind left to record. Every instruction here counts, so `kind` and `count` are constants.
      */
     @ForceInline
-    private static int tryOwned(int kind, long head, Object holder, Object value) {
+    private static int tryOwned(
+        int kind, long head, long slot, Object holder, int count, Object a, Object b, Object c) {
         Inquest cell = Thread.currentThread().inquestCell;
-        if (cell == null) {
+        if (cell == null || holder == null) {
             return kind;
         }
         long lane = cell.lane;
         long at = InquestLane.cursor(lane);
         long limit = InquestLane.limit(lane);
-        if (at + RECORD > limit) {
+        if (at + count * RECORD > limit) {
             return limit == InquestLane.IDLE ? DONE : kind;
         }
-        int valueHash = 0;
-        if (value != null) {
-            valueHash = InquestIds.peek(value);
-            if (valueHash < InquestIds.FIRST_OWN_ID) {
-                return kind;
-            }
-        }
-        int hash = holder == null ? 0 : InquestIds.peek(holder);
-        if (hash < InquestIds.FIRST_OWN_ID) {
+        int hash = InquestIds.peek(holder);
+        int context = cell.context;
+        if (hash < InquestIds.FIRST_OWN_ID || context < 0
+            || !tryWriting(kind, at, head, context, hash, a)
+            || count > 1
+                && !tryWriting(
+                    kind, at + RECORD, unsafe.getLong(null, slot + SLOT_SIZE), context, hash, b)
+            || count > 2
+                && !tryWriting(kind, at + 2 * RECORD, unsafe.getLong(null, slot + 2 * SLOT_SIZE),
+                    context, hash, c)) {
             return kind;
         }
         long owner = InquestVm.owners + 4 * InquestIds.blockOfOwn(hash);
         int me = InquestLane.number(lane);
-        int context = cell.context;
-        if (unsafe.getInt(null, owner) != me || context < 0) {
+        if (unsafe.getInt(null, owner) != me) {
             return kind;
         }
-        unsafe.putLong(null, at, head);
-        InquestLane.writeRest(at, context, hash, valueHash);
-        InquestLane.publish(lane, at + RECORD);
+        InquestLane.publish(lane, at + count * RECORD);
         return unsafe.getIntOpaque(null, owner) == me ? DONE : correction(kind);
+    }
+
+    @ForceInline
+    private static boolean tryWriting(
+        int kind, long at, long head, int context, int hash, Object value) {
+        unsafe.putLong(null, at, head);
+        unsafe.putInt(null, at + InquestLane.HEAD, context);
+        unsafe.putInt(null, at + InquestLane.HEAD + 4, hash);
+        boolean knowsSlot = kind != InquestLane.STORE || (int) head != 0;
+        return knowsSlot && InquestIds.tryNaming(at + InquestLane.HEAD + 8, value);
     }
 
     @ForceInline
@@ -95,32 +105,37 @@ final class InquestStores {
         return (long) (site | kind << 24) << 32 | detail & 0xffffffffL;
     }
 
-    /** For a probe whose field may not be known yet. */
+    /** For consecutive probes, whose fields may not be known yet. */
     @ForceInline
-    static void field(Object holder, Object value, int probe) {
-        long head = unsafe.getLong(null, InquestClasses.slotOfProbe(probe));
+    static void fields(Object holder, int probe, int count, Object a, Object b, Object c) {
+        long slot = InquestClasses.slotOfProbe(probe);
         int kind =
-            (int) head == 0 ? InquestLane.STORE : tryOwned(InquestLane.STORE, head, holder, value);
+            tryOwned(InquestLane.STORE, unsafe.getLong(null, slot), slot, holder, count, a, b, c);
         if (kind != DONE) {
-            finishField(holder, value, probe, kind);
+            finishFields(holder, probe, count, kind);
+            // A value must outlive any record that names it.
+            Reference.reachabilityFence(a);
+            Reference.reachabilityFence(b);
+            Reference.reachabilityFence(c);
         }
     }
 
-    /** The value is passed so that it outlives any record that names it. */
     @DontInline
-    private static void finishField(Object holder, Object value, int probe, int kind) {
+    private static void finishFields(Object holder, int firstProbe, int count, int kind) {
         Inquest cell = Inquest.own();
-        long slot = InquestClasses.resolved(cell, probe, holder.getClass());
-        slot(cell, kind, InquestClasses.get(slot, InquestClasses.SITE), holder,
-            InquestClasses.get(slot, InquestClasses.OFFSET),
-            InquestClasses.get(slot, InquestClasses.FIELD), 0);
-        Reference.reachabilityFence(value);
+        for (int probe = firstProbe; probe < firstProbe + count; probe++) {
+            long slot = InquestClasses.resolved(cell, probe, holder.getClass());
+            slot(cell, kind, InquestClasses.get(slot, InquestClasses.SITE), holder,
+                InquestClasses.get(slot, InquestClasses.OFFSET),
+                InquestClasses.get(slot, InquestClasses.FIELD), 0);
+        }
     }
 
     @ForceInline
     static void field(Object holder, Object value, long slot, int site) {
         int field = InquestClasses.get(slot, InquestClasses.FIELD);
-        int kind = tryOwned(InquestLane.STORE, head(InquestLane.STORE, site, field), holder, value);
+        int kind = tryOwned(InquestLane.STORE, head(InquestLane.STORE, site, field), 0, holder, 1,
+            value, null, null);
         if (kind != DONE) {
             slot(Inquest.own(), kind, site, holder, InquestClasses.get(slot, InquestClasses.OFFSET),
                 field, 0);
@@ -131,8 +146,8 @@ final class InquestStores {
     @ForceInline
     static void element(Object[] array, int index, int site) {
         Object value = array[index];
-        int kind = tryOwned(
-            InquestLane.STORE_ELEMENT, head(InquestLane.STORE_ELEMENT, site, index), array, value);
+        int kind = tryOwned(InquestLane.STORE_ELEMENT, head(InquestLane.STORE_ELEMENT, site, index),
+            0, array, 1, value, null, null);
         if (kind != DONE) {
             finishElement(array, index, site, value, kind);
         }
