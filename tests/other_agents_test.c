@@ -20,10 +20,16 @@ static void test_native_thread(void) {
     g_assert_cmpstr(expect_faithful("", WORDS("Attach")).out, ==, "true\n");
 }
 
+static void test_flight_recorder(void) {
+    const char *option = text_of("-XX:StartFlightRecording=filename=%s", scratch_path("app.jfr"));
+    expect_faithful("", WORDS(option, "-Xlog:jfr+startup=off", "Hello"));
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/other-agents/transformer", "false", test_weaving);
     g_test_add_data_func("/other-agents/retransformer", "true", test_weaving);
     g_test_add_func("/other-agents/native-thread", test_native_thread);
+    g_test_add_func("/other-agents/flight-recorder", test_flight_recorder);
     return g_test_run();
 }

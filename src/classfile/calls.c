@@ -72,6 +72,8 @@ static const rule rules[] = {
     RESCAN("setCallSiteTargetNormal", HANDLE_NATIVES, "filled", 1),
     RESCAN("setCallSiteTargetVolatile", HANDLE_NATIVES, "filled", 1),
     RESCAN("copyOutBootstrapArguments", HANDLE_NATIVES, "filled", 1 << 4),
+    RESCAN("setHandler", "jdk/jfr/internal/JVM", "filledStatics", 3),
+    RESCAN("setConfiguration", "jdk/jfr/internal/JVM", "filledStatics", 3),
     RESCAN("getThreadInfo1", "sun/management/ThreadImpl", "filled", 1 << 2),
     RESCAN("getLastGcInfo0", "com/sun/management/internal/GcInfoBuilder", "filled", 3 << 5),
 

@@ -461,6 +461,14 @@ public final class Inquest {
         }
     }
 
+    @DontInline
+    @Hidden
+    public static void filledStatics(Object object, int site) {
+        if (live && object instanceof Class<?> type) {
+            prepared(type);
+        }
+    }
+
     /** Called by the agent. */
     static void prepared(Class<?> type) {
         InquestClasses.announce(own(), type);

@@ -272,6 +272,12 @@ final class InquestStores {
             if (at == 0 || hash == 0) {
                 return false;
             }
+            // A value may die once it is read, so a census must wait for the record that names it.
+            unsafe.putInt(null, cell.lane + InquestLane.BUSY, 1);
+            if (InquestLane.limit(cell.lane) == InquestLane.ASK) {
+                unsafe.putIntRelease(null, cell.lane + InquestLane.BUSY, 0);
+                continue;
+            }
             long latest = begin(cell, hash);
             at = follow(cell, at, latest);
             hasStrangers = !writeValues(cell, at + RECORD, array, start, count);
@@ -279,6 +285,7 @@ final class InquestStores {
                 InquestLane.write(at, kind, site, cell.contextFor(site), hash, count, start);
                 kind = commit(cell, kind, hash, latest, at + RECORD + 4L * count);
             }
+            unsafe.putIntRelease(null, cell.lane + InquestLane.BUSY, 0);
         }
         Reference.reachabilityFence(array);
         return true;
