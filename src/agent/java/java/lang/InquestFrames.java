@@ -32,8 +32,9 @@ final class InquestFrames {
         if (at + HEAD + 4 * count > limit) {
             return limit == InquestLane.IDLE;
         }
-        if (count > 0 && !tryNaming(at + HEAD, a) || count > 1 && !tryNaming(at + HEAD + 4, b)
-            || count > 2 && !tryNaming(at + HEAD + 8, c)) {
+        if (count > 0 && !tryNaming(lane, at + HEAD, a)
+            || count > 1 && !tryNaming(lane, at + HEAD + 4, b)
+            || count > 2 && !tryNaming(lane, at + HEAD + 8, c)) {
             return false;
         }
         InquestLane.writeHead(at, kind, site, slots);

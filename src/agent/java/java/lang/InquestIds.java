@@ -72,14 +72,27 @@ final class InquestIds {
         return isDisplaced(header) ? 0 : hashIn(header);
     }
 
+    /** The same, but it also finds the header that this thread has saved in its own stack. */
+    @ForceInline
+    static int peek(long lane, Object object) {
+        long header = unsafe.getLong(object, 0);
+        if (!isDisplaced(header)) {
+            return hashIn(header);
+        }
+        boolean isInOwnStack = (header & LOCK_BITS) == 0
+            && header >= unsafe.getLong(null, lane + InquestLane.STACK_LOW)
+            && header < unsafe.getLong(null, lane + InquestLane.STACK_HIGH);
+        return isInOwnStack ? hashIn(unsafe.getLong(null, header)) : 0;
+    }
+
     /** Writes the hash to a record, if the object is null or plainly has one of our ids. */
     @ForceInline
-    static boolean tryNaming(long at, Object object) {
+    static boolean tryNaming(long lane, long at, Object object) {
         if (object == null) {
             unsafe.putInt(null, at, 0);
             return true;
         }
-        int hash = peek(object);
+        int hash = peek(lane, object);
         unsafe.putInt(null, at, hash);
         return hash >= FIRST_OWN_ID;
     }
@@ -88,19 +101,12 @@ final class InquestIds {
     @ForceInline
     private static int read(Inquest cell, Object object) {
         long header = unsafe.getLong(object, 0);
-        return (header & LOCK_BITS) == UNLOCKED ? hashIn(header) : readLocked(cell, object, header);
+        return (header & LOCK_BITS) == UNLOCKED ? hashIn(header) : readLocked(cell, object);
     }
 
     @DontInline
-    private static int readLocked(Inquest cell, Object object, long header) {
-        int hash = 0;
-        if (!isDisplaced(header)) {
-            hash = hashIn(header);
-        } else if ((header & LOCK_BITS) == 0
-            && header >= unsafe.getLong(null, cell.lane + InquestLane.STACK_LOW)
-            && header < unsafe.getLong(null, cell.lane + InquestLane.STACK_HIGH)) {
-            hash = hashIn(unsafe.getLong(null, header)); // saved in this thread's own stack
-        }
+    private static int readLocked(Inquest cell, Object object) {
+        int hash = peek(cell.lane, object);
         return hash != 0 ? hash : InquestVm.hash(object);
     }
 

@@ -52,7 +52,7 @@ final class InquestStores {
     }
 
     /**
-     * The common case: an unlocked object in this thread's own block, and values with our ids.
+     * The common case: an object in this thread's own block, and values with our ids.
      * `head` is the first record's first word, and those of the others follow `slot`. Returns the
      * kind left to record. Every instruction here counts, so `kind` and `count` are constants.
      */
@@ -69,16 +69,16 @@ final class InquestStores {
         if (at + count * RECORD > limit) {
             return limit == InquestLane.IDLE ? DONE : kind;
         }
-        int hash = InquestIds.peek(holder);
+        int hash = InquestIds.peek(lane, holder);
         int context = cell.context;
         if (hash < InquestIds.FIRST_OWN_ID || context < 0
-            || !tryWriting(kind, at, head, context, hash, a)
+            || !tryWriting(lane, kind, at, head, context, hash, a)
             || count > 1
-                && !tryWriting(
-                    kind, at + RECORD, unsafe.getLong(null, slot + SLOT_SIZE), context, hash, b)
+                && !tryWriting(lane, kind, at + RECORD, unsafe.getLong(null, slot + SLOT_SIZE),
+                    context, hash, b)
             || count > 2
-                && !tryWriting(kind, at + 2 * RECORD, unsafe.getLong(null, slot + 2 * SLOT_SIZE),
-                    context, hash, c)) {
+                && !tryWriting(lane, kind, at + 2 * RECORD,
+                    unsafe.getLong(null, slot + 2 * SLOT_SIZE), context, hash, c)) {
             return kind;
         }
         long owner = InquestVm.owners + 4 * InquestIds.blockOfOwn(hash);
@@ -92,12 +92,12 @@ final class InquestStores {
 
     @ForceInline
     private static boolean tryWriting(
-        int kind, long at, long head, int context, int hash, Object value) {
+        long lane, int kind, long at, long head, int context, int hash, Object value) {
         unsafe.putLong(null, at, head);
         unsafe.putInt(null, at + InquestLane.HEAD, context);
         unsafe.putInt(null, at + InquestLane.HEAD + 4, hash);
         boolean knowsSlot = kind != InquestLane.STORE || (int) head != 0;
-        return knowsSlot && InquestIds.tryNaming(at + InquestLane.HEAD + 8, value);
+        return knowsSlot && InquestIds.tryNaming(lane, at + InquestLane.HEAD + 8, value);
     }
 
     @ForceInline
