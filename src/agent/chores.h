@@ -7,7 +7,7 @@
 
 #include <jni.h>
 
-void chores_start(JNIEnv *env, lane *own);
+void chores_start(JNIEnv *agent_env, lane *agent_lane);
 /* Safe from any thread. */
 void chores_note_collection(void);
 

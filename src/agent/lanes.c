@@ -162,12 +162,12 @@ static lane *take_lane(void) {
 }
 
 static void note_stack(lane *own) {
-    pthread_attr_t attributes;
+    pthread_attr_t about;
     void *low = NULL;
     size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &low, &size);
-        pthread_attr_destroy(&attributes);
+    if (pthread_getattr_np(pthread_self(), &about) == 0) {
+        pthread_attr_getstack(&about, &low, &size);
+        pthread_attr_destroy(&about);
     }
     own->stack_low = (uintptr_t)low;
     own->stack_high = (uintptr_t)low + size;

@@ -13,26 +13,17 @@
 #ifndef INQUEST_AGENT_LANES_H
 #define INQUEST_AGENT_LANES_H
 
+#include "agent/records.h"
 #include "agent/support.h"
 #include "inquest/events.h"
 
-#include <java_lang_InquestLane.h>
 #include <stdatomic.h>
-
-#define RECORD_KIND(name) java_lang_InquestLane_##name
 
 enum {
     LANE_LIMIT = 1 << 16,
     BLOCK_BYTES = 32 << 10,
     EMITTED_VALUES_LIMIT = 1024,
 };
-
-typedef struct record {
-    uint32_t detail; /* a class, a field or an index */
-    uint32_t site : 24, kind : 8;
-    uint32_t context;
-    uint32_t object, value; /* hashes. AFTER and THREAD use the two as one number */
-} record;
 
 typedef struct block {
     struct block *_Atomic next;

@@ -1,22 +1,15 @@
 #include "agent/merge.h"
 
-#include "agent/describe.h"
+#include "agent/express.h"
 #include "agent/failure.h"
 #include "agent/hotspot.h"
 #include "agent/ids.h"
-#include "trace/encoder.h"
 
 #include <string.h>
 
 static const uint64_t quiet_time_interval = 100 * MILLISECOND;
 
-/* What the current trace has. */
-static struct contents {
-    described definitions;
-    uint16_t introduced[ID_BLOCK_LIMIT]; /* a block's ids are introduced in order: how many are */
-    bool vm_hashes[VM_HASH_LIMIT];
-} * has;
-
+static contents *has;
 static trace_writer *writer;
 static inq_thread_id current_thread;
 static uint64_t last_time;
@@ -43,16 +36,9 @@ void merge_into(trace_writer *next, uint32_t first_unused_block) {
         has->introduced[each] = IDS_PER_BLOCK;
 }
 
-static bool is_introduced(uint32_t id) {
-    if (id < FIRST_OWN_ID)
-        return id == 0 || has->vm_hashes[id % VM_HASH_LIMIT];
-    return id % IDS_PER_BLOCK < has->introduced[id >> ID_BLOCK_BITS] ||
-           has_survivor(ids.survivors, id);
-}
-
 /* Whoever read this id read it after its introduction was published, in its maker's lane. */
 static void pull_introduction(uint32_t id) {
-    while (!is_introduced(id) && !failure()) {
+    while (!is_introduced(has, id) && !failure()) {
         lane *maker = &lanes[id < FIRST_OWN_ID ? ids.vm_makers[id % VM_HASH_LIMIT]
                                                : ids.makers[id >> ID_BLOCK_BITS]];
         if (maker->known_position <= maker->read_position)
@@ -64,13 +50,9 @@ static void pull_introduction(uint32_t id) {
     }
 }
 
-ALWAYS_INLINE bool is_introduced_in(const struct contents *trace, uint32_t id) {
-    return LIKELY(id % IDS_PER_BLOCK < trace->introduced[id >> ID_BLOCK_BITS]) || is_introduced(id);
-}
-
 static uint32_t mention(uint32_t hash) {
     uint32_t id = id_of_hash(hash);
-    if (!is_introduced_in(has, id))
+    if (!is_introduced(has, id))
         pull_introduction(id);
     return id;
 }
@@ -106,11 +88,6 @@ static uint32_t field_of(uint32_t field) {
 static void switch_to(inq_thread_id thread) {
     current_thread = thread;
     trace_write_switch(writer, &(inq_event){.thread = thread});
-}
-
-ALWAYS_INLINE uint32_t context_of(const record *r) {
-    uint32_t is_own = -(uint32_t)(r->site >= APPLICATION_SITE);
-    return ((r->site & is_own) | (r->context & ~is_own)) % SITE_LIMIT;
 }
 
 /* Call this after every mention(), which may write other threads' events. */
@@ -238,19 +215,7 @@ static void follow(uint64_t stripe) {
     merge_lane(&lanes[stripe >> bits], stripe & ((UINT64_C(1) << bits) - 1));
 }
 
-ALWAYS_INLINE bool is_of_frame(const record *r) {
-    return r->kind >= RECORD_KIND(ENTER);
-}
-
-ALWAYS_INLINE uint32_t hash_count(const record *r) {
-    return r->kind % 4;
-}
-
-ALWAYS_INLINE const uint32_t *hashes_of(const record *r) {
-    return (const uint32_t *)((const uint8_t *)r + RECORD_KIND(HEAD));
-}
-
-/* Leaves the record itself to write_common(), which then has all that it needs. */
+/* Leaves the record itself to express_write(), which then has all that it needs. */
 static void prepare_frame_record(const lane *source, const record *r) {
     for (uint32_t i = 0; i < hash_count(r); i++)
         mention(hashes_of(r)[i]);
@@ -299,113 +264,6 @@ static void write_record(const lane *source, record *r) {
     }
 }
 
-/* A shape that the chunk has needs no definitions. */
-ALWAYS_INLINE bool try_encoding(encoding state, inq_kind kind, const record *r, uint32_t detail,
-                                const inq_event *event) {
-    uint32_t keys[] = {r->site % SITE_LIMIT, context_of(r), detail};
-    if (!encode_known_shape(&state, key_of(kind, keys)))
-        return false;
-    encode_members(&state, kind, event);
-    return true;
-}
-
-/* What write_record() does, for the records that are nearly all of a trace. */
-ALWAYS_INLINE bool try_common(encoding state, struct contents *trace, const record *r) {
-    inq_event event;
-    uint32_t id = id_of_hash(r->object);
-    event.object = id;
-    if (r->kind == RECORD_KIND(STORE) || r->kind == RECORD_KIND(STORE_ELEMENT)) {
-        event.value = id_of_hash(r->value);
-        event.index = r->detail;
-        if (!is_introduced_in(trace, id) || !is_introduced_in(trace, (uint32_t)event.value))
-            return false;
-        return r->kind == RECORD_KIND(STORE) ? try_encoding(state, INQ_STORE, r, r->detail, &event)
-                                             : try_encoding(state, INQ_STORE_ELEMENT, r, 0, &event);
-    }
-    event.length = r->value;
-    bool is_written = id >= FIRST_OWN_ID &&
-                      (r->kind == RECORD_KIND(ALLOC)
-                           ? try_encoding(state, INQ_ALLOC, r, r->detail, &event)
-                           : r->kind == RECORD_KIND(ALLOC_ARRAY) &&
-                                 try_encoding(state, INQ_ALLOC_ARRAY, r, r->detail, &event));
-    if (is_written)
-        trace->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
-    return is_written;
-}
-
-/* `kind` is a constant. Returns the record's size, or 0 if the trace lacks something it names. */
-ALWAYS_INLINE size_t try_frame_record(encoding state, const struct contents *trace, const record *r,
-                                      inq_kind kind, uint32_t count) {
-    inq_event event;
-    uint32_t values[3];
-    event.site = r->site % SITE_LIMIT;
-    bool is_ready = trace->definitions.sites[event.site];
-#pragma GCC unroll 3
-    for (uint32_t i = 0; i < count; i++) {
-        values[i] = id_of_hash(hashes_of(r)[i]);
-        is_ready = is_ready && is_introduced_in(trace, values[i]);
-    }
-    if (UNLIKELY(!is_ready))
-        return 0;
-    event.index = r->detail;
-    event.value = count ? values[0] : 0;
-    if (kind != INQ_PARAMETER || event.value)
-        encode(state, kind, &event);
-#pragma GCC unroll 3
-    for (uint32_t i = 0; i < count; i++) {
-        event.index = r->detail >> 8 * i & UINT8_MAX;
-        event.value = values[i];
-        if (kind == INQ_ENTER && event.value)
-            encode(state, INQ_PARAMETER, &event);
-    }
-    return RECORD_KIND(HEAD) + count * sizeof *values;
-}
-
-ALWAYS_INLINE size_t try_record(encoding state, struct contents *trace, const record *r) {
-#define FRAME_CASE(name, count)                                                                    \
-    case (RECORD_KIND(name) & ~3) + (count):                                                       \
-        return try_frame_record(state, trace, r, INQ_##name, count);
-    if (!is_of_frame(r))
-        return try_common(state, trace, r) ? sizeof *r : 0;
-    switch (r->kind) {
-        FRAME_CASE(ENTER, 0)
-        FRAME_CASE(ENTER, 1)
-        FRAME_CASE(ENTER, 2)
-        FRAME_CASE(ENTER, 3)
-        FRAME_CASE(PARAMETER, 1)
-        FRAME_CASE(LOCAL, 1)
-        FRAME_CASE(EXIT, 0)
-        FRAME_CASE(RETURN, 1)
-        FRAME_CASE(UNWIND, 0)
-    default:
-        __builtin_unreachable();
-    }
-}
-
-/* Returns the size of the records that it wrote. */
-static size_t write_common(const uint8_t *first, uint64_t available) {
-    encoder *e = trace_writer_start_batch(writer);
-    pen in_hand = e->pen;
-    struct contents *trace = has;
-    const uint64_t batch = (BATCH_EVENTS - 4) * sizeof(uint32_t); /* no event takes less */
-    const uint8_t *end = first + (available < batch ? available : batch);
-    const uint8_t *read = first;
-    for (size_t size = 1; size && read < end; read += size) {
-        __builtin_prefetch(read + 1024);
-        size = try_record((encoding){.encoder = e, .pen = &in_hand}, trace, (const record *)read);
-    }
-    e->pen = in_hand;
-    return (size_t)(read - first);
-}
-
-static size_t size_of(const record *r) {
-    if (is_of_frame(r))
-        return RECORD_KIND(HEAD) + hash_count(r) * sizeof(uint32_t);
-    if (r->kind == RECORD_KIND(COPY) || r->kind == RECORD_KIND(OBSERVE_ELEMENTS))
-        return sizeof *r + r->value * sizeof(uint32_t);
-    return sizeof *r + (r->kind == RECORD_KIND(EVENT) ? r->detail : 0);
-}
-
 static uint8_t *next_block(lane *source) {
     block *finished = source->read_block;
     source->read_block = finished->next;
@@ -415,8 +273,9 @@ static uint8_t *next_block(lane *source) {
 
 /* Returns the size of the records that it has dealt with, which may be none yet. */
 static size_t merge_some(lane *source, record *r, uint64_t available) {
-    size_t size =
-        writer && source->thread == current_thread ? write_common((uint8_t *)r, available) : 0;
+    size_t size = writer && source->thread == current_thread
+                      ? express_write(writer, has, (uint8_t *)r, available)
+                      : 0;
     if (size)
         return size;
     size = size_of(r);

@@ -9,7 +9,7 @@ bool merge_start(void);
 
 /* Records go to this writer from now on, or nowhere. Blocks of ids below `first_unused_block` will
  * be introduced by a snapshot. */
-void merge_into(trace_writer *writer, uint32_t first_unused_block);
+void merge_into(trace_writer *next, uint32_t first_unused_block);
 /* After a census, ids are handed out from the start again. */
 void merge_restart_ids(void);
 

@@ -130,7 +130,9 @@ typedef struct operands {
 } operands;
 
 static operands take_operands(editor *ed, member callee, bool with_receiver) {
-    operands taken = {.count = with_receiver, .types = {span_of(OBJECT)}};
+    operands taken = {0};
+    if (with_receiver)
+        taken.types[taken.count++] = span_of(OBJECT);
     cursor parameters = parameters_of(ed->class->memory, callee.descriptor);
     for (span type; (type = next_parameter(&parameters)).size;) {
         if (taken.count == OPERAND_LIMIT)
@@ -145,6 +147,8 @@ static operands take_operands(editor *ed, member callee, bool with_receiver) {
 }
 
 static void load_operand(editor *ed, const operands *taken, uint32_t i) {
+    if (i >= taken->count)
+        arena_fail(ed->class->memory, "it calls a JDK method with unexpected parameters");
     emit_local(ed, OP_ILOAD, *taken->types[i].bytes, taken->locals[i]);
 }
 

@@ -82,7 +82,7 @@ bool pool_names_class(const constant_pool *pool, const char *name) {
 
 static struct added_constant *place_of(const constant_pool *pool, uint32_t start, uint32_t size) {
     span sought = {pool->added.bytes + start, size};
-    for (uint32_t place = XXH32(sought.bytes, size, 0);; place++) {
+    for (uint64_t place = XXH3_64bits(sought.bytes, size);; place++) {
         struct added_constant *known = &pool->index[place & (pool->index_size - 1)];
         if (!known->index ||
             span_equals(sought, (span){pool->added.bytes + known->start, known->size}))

@@ -47,8 +47,8 @@ static void hook_in_run(rewriting *r, store_run *run, const step *current, bool 
     }
 }
 
-static frame_shape hook_steps(rewriting *r, bool with_context, bool with_frame) {
-    const method_flow *flow = r->ed.flow;
+static frame_shape hook_steps(rewriting *r, const method_flow *flow, bool with_context,
+                              bool with_frame) {
     hook_entry(r);
     carried_sites sites = context_enter(r, with_context);
     store_run run = {0};
@@ -72,8 +72,7 @@ static frame_shape hook_steps(rewriting *r, bool with_context, bool with_frame) 
     return frame.shape;
 }
 
-static void warn_at_exits(rewriting *r) {
-    const method_flow *flow = r->ed.flow;
+static void warn_at_exits(rewriting *r, const method_flow *flow) {
     for (const step *each = flow->steps; each < flow->steps + flow->step_count; each++) {
         editor_start_step(&r->ed, each);
         if (is_return(each->at.op))
@@ -92,9 +91,10 @@ static void rewrite_method(rewriting r, class_file *class, class_method *method)
         r.ed.widens_gotos = next != WITH_EVERYTHING && next != WITH_ONLY_A_WARNING;
         if (next == WITH_ONLY_A_WARNING) {
             r.host->left_alone(class->name, method->name, "it would outgrow the JVM's limits");
-            warn_at_exits(&r);
+            warn_at_exits(&r, &flow);
         } else {
-            shape = hook_steps(&r, next != WITHOUT_CONTEXT, wants_frame && next < WITHOUT_FRAME);
+            shape =
+                hook_steps(&r, &flow, next != WITHOUT_CONTEXT, wants_frame && next < WITHOUT_FRAME);
         }
         if (r.ed.out.size == flow.code.instructions.size)
             break;
