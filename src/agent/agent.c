@@ -171,7 +171,7 @@ static void subscribe(void) {
         .VMStart = on_start,
         .VMInit = on_init,
         .VMDeath = on_death,
-        .ClassFileLoadHook = loading_on_class_file,
+        .ClassFileLoadHook = loading_hook(),
         .ClassPrepare = on_class_prepare,
         .NativeMethodBind = on_native_bind,
         .ThreadStart = on_thread_start,

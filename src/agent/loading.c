@@ -44,10 +44,10 @@ static bool has_hooks(const void *bytes, size_t size) {
     return memmem(bytes, size, HOOKS_CLASS, strlen(HOOKS_CLASS)) != NULL;
 }
 
-void JNICALL loading_on_class_file(jvmtiEnv *unused, JNIEnv *env, jclass redefined, jobject loader,
-                                   const char *name, jobject domain, jint size,
-                                   const unsigned char *bytes, jint *new_size,
-                                   unsigned char **new_bytes) {
+static void JNICALL on_class_file(jvmtiEnv *unused, JNIEnv *env, jclass redefined, jobject loader,
+                                  const char *name, jobject domain, jint size,
+                                  const unsigned char *bytes, jint *new_size,
+                                  unsigned char **new_bytes) {
     /* A class that is being redefined must keep the fields that we gave it. */
     span rewritten =
         failure() && !redefined ? (span){0} : loading_rewrite((span){bytes, (size_t)size});
@@ -60,12 +60,16 @@ void JNICALL loading_on_class_file(jvmtiEnv *unused, JNIEnv *env, jclass redefin
     }
 }
 
+jvmtiEventClassFileLoadHook loading_hook(void) {
+    return on_class_file;
+}
+
 /* The VM asks environments in the order of their making, those that can retransform after the rest.
  * Ours cannot at first, since the VM keeps a copy of each class that such a one changes. */
 void loading_go_last(void) {
     static _Atomic(jvmtiEnv *) latest;
     const jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
-    const jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = loading_on_class_file};
+    const jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file};
     const jvmtiEvent event = JVMTI_EVENT_CLASS_FILE_LOAD_HOOK;
     jvmtiEnv *last = NULL;
     if ((*java_vm)->GetEnv(java_vm, (void **)&last, JVMTI_VERSION_11) != JNI_OK ||
