@@ -40,6 +40,10 @@ static void test_configuration(gconstpointer data) {
     expect_exact(run.trace);
     g_assert_cmpuint(count_events(digest_trace(run.trace), INQ_GC_END), >, 0);
 
+    if (g_str_has_suffix(chosen->name, "z"))
+        g_assert_cmpstr(record_java("", concat_words(chosen->flags, WORDS("Weaklings"))).out, ==,
+                        "done\n");
+
     for (size_t i = 0; g_test_thorough() && i < G_N_ELEMENTS(workloads); i++) {
         words program = WORDS("-Xmx1g", "-cp", WORKLOADS, workloads[i].main_class, "10");
         expect_faithful("", concat_words(chosen->flags, program));

@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+static jfieldID referent_field;
+
 static lane *lane_at(jlong address) {
     return (lane *)(uintptr_t)address;
 }
@@ -55,6 +57,10 @@ static jint JNICALL size(JNIEnv *env, jclass vm, jobject object) {
     jlong bytes = 0;
     (*jvmti)->GetObjectSize(jvmti, object, &bytes);
     return (jint)bytes;
+}
+
+static jobject JNICALL referent(JNIEnv *env, jclass vm, jobject reference) {
+    return (*env)->GetObjectField(env, reference, referent_field);
 }
 
 static void JNICALL register_class(JNIEnv *env, jclass vm, jclass class) {
@@ -132,6 +138,7 @@ void Java_java_lang_InquestVm_registerNatives(JNIEnv *env, jclass vm_class) {
         {"claim", "(JI)V", claim},
         {"hash", "(" AN_OBJECT ")I", hash},
         {"size", "(" AN_OBJECT ")I", size},
+        {"referent", "(" AN_OBJECT ")" AN_OBJECT, referent},
         {"register", "(Ljava/lang/Class;)V", register_class},
         {"mirror", "(I)Ljava/lang/Class;", mirror},
         {"resolve", "(II)V", resolve},
@@ -141,5 +148,8 @@ void Java_java_lang_InquestVm_registerNatives(JNIEnv *env, jclass vm_class) {
         {"takeDeferred", "(J)" AN_OBJECT, take_deferred},
         {"arraycopyLike", "(" AN_OBJECT "Z)" AN_OBJECT, arraycopy_like},
     };
-    (*env)->RegisterNatives(env, vm_class, natives, COUNT_OF(natives));
+    referent_field = (*env)->GetFieldID(env, (*env)->FindClass(env, "java/lang/ref/Reference"),
+                                        "referent", AN_OBJECT);
+    if (referent_field)
+        (*env)->RegisterNatives(env, vm_class, natives, COUNT_OF(natives));
 }

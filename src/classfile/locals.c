@@ -9,8 +9,11 @@ bool can_have_frame(const class_file *class, const class_method *method, const m
     if (span_starts(class->name, "java/lang/VirtualThread") ||
         span_starts(class->name, "jdk/internal/vm/Continuation"))
         return false;
-    if (span_is(class->name, "java/lang/ref/Reference")) /* the hooks call it; it is intrinsic */
-        return !span_is(method->name, "reachabilityFence") && !span_is(method->name, "get");
+    /* The hooks call these, or the interpreter has code of its own for them. */
+    if (span_is(class->name, "java/lang/ref/Reference") ||
+        span_is(class->name, "java/lang/ref/PhantomReference"))
+        return !span_is(method->name, "reachabilityFence") &&
+               !span_starts(method->name, "refersTo") && !span_is(method->name, "get");
     /* A finalizer that does anything at all makes its class finalizable. */
     if (span_is(method->name, "finalize") && flow->step_count == 1)
         return false;

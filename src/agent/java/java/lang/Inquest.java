@@ -485,8 +485,9 @@ public final class Inquest {
 
     @DontInline
     @Hidden
+    @SuppressWarnings("unchecked")
     private static void gotReferent(Object reference, Object result, int site) {
-        InquestObjects.referentRead(own(), reference, result, site);
+        InquestObjects.referentRead(own(), (Reference<Object>) reference, result, site);
     }
 
     @DontInline

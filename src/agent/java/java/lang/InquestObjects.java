@@ -90,10 +90,9 @@ final class InquestObjects {
         }
     }
 
-    static void referentRead(Inquest cell, Object reference, Object result, int site) {
+    static void referentRead(Inquest cell, Reference<Object> reference, Object result, int site) {
         // An overriding get() may return anything.
-        if (InquestLane.reserve(cell, 0) == 0
-            || result != unsafe.getReference(reference, InquestVm.referentOffset)) {
+        if (InquestLane.reserve(cell, 0) == 0 || !reference.refersTo(result)) {
             return;
         }
         int hash = InquestScan.identify(cell, reference, site, 0);

@@ -136,7 +136,7 @@ final class InquestScan {
         long end = InquestClasses.endSlot(type, run);
         for (long slot = InquestClasses.firstSlot(type, run); slot < end; slot += SLOT_SIZE) {
             int offset = InquestClasses.get(slot, InquestClasses.OFFSET);
-            Object value = unsafe.getReference(holder, offset);
+            Object value = InquestVm.load(holder, offset);
             if (value == null ? cell.walk == REPAIRING_WALK
                               : !(mayHoldLock && value instanceof int[])) {
                 int field = InquestClasses.get(slot, InquestClasses.FIELD);
@@ -162,7 +162,7 @@ final class InquestScan {
         for (long slot = InquestClasses.firstSlot(type, InquestClasses.INSTANCE); slot < end;
              slot += SLOT_SIZE) {
             int offset = InquestClasses.get(slot, InquestClasses.OFFSET);
-            filledIfByVm(cell, unsafe.getReference(object, offset), site, depth + 1);
+            filledIfByVm(cell, InquestVm.load(object, offset), site, depth + 1);
         }
     }
 

@@ -230,7 +230,7 @@ final class InquestStores {
                 return;
             }
             long latest = begin(cell, hash);
-            Object value = unsafe.getReference(holder, offset);
+            Object value = InquestVm.load(holder, offset);
             int valueHash = value == null ? 0 : InquestScan.identify(cell, value, site, depth);
             long at = InquestLane.reserve(cell, 2 * RECORD);
             if (at == 0 || value != null && valueHash == 0) {

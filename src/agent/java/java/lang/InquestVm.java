@@ -1,6 +1,8 @@
 package java.lang;
 
+import java.lang.ref.Reference;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
 
 /**
@@ -55,8 +57,8 @@ final class InquestVm {
         elementShift = Integer.numberOfTrailingZeros(u.arrayIndexScale(Object[].class));
         threadIdOffset = u.objectFieldOffset(Thread.class, "tid");
         threadNameOffset = u.objectFieldOffset(Thread.class, "name");
-        referentOffset = u.objectFieldOffset(java.lang.ref.Reference.class, "referent");
-        nextOffset = u.objectFieldOffset(java.lang.ref.Reference.class, "next");
+        referentOffset = u.objectFieldOffset(Reference.class, "referent");
+        nextOffset = u.objectFieldOffset(Reference.class, "next");
         loaderOffset = u.objectFieldOffset(Class.class, "classLoader");
         stackTraceOffset = u.objectFieldOffset(Throwable.class, "stackTrace");
         Inquest.prepare();
@@ -72,6 +74,14 @@ final class InquestVm {
             }
         }
         return false;
+    }
+
+    /** Compiled, Unsafe takes a referent for strong, and under ZGC would bring a dead one back. */
+    @ForceInline
+    static Object load(Object holder, long offset) {
+        return offset == referentOffset && holder instanceof Reference
+            ? referent(holder)
+            : unsafe.getReference(holder, offset);
     }
 
     private static native void registerNatives();
@@ -96,6 +106,8 @@ final class InquestVm {
     static native int hash(Object object);
 
     static native int size(Object object);
+
+    private static native Object referent(Object reference);
 
     /** Sets the class's inquestId, or fails the recording. */
     static native void register(Class<?> type);
