@@ -143,6 +143,23 @@ static void test_rotated_parts(void) {
     assert_contains(run_inquest("summary", trace, "--json").out, "trace.txt.11 is missing");
 }
 
+static void test_parts_named_by_the_shell(void) {
+    const char *log = scratch_path("trace.txt");
+    const char *first = text_of("%s.00", log), *second = text_of("%s.01", log);
+    save_part(log, ".00", 0, 3, "");
+    save_part(log, ".01", 3, 6, "");
+    save_part(log, "", 6, LINE_COUNT, "");
+    outcome all = run_inquest("import", log, first, second, "--json", "-o", scratch_path("a.inq"));
+    g_assert_cmpint(json_count(outcome_json(all), "lines"), ==, LINE_COUNT);
+
+    outcome some = run_inquest("import", log, first, "-o", scratch_path("b.inq"));
+    assert_status(some, 2);
+    assert_contains(some.err, "not all the parts of one log");
+    const char *stranger = scratch_file("other.txt", "");
+    assert_status(run_inquest("import", log, first, second, stranger, "-o", scratch_path("c.inq")),
+                  2);
+}
+
 static void test_wrapped_numbers(void) {
     const char *log = scratch_path("trace.txt");
     save_part(log, ".01", 0, 3, "[2024-03-01T12:00:09.000+0200][9.000s] ");
@@ -254,6 +271,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/import-files/cut-archive", test_cut_archive);
     g_test_add_func("/import-files/cut-last-line", test_cut_last_line);
     g_test_add_func("/import-files/rotated-parts", test_rotated_parts);
+    g_test_add_func("/import-files/named-by-the-shell", test_parts_named_by_the_shell);
     g_test_add_func("/import-files/wrapped-numbers", test_wrapped_numbers);
     g_test_add_func("/import-files/doubtful-order", test_doubtful_order);
     g_test_add_func("/import-files/earlier-run", test_earlier_run);

@@ -29,7 +29,8 @@ typedef struct cli_command {
         *options; /* or NULL. Take text as G_OPTION_ARG_FILENAME: it keeps the bytes */
     unsigned operand_count;
     bool reports;               /* takes --json and --top */
-    bool runs_command;          /* the operands are a command line, of any length */
+    bool takes_more;            /* operands than that */
+    bool runs_command;          /* the operands are a command line */
     int (*run)(cli_call *call); /* returns the exit status */
 } cli_command;
 

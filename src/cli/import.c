@@ -86,7 +86,13 @@ static int run(cli_call *call) {
     const char *path = output ? output : "app.inq";
     if (g_strcmp0(classes, "-") == 0 && g_str_equal(call->operands[0], "-"))
         return cli_fail(call, "only one of the two files can be standard input");
-    g_auto(rotation) log = rotation_find(call->operands[0], alone);
+    g_autofree char *name = rotation_name(call->operands);
+    g_auto(rotation) log = rotation_find(name, alone);
+    if (call->operands[1] && !rotation_is_exactly(&log, call->operands))
+        return cli_fail(call,
+                        "these are not all the parts of one log: name only %s, or join the "
+                        "files with cat and import -",
+                        name);
     g_autoptr(text_import) import =
         may_write(call, path, &log) ? text_import_new(app_packages, &call->error) : NULL;
     if (!import)
@@ -119,6 +125,7 @@ const cli_command cli_import = {
                 "  ssh host cat trace.txt | inquest import - -o app.inq\n",
     .options = options,
     .operand_count = 1,
+    .takes_more = true,
     .reports = true,
     .run = run,
 };

@@ -110,7 +110,7 @@ static int parse_and_run(const cli_command *command, char **arguments, common_op
     if (common->top < 0)
         return cli_fail(call, "--top cannot be negative");
     unsigned given = call->operands ? g_strv_length(call->operands) : 0;
-    if (command->runs_command ? given == 0 : given != command->operand_count)
+    if (given < command->operand_count || (given > command->operand_count && !command->takes_more))
         return cli_fail(call, "expected `inquest %s %s`: see `inquest %s --help`", command->name,
                         command->operands, command->name);
     return command->run(call);

@@ -173,6 +173,8 @@ const cli_command cli_record = {
         "  inquest record --verify --app com.example -- mvn test\n"
         "  inquest record --delay 5m --duration 30s --every 1h --max-size 2G -- bin/server\n",
     .options = options,
+    .operand_count = 1,
+    .takes_more = true,
     .runs_command = true,
     .run = run,
 };

@@ -5,6 +5,8 @@
 
 #include <sys/stat.h>
 
+#define PART_SUFFIX "\\.[0-9]{1,4}(\\.gz|\\.zst)?$"
+
 /* The date and the uptime come from two clocks, and one of them can be adjusted. */
 static const int64_t start_tolerance = INT64_C(1000000000);
 
@@ -59,7 +61,7 @@ static GArray *find_numbered(const char *stem) {
     g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         const char *suffix = g_str_has_prefix(name, base) ? name + strlen(base) : "";
-        if (!g_regex_match_simple("^\\.[0-9]{1,4}(\\.gz|\\.zst)?$", suffix, G_REGEX_RAW, 0))
+        if (!g_regex_match_simple("^" PART_SUFFIX, suffix, G_REGEX_RAW, 0))
             continue;
         char *end;
         int number = (int)strtol(suffix + 1, &end, 10);
@@ -132,6 +134,32 @@ rotation rotation_find(const char *path, gboolean alone) {
     }
     put_in_order(parts, &log);
     return log;
+}
+
+static char *without_number(const char *path) {
+    g_autoptr(GRegex) suffix = g_regex_new(PART_SUFFIX, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(suffix, path, -1, 0, "", 0, NULL);
+}
+
+char *rotation_name(char **paths) {
+    for (char **path = paths; *path; path++) {
+        if (!paths[1] || !g_regex_match_simple(PART_SUFFIX, *path, G_REGEX_RAW, 0))
+            return g_strdup(*path);
+    }
+    return without_number(*paths);
+}
+
+bool rotation_is_exactly(const rotation *log, char **paths) {
+    g_autofree char *stem = without_number(log->paths->pdata[0]);
+    bool is_exact = true;
+    for (guint i = 0; i < log->paths->len; i++)
+        is_exact &= g_strv_contains((const char *const *)paths, log->paths->pdata[i]);
+    for (char **path = paths; *path; path++) {
+        g_autofree char *own = without_number(*path);
+        is_exact &= g_ptr_array_find_with_equal_func(log->paths, *path, g_str_equal, NULL) ||
+                    (log->paths->len > 1 && g_str_equal(own, stem));
+    }
+    return is_exact;
 }
 
 void rotation_clear(rotation *log) {
