@@ -20,7 +20,7 @@ static struct {
     bool is_open;
     const char *path; /* the last one's, once it is closed */
     uint64_t closes_at, next_opens_at;
-    uint64_t opening_size;
+
 } window = {.path = ""};
 
 static uint64_t after(uint64_t time, uint64_t nanos) {
@@ -31,7 +31,8 @@ static void open_window(bool is_at_start) {
     const char *path = chores_open_window(++window.number, is_at_start);
     window.is_open = path != NULL;
     window.path = path ? path : window.path;
-    window.opening_size = 0;
+    if (window.is_open && options.max_size != NEVER)
+        scribe_note_snapshot_end();
 }
 
 static void open_window_for(uint64_t duration, bool is_at_start) {
@@ -49,20 +50,10 @@ static void close_window(void) {
     window.is_open = false;
 }
 
-/* Several windows fit in max-size, so that deleting the oldest leaves most of it. But each must be
- * mostly events, not snapshot. */
-static bool is_window_full(void) {
-    uint64_t size = scribe_size();
-    if (window.opening_size == 0 && size > 4096)
-        window.opening_size = size;
-    return size >= options.max_size / 4 &&
-           (size >= 2 * window.opening_size || size >= options.max_size / 2);
-}
-
 static void follow_schedule(void) {
     if (window.is_open && now() >= window.closes_at) {
         close_window();
-    } else if (window.is_open && is_window_full()) {
+    } else if (window.is_open && scribe_is_full()) {
         close_window();
         open_window(false);
     } else if (!window.is_open && now() >= window.next_opens_at) {

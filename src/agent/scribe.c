@@ -35,7 +35,8 @@ static trace_writer *writer;
 static const char *path;
 static uint64_t opened_at, flushed_at;
 static size_t left_alone_written;
-static _Atomic uint64_t size;
+static uint64_t size, full_size;
+static atomic_bool is_full;
 
 static void check(int error) {
     if (error)
@@ -52,6 +53,7 @@ static void open_trace(void) {
     opened_at = flushed_at = now();
     left_alone_written = 0;
     size = 0;
+    full_size = NEVER;
     merge_into(writer, request.first_unused_block);
     output_write_properties(writer, request.window);
     trace_writer_flush(writer);
@@ -75,6 +77,7 @@ static void close_trace(const char *stopped_because) {
         return;
     write_left_alone();
     merge_into(NULL, 0);
+    is_full = false;
     lanes_throttle(false);
     trace_writer_flush(writer);
     if (options.max_size != NEVER)
@@ -85,6 +88,17 @@ static void close_trace(const char *stopped_because) {
 
 static void close_as_requested(void) {
     close_trace(request.stopped_because);
+}
+
+/* Several windows fit in max-size, so that deleting the oldest leaves most of it. But each should
+ * be mostly events, not snapshot. */
+static void set_full_size(void) {
+    if (!writer)
+        return;
+    trace_writer_flush(writer);
+    full_size = 2 * trace_writer_size(writer);
+    full_size = full_size < options.max_size / 4 ? options.max_size / 4 : full_size;
+    full_size = full_size > options.max_size / 2 ? options.max_size / 2 : full_size;
 }
 
 static void do_nothing(void) {
@@ -120,7 +134,8 @@ static void tend_trace(void) {
     if (size != trace_writer_size(writer) && options.max_size != NEVER) {
         size = trace_writer_size(writer);
         output_make_room(size);
-        lanes_throttle(size >= options.max_size / 2); /* until the agent's thread ends the window */
+        is_full = size >= full_size;
+        lanes_throttle(is_full); /* until the agent's thread ends the window */
         control_wake();
     }
     check(trace_writer_error(writer));
@@ -205,8 +220,12 @@ void scribe_catch_up(void) {
     ask(do_nothing);
 }
 
-uint64_t scribe_size(void) {
-    return size;
+void scribe_note_snapshot_end(void) {
+    ask(set_full_size);
+}
+
+bool scribe_is_full(void) {
+    return is_full;
 }
 
 void scribe_note_left_alone(span class_name, span method_name, const char *cause) {

@@ -15,10 +15,11 @@ const char *scribe_open(uint32_t window, uint32_t first_unused_block);
 /* `stopped_because` is NULL for a complete trace. */
 void scribe_close(const char *stopped_because);
 void scribe_restart_ids(void);
+void scribe_note_snapshot_end(void);
 void scribe_catch_up(void);
 
-/* Of the open trace, as far as it has reached the file. Kept only under max-size. */
-uint64_t scribe_size(void);
+/* Whether the open trace has had its share of max-size. */
+bool scribe_is_full(void);
 
 /* For this trace and every later one. Safe from any thread. */
 void scribe_note_left_alone(span class_name, span method_name, const char *cause);
