@@ -31,7 +31,8 @@ function(sources_of variable)
 endfunction()
 
 # Everything that the program and the tests share.
-sources_of(core_sources trace classfile input report process heap exchange)
+sources_of(core_sources trace classfile input report process binary heap snapshot leaks exchange gc
+           jit crash threads)
 add_library(inquest-core STATIC ${core_sources})
 target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZSTD
                                           PkgConfig::ARCHIVE m)
@@ -46,6 +47,6 @@ add_executable(inquest ${cli_sources})
 target_link_libraries(inquest PRIVATE inquest-core)
 
 enable_testing()
-foreach(part src/agent src/launch tests bench)
+foreach(part src/report src/binary src/gc src/agent src/launch tests bench)
   add_subdirectory(${part})
 endforeach()

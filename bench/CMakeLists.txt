@@ -21,6 +21,8 @@ set(CMAKE_JAVA_COMPILE_FLAGS --release 17 -g -Xlint:all,-path -Werror)
 add_jar(workloads SOURCES ${java_sources} report.xsl script.js INCLUDE_JARS ${rhino_jar}
         MANIFEST ${CMAKE_CURRENT_BINARY_DIR}/MANIFEST.MF)
 
-add_executable(inquest-bench main.c measure.c text.c)
+file(GLOB bench_sources CONFIGURE_DEPENDS *.c)
+add_executable(inquest-bench ${bench_sources})
 target_link_libraries(inquest-bench PRIVATE inquest-core)
-target_compile_definitions(inquest-bench PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_compile_definitions(inquest-bench PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}"
+                                                 SOURCE_DIR="${PROJECT_SOURCE_DIR}")

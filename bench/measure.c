@@ -23,20 +23,21 @@ static guint hash_output(int descriptor) {
     return g_str_hash(output);
 }
 
-static measurement time_command(char **argv) {
+measurement time_command(const char *const *argv) {
     gint64 start = g_get_monotonic_time();
     GPid pid;
     int output;
     g_autoptr(GError) error = NULL;
-    if (!g_spawn_async_with_pipes(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                                  NULL, NULL, &pid, NULL, &output, NULL, &error))
+    if (!g_spawn_async_with_pipes(NULL, (char **)argv, NULL,
+                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &pid,
+                                  NULL, &output, NULL, &error))
         errx(EXIT_FAILURE, "%s", error->message);
 
     guint output_hash = hash_output(output);
     int status;
     struct rusage usage;
     if (wait4(pid, &status, 0, &usage) < 0 || status != 0)
-        errx(EXIT_FAILURE, "this failed: %s", g_strjoinv(" ", argv));
+        errx(EXIT_FAILURE, "this failed: %s", g_strjoinv(" ", (char **)argv));
     return (measurement){
         .wall_seconds = seconds_since(start),
         .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
@@ -82,10 +83,31 @@ measurement measure(const char *java, const char *agent_options, const char *arg
     g_strv_builder_addv(command, (const char **)words);
     g_auto(GStrv) argv = g_strv_builder_end(command);
 
-    measurement result = time_command(argv);
+    measurement result = time_command((const char *const *)argv);
     if (g_file_test(trace, G_FILE_TEST_EXISTS)) {
         read_trace(trace, &result);
         g_remove(trace);
     }
     return result;
+}
+
+char *record_workload(const char *java, const char *level, const char *main_class, int percent) {
+    char *trace = g_strdup_printf("%s/bench/%s-%s-%d.inq", BUILD_DIR, main_class, level, getpid());
+    g_autofree char *size = g_strdup_printf("%d", percent);
+    TIME_COMMAND(INQUEST, "record", "--level", level, "-o", trace, "--", java, "-cp",
+                 BUILD_DIR "/bench/workloads.jar", main_class, size);
+    return trace;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+double median_at(const series *all, size_t offset) {
+    double values[MAX_ROUNDS];
+    for (int i = 0; i < all->count; i++)
+        values[i] = G_STRUCT_MEMBER(double, &all->runs[i], offset);
+    qsort(values, all->count, sizeof *values, compare_doubles);
+    return (values[(all->count - 1) / 2] + values[all->count / 2]) / 2;
 }

@@ -1,5 +1,6 @@
-#include "text.h"
-
+/* How fast text traces are written and read. */
+#include "measure.h"
+#include "tables.h"
 #include "workloads.h"
 
 #include <err.h>
@@ -11,23 +12,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define INQUEST BUILD_DIR "/inquest"
-#define SECONDS_OF(...) seconds_of((const char *[]){INQUEST, __VA_ARGS__, NULL})
+#define SECONDS_OF(...) TIME_COMMAND(INQUEST, __VA_ARGS__).wall_seconds
 
 enum {
     SHRINK = 50, /* at full size, a program's text would be tens of gigabytes */
     ID_DIGITS = 16,
 };
-
-static double seconds_of(const char **argv) {
-    gint64 start = g_get_monotonic_time();
-    int status;
-    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL,
-                      &status, NULL) ||
-        status != 0)
-        errx(EXIT_FAILURE, "this failed: %s", g_strjoinv(" ", (char **)argv));
-    return (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_SECOND;
-}
 
 /* Our ids count up, but the recorder JDK's are 31 random bits, which no cache can follow. */
 static void scatter_ids(const char *path, size_t size) {
@@ -48,11 +38,9 @@ static void scatter_ids(const char *path, size_t size) {
 }
 
 static void print_row(const char *java, const workload *program, int rounds, int percent) {
-    g_autofree char *trace = g_strdup_printf("%s/bench/text-%d.inq", BUILD_DIR, getpid());
+    g_autofree char *trace =
+        record_workload(java, "heap", program->main_class, MAX(percent / SHRINK, 1));
     g_autofree char *text = g_strdup_printf("%s/bench/text-%d.txt", BUILD_DIR, getpid());
-    g_autofree char *size = g_strdup_printf("%d", MAX(percent / SHRINK, 1));
-    SECONDS_OF("record", "-o", trace, "--", java, "-cp", BUILD_DIR "/bench/workloads.jar",
-               program->main_class, size);
     double seconds[4] = {0};
     GStatBuf about = {0};
     for (int round = 0; round < rounds; round++) {
@@ -72,12 +60,12 @@ static void print_row(const char *java, const workload *program, int rounds, int
     putchar('\n');
 }
 
-void print_text_speeds(const char *java, char **programs, int rounds, int percent) {
+void print_text_table(const bench_setup *setup) {
     puts("| Program | Text, MB | Export, MB/s | Export to a file | Import | Import, random hashes "
          "|\n"
          "|---|--:|--:|--:|--:|--:|");
     for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
-        if (!programs || g_strv_contains((const char *const *)programs, workloads[i].name))
-            print_row(java, &workloads[i], rounds, percent);
+        if (is_chosen(setup->programs, workloads[i].name))
+            print_row(setup->java, &workloads[i], setup->rounds, setup->percent);
     }
 }

@@ -33,8 +33,8 @@ need_benchmark_programs() {
     need_packages libh2-java libxalan2-java librhino-java openjdk-17-source
 }
 
-# Prints the home of JDK 17, 21 or 25. The first is Debian's. The others come from conda-forge,
-# unless INQUEST_JDK21 or INQUEST_JDK25 names one.
+# Prints the home of JDK 8, 11, 17, 21 or 25. 17 is Debian's. The others come from conda-forge,
+# unless a variable such as INQUEST_JDK21 names one.
 jdk_home() {
     local given=INQUEST_JDK$1 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/inquest/jdk$1
     if [[ ${!given:-} ]]; then

@@ -34,7 +34,8 @@ typedef struct cli_command {
     int (*run)(cli_call *call); /* returns the exit status */
 } cli_command;
 
-extern const cli_command cli_record, cli_window, cli_verify, cli_summary, cli_export, cli_import;
+extern const cli_command cli_record, cli_window, cli_verify, cli_summary, cli_leaks, cli_heap,
+    cli_why, cli_gc, cli_export, cli_import, cli_jit, cli_crash, cli_threads;
 
 /* Sets the call's error, and returns CLI_FAILED. */
 int cli_fail(cli_call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);

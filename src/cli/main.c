@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 static const cli_command *const commands[] = {
-    &cli_record, &cli_window, &cli_verify, &cli_summary, &cli_export, &cli_import,
+    &cli_record, &cli_window, &cli_verify, &cli_summary, &cli_leaks, &cli_heap,    &cli_why,
+    &cli_gc,     &cli_export, &cli_import, &cli_jit,     &cli_crash, &cli_threads,
 };
 
 typedef struct common_options {

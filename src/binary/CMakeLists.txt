@@ -1,0 +1,1 @@
+# What src/binary needs beyond its C files.

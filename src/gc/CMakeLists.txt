@@ -1,0 +1,1 @@
+# What src/gc needs beyond its C files.

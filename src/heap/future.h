@@ -1,0 +1,27 @@
+/* What a replay must know ahead: when the trace last names each object, and how its clocks run. */
+#ifndef INQUEST_HEAP_FUTURE_H
+#define INQUEST_HEAP_FUTURE_H
+
+#include "heap/timeline.h"
+#include "inquest/trace.h"
+
+#include <glib.h>
+
+typedef struct future future;
+
+/* Reads the trace to its end or its damage, and rewinds it. What it learns goes to a temporary
+ * file, and if that fails it returns NULL with the error set. */
+future *future_scan(inq_trace *trace, GError **error);
+void future_free(future *known);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(future, future_free)
+
+const timeline *future_timeline(const future *known);
+
+typedef struct future_cursor future_cursor;
+future_cursor *future_cursor_new(const future *known);
+void future_cursor_free(future_cursor *cursor);
+/* How many events after its introduction the next object is last named. Ask once for each alloc,
+ * alloc_array and found, in order. */
+uint64_t future_next_span(future_cursor *cursor);
+
+#endif

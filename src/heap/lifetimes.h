@@ -1,0 +1,31 @@
+/* When each object of a replayed heap died. */
+#ifndef INQUEST_HEAP_LIFETIMES_H
+#define INQUEST_HEAP_LIFETIMES_H
+
+#include "heap/live.h"
+
+/* The object was alive until event number `died`, and dead after it. */
+typedef void death_listener(void *data, const live_object *object, uint64_t died);
+
+typedef struct lifetimes {
+    live_heap *heap;
+    death_listener *on_death; /* or NULL */
+    void *data;
+    size_t collect_at; /* a count of objects; may start as 0 */
+} lifetimes;
+
+/* Reports and sweeps all that is dead by now, in no particular order. Each died since the last
+ * collection. The heap then holds exactly the live objects. */
+void lifetimes_collect(lifetimes *self);
+
+/* Applies an event, and collects often enough for memory to follow the live heap. True if it did.
+ */
+static inline bool lifetimes_apply(lifetimes *self, const inq_event *event) {
+    live_apply(self->heap, event);
+    if (G_LIKELY(self->heap->count <= self->collect_at))
+        return false;
+    lifetimes_collect(self);
+    return true;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* The live heap at one moment of a trace. */
+#ifndef INQUEST_HEAP_MOMENT_H
+#define INQUEST_HEAP_MOMENT_H
+
+#include "heap/live.h"
+
+typedef struct moment {
+    enum {
+        MOMENT_END,
+        MOMENT_PEAK,  /* of live bytes */
+        MOMENT_EVENT, /* just after the event with this number */
+        MOMENT_TIME,  /* after the last event at or before this many nanoseconds */
+    } kind;
+    uint64_t value;
+} moment;
+
+/* Rewinds the trace and replays it up to the moment, or its end if that comes first. The heap holds
+ * exactly the live objects, and its `now` and `nanos` say where it stopped. */
+live_heap *heap_at(inq_trace *trace, const future *known, moment when);
+
+#endif

@@ -1,0 +1,1 @@
+# What src/report needs beyond its C files.
