@@ -1,5 +1,5 @@
 /* The lines of a text file, however it was saved: plain, gzip or zstd; UTF-8, or UTF-16 with a byte
- * order mark; with LF or CRLF. */
+ * order mark; with lines that end in LF, CR, or LF after any number of CRs. */
 #ifndef INQUEST_INPUT_INPUT_H
 #define INQUEST_INPUT_INPUT_H
 
@@ -8,7 +8,8 @@
 #include <stdint.h>
 
 enum {
-    INPUT_LINE_LIMIT = 1 << 20
+    INPUT_LINE_LIMIT = 1 << 20,
+    INPUT_LONG_LINE_LIMIT = 1 << 30
 };
 
 typedef struct input input;
@@ -18,8 +19,15 @@ input *input_open(const char *path);
 void input_close(input *in);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_close)
 
+/* Raises the limit on a line, for formats that have none: a JSON file may be all one line. */
+void input_allow_long_lines(input *in);
+
 /* The next line without its ending, valid until the next call. False at the end, or a problem. */
 bool input_next_line(input *in, slice *line);
+/* Instead of one line, all that are at hand: at least one, usually about 128 KiB. Each keeps its LF
+ * and any CRs before that. A last line with no ending comes in a block of its own, and is given an
+ * LF. The "latest line" below is then the last of the block. */
+bool input_next_block(input *in, slice *lines);
 /* Some of what follows that line, perhaps none. */
 slice input_ahead(const input *in);
 /* Of the latest line, counting from 1. */

@@ -10,9 +10,13 @@ static const struct {
     [INPUT_ARCHIVE] = {"\\A(PK\\x03\\x04|(?s:.{257})ustar)",
                        "an archive of files: unpack it first"},
     [INPUT_BINARY] = {"\\x00", "binary data"},
-    [INPUT_CRASH_LOG] = {"^\\W*A fatal error has been detected by the Java Runtime",
+    [INPUT_CRASH_LOG] = {"(A fatal|An unexpected) error has been detected by (the )?(Java|HotSpot)|"
+                         "There is insufficient memory for the Java Runtime Environment",
                          "an hs_err crash log: try `inquest crash`"},
-    [INPUT_THREAD_DUMP] = {"^Full thread dump ", "a thread dump: try `inquest threads`"},
+    [INPUT_THREAD_DUMP] = {"Full thread dump |\"threadDump\"\\s*:|\"threadState\"\\s*:|^1TISIGINFO|"
+                           "java\\.lang\\.Thread\\.State: |^#\\d+ \".*\"|^Thread \\d+: \\(state = |"
+                           "^\".*\".* (nid=\\w|[Ii]d=\\d+ |- Thread t@\\d)",
+                           "a thread dump: try `inquest threads`"},
     [INPUT_JIT_LOG] = {"^<hotspot_log", "a LogCompilation log: try `inquest jit`"},
     [INPUT_NDJSON] = {"\\A\\{\"kind\":",
                       "a trace in ndjson, which is for other tools: use the .inq file"},
@@ -25,12 +29,18 @@ static const struct {
     [INPUT_UNKNOWN] = {"", "of no known kind"},
 };
 
+static const GRegex *pattern_of(input_kind kind) {
+    static GRegex *compiled[G_N_ELEMENTS(kinds)];
+    if (g_once_init_enter(&compiled[kind]))
+        g_once_init_leave(&compiled[kind], g_regex_new(kinds[kind].pattern,
+                                                       G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL));
+    return compiled[kind];
+}
+
 input_kind input_kind_of(const input *in) {
     slice head = input_head(in);
     for (input_kind kind = 0;; kind++) {
-        g_autoptr(GRegex) pattern =
-            g_regex_new(kinds[kind].pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-        if (g_regex_match_full(pattern, head.start, (gssize)head.length, 0, 0, NULL, NULL))
+        if (g_regex_match_full(pattern_of(kind), head.start, (gssize)head.length, 0, 0, NULL, NULL))
             return kind;
     }
 }

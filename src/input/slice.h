@@ -56,6 +56,43 @@ static inline slice slice_trim(slice text) {
     return text;
 }
 
+/* Where `part` first stands, or NULL. */
+static inline const char *slice_find(slice text, const char *part) {
+    return part[0] && !part[1] ? memchr(text.start, part[0], text.length)
+                               : memmem(text.start, text.length, part, strlen(part));
+}
+
+static inline bool slice_contains(slice text, const char *part) {
+    return slice_find(text, part) != NULL;
+}
+
+static inline size_t slice_count(slice text, char byte) {
+    size_t count = 0;
+    for (const char *at; (at = memchr(text.start, byte, text.length)); count++)
+        text = slice_between(at + 1, slice_end(text));
+    return count;
+}
+
+/* Those below take something off the front of `rest`, and leave it alone if that is not there. */
+
+static inline bool slice_skip(slice *rest, const char *prefix) {
+    if (!slice_starts(*rest, prefix))
+        return false;
+    *rest = slice_from(*rest, strlen(prefix));
+    return true;
+}
+
+/* All up to and including the first `separator`. `before` may be NULL. */
+static inline bool slice_cut(slice *rest, const char *separator, slice *before) {
+    const char *at = slice_find(*rest, separator);
+    if (!at)
+        return false;
+    if (before)
+        *before = slice_between(rest->start, at);
+    *rest = slice_between(at + strlen(separator), slice_end(*rest));
+    return true;
+}
+
 static inline char *slice_dup(slice text) {
     return g_strndup(text.start, text.length);
 }

@@ -1,0 +1,112 @@
+/* Lines and blocks however a file was saved, and a program's output out of its wrappings. */
+#include "input/console.h"
+#include "input/kind.h"
+#include "support/run.h"
+
+static const char *lines_of(const char *text) {
+    g_autoptr(input) in = input_open(scratch_file("log", text));
+    g_autoptr(console) output = console_new(in);
+    GString *lines = g_string_new(NULL);
+    for (slice line; console_next_line(output, &line);)
+        g_string_append_printf(lines, "%.*s\n", (int)line.length, line.start);
+    g_assert_null(input_problem(in));
+    return keep(g_string_free(lines, FALSE));
+}
+
+static const char *numbered_lines(const char *ending) {
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < 50000; i++)
+        g_string_append_printf(text, "line %d%s", i, ending);
+    return keep(g_string_free(text, FALSE));
+}
+
+static void test_line_endings(void) {
+    for (words ending = WORDS("\r\n", "\r", "\r\r\n"); *ending; ending++)
+        g_assert_cmpstr(lines_of(numbered_lines(*ending)), ==, numbered_lines("\n"));
+    g_assert_cmpstr(lines_of("a\n1%\r2%\nb\n"), ==, "a\n1%\r2%\nb\n");
+}
+
+static void test_blocks(void) {
+    const char *text = text_of("%scut", numbered_lines("\n"));
+    const char *plain = scratch_file("log", text);
+    assert_status(run_command("gzip", "-k", plain), 0);
+    for (words path = WORDS(plain, text_of("%s.gz", plain)); *path; path++) {
+        g_autoptr(input) in = input_open(*path);
+        g_autoptr(GString) all = g_string_new(NULL);
+        for (slice block; input_next_block(in, &block);) {
+            g_assert_true(slice_ends(block, "\n"));
+            g_assert_true(input_line_is_unended(in) == slice_is(block, "cut\n"));
+            g_string_append_len(all, block.start, (gssize)block.length);
+        }
+        g_assert_cmpstr(all->str, ==, text_of("%s\n", text));
+        g_assert_cmpuint(input_line_number(in), ==, 50001);
+    }
+}
+
+static void test_long_line(void) {
+    const char *text = text_of("%s\n", (char *)keep(g_strnfill(3 * INPUT_LINE_LIMIT, 'x')));
+    g_assert_true(g_str_equal(lines_of(text), text));
+}
+
+static const char printed[] = "2025-11-12 23:09:05\n#\n#  SIGSEGV (0xb) at pc=0x1\n\n"
+                              "\"main\" #1\n\tat a.B.m(B.java:1)\n#3 \"main\"\n"
+                              "[error occurred during error reporting]\n|   0|0x1| E|\n"
+                              "2025-04-22T07:47:09.198298561Z\n";
+
+static void test_prefixes(void) {
+    g_assert_cmpstr(lines_of(printed), ==, printed);
+    g_auto(GStrv) lines = g_strsplit(printed, "\n", -1);
+    for (words prefix = WORDS(
+             "2026-01-04T14:26:56.123456789Z stdout F ", "2026-01-04T14:26:56.1234567Z ",
+             "Jan  4 14:26:56 host java[12]: ", "2026-01-04T14:26:56+0100 host run.sh[12]: ",
+             "[  123.456789] host java[12]: ", "\033[36mweb-1  | \033[0m",
+             "web_1 | 2026-01-04T14:26:56.1Z ", "[2026-01-04T14:26:56.123Z] ", "14:26:56 ",
+             "[14:26:56]W:\t [Step 1/2] ", "[pod/shop-7f/app] ", "[ERROR] ", "    [junit] ",
+             "#12 3.456 ", "2026-01-04T14:26:56.1+00:00 app[web.1]: ",
+             "2026-01-04T14:26:56.12+0000 [APP/PROC/WEB/0] OUT ", "2026-01-04T14:26:56.1Z 01O ",
+             "INFO   | jvm 1    | 2026/01/04 14:26:56 | ", "14:26:56,123 INFO  [stdout] (main) ",
+             "build (17)\tRun tests\t2026-01-04T14:26:56.1Z ");
+         *prefix; prefix++) {
+        g_autoptr(GString) wrapped = g_string_new(NULL);
+        for (char **line = lines; line[1]; line++)
+            g_string_append_printf(wrapped, "%s%s\n", *prefix, *line);
+        g_assert_cmpstr(lines_of(wrapped->str), ==, printed);
+    }
+}
+
+static void test_partial_lines_and_sources(void) {
+    g_assert_cmpstr(lines_of("{\"log\":\"a\\u003c\",\"stream\":\"stdout\",\"time\":\"t\"}\n"
+                             "{\"log\":\"noise\\n\",\"stream\":\"stderr\",\"time\":\"t\"}\n"
+                             "{\"log\":\"b\\r\\n\",\"stream\":\"stdout\",\"time\":\"t\"}\n"),
+                    ==, "a<b\nnoise\n");
+    g_assert_cmpstr(lines_of("2026-01-04T14:26:56Z stdout P a \n2026-01-04T14:26:56Z stderr F x\n"
+                             "2026-01-04T14:26:56Z stdout F b\n2026-01-04T14:26:56Z stdout P c\n"),
+                    ==, "a b\nc\nx\n");
+    g_assert_cmpstr(lines_of("db  | 1\nweb | a\nmq  | x\ndb  | 2\nweb | b\n"), ==,
+                    "1\n2\na\nb\nx\n");
+    g_assert_cmpstr(lines_of("{\"message\":\"a\\n\\tb\"}\n{\"MESSAGE\":\"c\"}\n{\"other\":1}\n"),
+                    ==, "a\n\tb\nc\n{\"other\":1}\n");
+    g_assert_cmpstr(lines_of("Jan  4 14:26:56 h j[1]: #011at a\n                         b\n"), ==,
+                    "\tat a\n b\n");
+}
+
+static void test_kinds_of_thread_dump(void) {
+    for (words text = WORDS("{\n  \"threadDump\": {", "12\ntime\n25\n\n#3 \"main\" RUNNABLE\n",
+                            "\"main\" Id=1 RUNNABLE\n", "\"main\" - Thread t@1\n",
+                            "web | Full thread dump OpenJDK\n");
+         *text; text++) {
+        g_autoptr(input) in = input_open(scratch_file("dump", *text));
+        g_assert_cmpint(input_kind_of(in), ==, INPUT_THREAD_DUMP);
+    }
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/input/line-endings", test_line_endings);
+    g_test_add_func("/input/blocks", test_blocks);
+    g_test_add_func("/input/long-line", test_long_line);
+    g_test_add_func("/input/prefixes", test_prefixes);
+    g_test_add_func("/input/partial-lines-and-sources", test_partial_lines_and_sources);
+    g_test_add_func("/input/kinds-of-thread-dump", test_kinds_of_thread_dump);
+    return g_test_run();
+}
