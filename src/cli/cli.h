@@ -14,7 +14,10 @@ enum {
 
 /* One run of a command. When it returns, main shows the report, if any, and then the error. */
 typedef struct cli_call {
-    char **operands; /* ends with NULL */
+    char **operands;      /* ends with NULL */
+    char **command;       /* what followed `--`, if the command `may_run_command`; else NULL */
+    const char *top_word; /* the latest --top that was not a number, or NULL */
+    bool force;           /* --force, which a command that `reports` must not declare again */
     report *report;
     GError *error;
 } cli_call;
@@ -27,11 +30,14 @@ typedef struct cli_command {
     const char *examples;
     const GOptionEntry
         *options; /* or NULL. Take text as G_OPTION_ARG_FILENAME: it keeps the bytes */
-    unsigned operand_count;
-    bool reports;               /* takes --json and --top */
-    bool takes_more;            /* operands than that */
-    bool runs_command;          /* the operands are a command line */
-    int (*run)(cli_call *call); /* returns the exit status */
+    const char *const *finding_kinds; /* ends with NULL. With these it takes --fail-on */
+    const char *top_help;             /* if set, --top also takes a word, and this is its help */
+    unsigned operand_count;           /* may be 0 */
+    bool reports;                     /* takes --json, --top, --html and --force */
+    bool takes_more;                  /* operands than that */
+    bool runs_command;                /* the operands are a command line */
+    bool may_run_command;             /* takes either its operands or `-- COMMAND...` */
+    int (*run)(cli_call *call);       /* returns the exit status */
 } cli_command;
 
 extern const cli_command cli_record, cli_window, cli_verify, cli_summary, cli_leaks, cli_heap,

@@ -1,23 +1,18 @@
 /* Picks the command, parses its options, and shows what came of it. */
 #include "cli/cli.h"
-#include "report/render.h"
+#include "cli/reporting.h"
 #include "report/unicode.h"
 
 #include <errno.h>
 #include <locale.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const cli_command *const commands[] = {
     &cli_record, &cli_window, &cli_verify, &cli_summary, &cli_leaks, &cli_heap,    &cli_why,
     &cli_gc,     &cli_export, &cli_import, &cli_jit,     &cli_crash, &cli_threads,
 };
-
-typedef struct common_options {
-    gboolean help, json;
-    int top;
-} common_options;
 
 void cli_say(const char *format, ...) {
     va_list arguments;
@@ -59,35 +54,29 @@ static void print_help(const cli_command *command, GOptionContext *context) {
     g_set_prgname(name);
     g_option_context_set_summary(context, summary);
     g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
-    printf("%sExamples:\n%s", help, command->examples);
+    fputs(help, stdout);
+    if (command->finding_kinds) {
+        g_autofree char *names = reporting_gate_names(command);
+        g_autoptr(GRegex) line = g_regex_new("(.{1,96})(?: |$)", 0, 0, NULL);
+        g_autofree char *lines = g_regex_replace(line, names, -1, 0, "  \\1\n", 0, NULL);
+        printf("Kinds for --fail-on:\n%s\n", lines);
+    }
+    printf("Examples:\n%s", command->examples);
 }
 
-static bool wants_colour(void) {
-    const char *no_colour = g_getenv("NO_COLOR");
-    return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
-           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+static bool has_right_operands(const cli_command *command, const cli_call *call) {
+    unsigned given = g_strv_length(call->operands);
+    if (call->command)
+        return given == 0 && call->command[0];
+    return given == command->operand_count ||
+           (given > command->operand_count && command->takes_more);
 }
 
-static void show_report(const report *result, const common_options *common) {
-    if (common->json)
-        report_render_json(result, stdout);
-    else
-        report_render_text(result, (report_text_style){wants_colour(), (size_t)common->top},
-                           stdout);
-    fflush(stdout); /* an error comes after it, even when both go to one file */
-}
-
-static int parse_and_run(const cli_command *command, char **arguments, common_options *common,
+static int parse_and_run(const cli_command *command, char **arguments, reporting *forms,
                          cli_call *call) {
-    const GOptionEntry for_reports[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &common->json, "Print one JSON object, with every row",
-         NULL},
-        {"top", 0, 0, G_OPTION_ARG_INT, &common->top,
-         "Show N rows of each table in text (default 10; 0 for all)", "N"},
-        G_OPTION_ENTRY_NULL,
-    };
+    gboolean help = FALSE;
     const GOptionEntry for_all[] = {
-        {"help", 'h', 0, G_OPTION_ARG_NONE, &common->help, "Show this help", NULL},
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "Show this help", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->operands, NULL, NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -97,24 +86,27 @@ static int parse_and_run(const cli_command *command, char **arguments, common_op
     if (command->options)
         g_option_context_add_main_entries(context, command->options, NULL);
     if (command->reports)
-        g_option_context_add_main_entries(context, for_reports, NULL);
+        reporting_add_options(forms, command, context);
     g_option_context_add_main_entries(context, for_all, NULL);
 
-    int count = (int)g_strv_length(arguments);
+    int count = 0;
+    while (arguments[count] && !(command->may_run_command && g_str_equal(arguments[count], "--")))
+        count++;
+    if (arguments[count])
+        call->command = arguments + count + 1;
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(context, &count, &arguments, &error))
         return cli_fail(call, "%s: see `inquest %s --help`", error->message, command->name);
-    if (common->help) {
+    if (help) {
         print_help(command, context);
         return CLI_DONE;
     }
-    if (common->top < 0)
-        return cli_fail(call, "--top cannot be negative");
-    unsigned given = call->operands ? g_strv_length(call->operands) : 0;
-    if (given < command->operand_count || (given > command->operand_count && !command->takes_more))
+    if (!call->operands)
+        call->operands = g_new0(char *, 1);
+    if (!has_right_operands(command, call))
         return cli_fail(call, "expected `inquest %s %s`: see `inquest %s --help`", command->name,
                         command->operands, command->name);
-    return command->run(call);
+    return reporting_prepare(forms, command, call) ? command->run(call) : CLI_FAILED;
 }
 
 /* `arguments` starts with the command's name. */
@@ -129,11 +121,11 @@ static int run_command(char **arguments) {
         return CLI_FAILED;
     }
 
-    common_options common = {.top = REPORT_DEFAULT_ROWS};
+    g_auto(reporting) forms = {0};
     cli_call call = {0};
-    int status = parse_and_run(command, arguments, &common, &call);
+    int status = parse_and_run(command, arguments, &forms, &call);
     if (call.report) {
-        show_report(call.report, &common);
+        status = reporting_show(&forms, &call, status);
         report_free(call.report);
     }
     if (call.error) {

@@ -54,25 +54,55 @@ static const char *output_name(const char *path) {
     return is_standard_output(path) ? "standard output" : path;
 }
 
-static bool is_same_file(const struct stat *file, const char *path) {
+static bool is_same_file(const struct stat *file, const char *input) {
     struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    return (g_str_equal(input, "-") ? fstat(STDIN_FILENO, &other) : stat(input, &other)) == 0 &&
+           other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+static bool holds_nothing(const struct stat *file) {
+    return S_ISCHR(file->st_mode) || S_ISFIFO(file->st_mode);
+}
+
+static bool refuse_output(cli_call *call, const char *path, int error) {
+    if (error == EEXIST)
+        cli_fail(call, "%s exists: replace it with --force, or choose another name", path);
+    else
+        cli_fail(call, "cannot write to %s: %s", output_name(path), g_strerror(error));
+    return false;
+}
+
+bool cli_check_output(cli_call *call, const char *path, bool force, const char *const *inputs) {
+    struct stat old;
+    if ((is_standard_output(path) ? fstat(STDOUT_FILENO, &old) : stat(path, &old)) != 0) {
+        g_autofree char *directory = g_path_get_dirname(path);
+        if (errno != ENOENT || !*path || access(directory, W_OK | X_OK) != 0)
+            return refuse_output(call, path, errno);
+        return true;
+    }
+    for (; *inputs && !S_ISCHR(old.st_mode); inputs++) {
+        if (is_same_file(&old, *inputs)) {
+            cli_fail(call, "%s is the input file: choose another output", output_name(path));
+            return false;
+        }
+    }
+    if (is_standard_output(path))
+        return true;
+    if (S_ISDIR(old.st_mode))
+        return refuse_output(call, path, EISDIR);
+    if (!force && !holds_nothing(&old))
+        return refuse_output(call, path, EEXIST);
+    return access(path, W_OK) == 0 || refuse_output(call, path, errno);
 }
 
 FILE *cli_open_output(cli_call *call, const char *path, bool force, const char *input) {
-    struct stat old;
-    bool exists = (is_standard_output(path) ? fstat(STDOUT_FILENO, &old) : stat(path, &old)) == 0;
-    if (exists && is_same_file(&old, input)) {
-        cli_fail(call, "%s is the input file: choose another output", output_name(path));
+    if (!cli_check_output(call, path, force, (const char *const[]){input, NULL}))
         return NULL;
-    }
-    bool holds_nothing = exists && (S_ISCHR(old.st_mode) || S_ISFIFO(old.st_mode));
+    bool may_exist = force || access(path, F_OK) == 0; /* the check has let it pass */
     FILE *out = is_standard_output(path) ? fdopen(dup(STDOUT_FILENO), "w")
-                                         : fopen(path, force || holds_nothing ? "we" : "wxe");
-    if (!out && errno == EEXIST)
-        cli_fail(call, "%s exists: replace it with --force, or choose another name", path);
-    else if (!out)
-        cli_fail(call, "cannot write to %s: %s", output_name(path), g_strerror(errno));
+                                         : fopen(path, may_exist ? "we" : "wxe");
+    if (!out)
+        refuse_output(call, path, errno);
     return out;
 }
 

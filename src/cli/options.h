@@ -21,8 +21,12 @@ bool cli_parse_millis(cli_call *call, const char *option, const char *text, uint
 /* 4096, 64K, 500M, 2G, 1T, in powers of 1024. Zero is refused. */
 bool cli_parse_bytes(cli_call *call, const char *option, const char *text, uint64_t *bytes);
 
-/* "-" is standard output. An existing file needs `force`, and must not be `input`. */
+/* "-" is standard output. An existing file needs `force`, and must not be `input`, if any. */
 FILE *cli_open_output(cli_call *call, const char *path, bool force, const char *input);
+
+/* Whether cli_open_output would succeed, for a file that is written only after long work. It leaves
+ * the file as it is. `inputs` ends with NULL, and "-" among them is standard input. */
+bool cli_check_output(cli_call *call, const char *path, bool force, const char *const *inputs);
 
 /* `write_error` is the errno of an earlier failed write, or 0. */
 bool cli_close_output(cli_call *call, FILE *out, const char *path, int write_error);

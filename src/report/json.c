@@ -14,6 +14,13 @@ static json_t *place_json(const report_value *place) {
                      place->number ? number_json(place->number) : json_null());
 }
 
+static json_t *list_json(const char *const *items) {
+    json_t *array = json_array();
+    for (; *items; items++)
+        json_array_append_new(array, json_string(*items));
+    return array;
+}
+
 static json_t *value_json(const report_value *value) {
     switch (value->type) {
     case REPORT_NONE:
@@ -26,7 +33,13 @@ static json_t *value_json(const report_value *value) {
     case REPORT_FLAG:
         return json_boolean(value->number);
     case REPORT_SHARE:
-        return json_real(value->share);
+    case REPORT_REAL:
+        return json_real(value->real);
+    case REPORT_COUNT_CHANGE:
+    case REPORT_BYTES_CHANGE:
+        return json_integer(value->change);
+    case REPORT_LIST:
+        return list_json(value->items);
     case REPORT_ID:
     case REPORT_COUNT:
     case REPORT_BYTES:
@@ -70,42 +83,99 @@ static json_t *strings_json(const GPtrArray *strings) {
     return array;
 }
 
+static void put_parts(json_t *object, const report *self);
+
 static json_t *finding_json(const report_finding *finding) {
-    json_t *object =
-        json_pack("{s:s, s:s, s:s, s:o, s:o}", "kind", finding->kind, "severity",
-                  report_severity_name(finding->severity), "title", finding->title, "evidence",
-                  strings_json(finding->evidence), "advice", strings_json(finding->advice));
-    put_facts(object, finding->details);
+    json_t *advice = json_array();
+    for (guint i = 0; i < finding->advice->len; i++)
+        json_array_append_new(advice,
+                              json_string(g_array_index(finding->advice, report_advice, i).text));
+    json_t *object = json_pack("{s:s, s:s, s:s, s:o, s:o}", "kind", finding->kind, "severity",
+                               report_severity_name(finding->severity), "title", finding->title,
+                               "evidence", strings_json(finding->evidence), "advice", advice);
+    put_parts(object, finding->under);
     return object;
 }
 
-static json_t *table_json(const report_table *table) {
+static json_t *row_json(const report_table *table, size_t row) {
+    if (table->exhibit.form == REPORT_LISTING)
+        return value_json(report_cell(table, row, 0));
+    json_t *object = json_object();
+    for (size_t column = 0; column < table->column_count; column++)
+        put_value(object, table->columns[column].key, report_cell(table, row, column));
+    if (report_row_at(table, row)->under)
+        put_parts(object, report_row_at(table, row)->under);
+    return object;
+}
+
+/* The rows of one depth from `*next` on, with their descendants. */
+static json_t *rows_json(const report_table *table, size_t depth, size_t *next) {
     json_t *rows = json_array();
-    for (size_t row = 0; row < table->row_count; row++) {
-        json_t *object = json_object();
-        for (size_t column = 0; column < table->column_count; column++)
-            put_value(object, table->columns[column].key, report_cell(table, row, column));
-        json_array_append_new(rows, object);
+    while (*next < table->row_count && report_row_at(table, *next)->depth == depth) {
+        json_t *row = row_json(table, (*next)++);
+        if (table->exhibit.form == REPORT_TREE || table->exhibit.form == REPORT_FLAMES)
+            put(row, "children", rows_json(table, depth + 1, next));
+        json_array_append_new(rows, row);
     }
     return rows;
 }
 
+static json_t *shapes_json(const GArray *shapes, bool are_edges) {
+    json_t *array = json_array();
+    for (guint i = 0; i < shapes->len; i++) {
+        const report_shape *shape = &g_array_index(shapes, report_shape, i);
+        json_array_append_new(array,
+                              json_pack("{s:o*, s:o*, s:s?, s:s}", "from",
+                                        are_edges ? number_json(shape->from) : NULL, "to",
+                                        are_edges ? number_json(shape->to) : NULL, "label",
+                                        shape->label, "colour", report_colour_name(shape->colour)));
+    }
+    return array;
+}
+
+static json_t *step_json(const report_graph *graph, const report_step *step) {
+    json_t *changes = json_array();
+    for (size_t i = 0; i < step->change_count; i++) {
+        const report_change *change =
+            &g_array_index(graph->changes, report_change, step->first_change + i);
+        json_array_append_new(changes, json_pack("{s:o, s:s}", change->of_edge ? "edge" : "node",
+                                                 number_json(change->shape), "colour",
+                                                 report_colour_name(change->colour)));
+    }
+    return json_pack("{s:s, s:o}", "caption", step->caption, "changes", changes);
+}
+
+static json_t *graph_json(const report_graph *graph) {
+    json_t *steps = json_array();
+    for (guint i = 0; i < graph->steps->len; i++)
+        json_array_append_new(steps,
+                              step_json(graph, &g_array_index(graph->steps, report_step, i)));
+    return json_pack("{s:o, s:o, s:o}", "nodes", shapes_json(graph->nodes, false), "edges",
+                     shapes_json(graph->edges, true), "steps", steps);
+}
+
+static void put_parts(json_t *object, const report *self) {
+    put_facts(object, self->facts);
+    if (self == self->top || self->findings->len > 0) {
+        json_t *findings = json_array();
+        for (guint i = 0; i < self->findings->len; i++)
+            json_array_append_new(findings, finding_json(self->findings->pdata[i]));
+        put(object, "findings", findings);
+    }
+    for (guint i = 0; i < self->exhibits->len; i++) {
+        const report_exhibit *exhibit = self->exhibits->pdata[i];
+        if (exhibit->key && exhibit->form == REPORT_GRAPH)
+            put(object, exhibit->key, graph_json((const report_graph *)exhibit));
+        else if (exhibit->key)
+            put(object, exhibit->key, rows_json((const report_table *)exhibit, 0, &(size_t){0}));
+    }
+    if (self == self->top || self->notes->len > 0)
+        put(object, "notes", strings_json(self->notes));
+}
+
 void report_render_json(const report *self, FILE *out) {
     json_auto_t *top = json_pack("{s:s}", "title", self->title);
-    put_facts(top, self->facts);
-
-    json_t *findings = json_array();
-    for (guint i = 0; i < self->findings->len; i++)
-        json_array_append_new(findings, finding_json(self->findings->pdata[i]));
-    put(top, "findings", findings);
-
-    for (guint i = 0; i < self->tables->len; i++) {
-        const report_table *table = self->tables->pdata[i];
-        if (table->key)
-            put(top, table->key, table_json(table));
-    }
-    put(top, "notes", strings_json(self->notes));
-
+    put_parts(top, self);
     json_dumpf(top, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     fputc('\n', out);
 }

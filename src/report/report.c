@@ -1,59 +1,55 @@
-/* Building a report. */
-#include "report/model.h"
+/* Building a report: its facts, findings and notes. */
+#include "report/building.h"
 #include "report/unicode.h"
 
-#include <stdarg.h>
-
-static const char *keep(report *self, const char *text) {
-    g_autofree char *valid = unicode_repair(text);
-    return g_string_chunk_insert_const(self->strings, valid);
+const char *report_keep(report *self, const char *text) {
+    if (!text)
+        return NULL;
+    g_autofree char *repaired = g_utf8_validate(text, -1, NULL) ? NULL : unicode_repair(text);
+    return g_string_chunk_insert_const(self->top->strings, repaired ? repaired : text);
 }
 
-G_GNUC_PRINTF(2, 0)
-static const char *keep_formatted(report *self, const char *format, va_list arguments) {
+const char *report_keep_formatted(report *self, const char *format, va_list arguments) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
-    return keep(self, text);
+    return report_keep(self, text);
 }
 
-/* The text made from the calling function's own variable arguments. */
-#define KEEP_ARGUMENTS(self, format)                                                               \
-    ({                                                                                             \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        const char *kept = keep_formatted(self, format, arguments);                                \
-        va_end(arguments);                                                                         \
-        kept;                                                                                      \
-    })
-
-static report_value keep_value(report *self, report_value value) {
-    if (value.text)
-        value.text = keep(self, value.text);
+report_value report_keep_value(report *self, report_value value) {
+    value.text = report_keep(self, value.text);
+    if (value.type == REPORT_LIST) {
+        const char **items = g_new0(const char *, g_strv_length((char **)value.items) + 1);
+        for (size_t i = 0; value.items[i]; i++)
+            items[i] = report_keep(self, value.items[i]);
+        g_ptr_array_add(self->top->lists, items);
+        value.items = items;
+    }
     return value;
 }
 
 static void free_finding(void *data) {
     report_finding *finding = data;
     g_ptr_array_unref(finding->evidence);
-    g_ptr_array_unref(finding->advice);
-    g_array_unref(finding->details);
+    g_array_unref(finding->advice);
+    report_free(finding->under);
     g_free(finding);
 }
 
-static void free_table(void *data) {
-    report_table *table = data;
-    g_array_unref(table->cells);
-    g_free(table);
+report *report_new_under(report *owner) {
+    report *self = g_new(report, 1);
+    *self = (report){
+        .top = owner ? owner->top : self,
+        .facts = g_array_new(FALSE, FALSE, sizeof(report_fact)),
+        .findings = g_ptr_array_new_with_free_func(free_finding),
+        .exhibits = g_ptr_array_new_with_free_func(report_free_exhibit),
+        .notes = g_ptr_array_new(),
+    };
+    return self;
 }
 
 report *report_new(const char *title_format, ...) {
-    report *self = g_new(report, 1);
-    *self = (report){
-        .facts = g_array_new(FALSE, FALSE, sizeof(report_fact)),
-        .findings = g_ptr_array_new_with_free_func(free_finding),
-        .tables = g_ptr_array_new_with_free_func(free_table),
-        .notes = g_ptr_array_new(),
-        .strings = g_string_chunk_new(4096),
-    };
+    report *self = report_new_under(NULL);
+    self->strings = g_string_chunk_new(4096);
+    self->lists = g_ptr_array_new_with_free_func(g_free);
     self->title = KEEP_ARGUMENTS(self, title_format);
     return self;
 }
@@ -61,14 +57,15 @@ report *report_new(const char *title_format, ...) {
 void report_free(report *self) {
     g_array_unref(self->facts);
     g_ptr_array_unref(self->findings);
-    g_ptr_array_unref(self->tables);
+    g_ptr_array_unref(self->exhibits);
     g_ptr_array_unref(self->notes);
-    g_string_chunk_free(self->strings);
+    g_clear_pointer(&self->strings, g_string_chunk_free);
+    g_clear_pointer(&self->lists, g_ptr_array_unref);
     g_free(self);
 }
 
 void report_add_fact(report *self, const char *key, const char *label, report_value value) {
-    report_fact fact = {key, label, keep_value(self, value)};
+    report_fact fact = {key, label, report_keep_value(self, value)};
     g_array_append_val(self->facts, fact);
 }
 
@@ -80,13 +77,12 @@ report_finding *report_add_finding(report *self, report_severity severity, const
                                    const char *title_format, ...) {
     report_finding *finding = g_new(report_finding, 1);
     *finding = (report_finding){
-        .owner = self,
         .severity = severity,
         .kind = kind,
         .title = KEEP_ARGUMENTS(self, title_format),
         .evidence = g_ptr_array_new(),
-        .advice = g_ptr_array_new(),
-        .details = g_array_new(FALSE, FALSE, sizeof(report_fact)),
+        .advice = g_array_new(FALSE, FALSE, sizeof(report_advice)),
+        .under = report_new_under(self),
     };
     int at = (int)self->findings->len;
     while (at > 0 && ((report_finding *)self->findings->pdata[at - 1])->severity > severity)
@@ -96,16 +92,25 @@ report_finding *report_add_finding(report *self, report_severity severity, const
 }
 
 void report_add_evidence(report_finding *finding, const char *format, ...) {
-    g_ptr_array_add(finding->evidence, (char *)KEEP_ARGUMENTS(finding->owner, format));
+    g_ptr_array_add(finding->evidence, (char *)KEEP_ARGUMENTS(finding->under, format));
 }
 
 void report_add_advice(report_finding *finding, const char *format, ...) {
-    g_ptr_array_add(finding->advice, (char *)KEEP_ARGUMENTS(finding->owner, format));
+    report_advice advice = {KEEP_ARGUMENTS(finding->under, format), false};
+    g_array_append_val(finding->advice, advice);
+}
+
+void report_add_command(report_finding *finding, const char *format, ...) {
+    report_advice advice = {KEEP_ARGUMENTS(finding->under, format), true};
+    g_array_append_val(finding->advice, advice);
 }
 
 void report_add_detail(report_finding *finding, const char *key, report_value value) {
-    report_fact detail = {key, NULL, keep_value(finding->owner, value)};
-    g_array_append_val(finding->details, detail);
+    report_add_fact(finding->under, key, NULL, value);
+}
+
+report *report_under_finding(report_finding *finding) {
+    return finding->under;
 }
 
 const char *report_severity_name(report_severity severity) {
@@ -114,39 +119,25 @@ const char *report_severity_name(report_severity severity) {
     return names[severity];
 }
 
-report_table *report_add_table(report *self, const char *key, const char *title,
-                               const report_column *columns) {
-    report_table *table = g_new(report_table, 1);
-    *table = (report_table){
-        .owner = self,
-        .key = key,
-        .title = title,
-        .columns = columns,
-        .cells = g_array_new(FALSE, FALSE, sizeof(report_value)),
-    };
-    while (columns[table->column_count].type != REPORT_NONE)
-        table->column_count++;
-    g_ptr_array_add(self->tables, table);
-    return table;
+static bool is_of_kind(const report_finding *finding, const char *kind) {
+    return g_str_equal(kind, finding->kind) || g_str_equal(kind, "any") ||
+           (g_str_equal(kind, "warning") && finding->severity <= REPORT_WARNING) ||
+           (g_str_equal(kind, "error") && finding->severity == REPORT_ERROR);
 }
 
-report_table *report_add_series(report *self, const char *key, const char *title,
-                                const report_column *columns) {
-    report_table *series = report_add_table(self, key, title, columns);
-    series->is_series = true;
-    return series;
-}
-
-void report_add_row(report_table *table, const report_value *cells, size_t count) {
-    g_assert(count == table->column_count);
-    for (size_t i = 0; i < count; i++) {
-        g_assert(cells[i].type == REPORT_NONE || cells[i].type == table->columns[i].type);
-        report_value cell = keep_value(table->owner, cells[i]);
-        g_array_append_val(table->cells, cell);
+bool report_has_finding(const report *self, const char *kind) {
+    for (guint i = 0; i < self->findings->len; i++) {
+        const report_finding *finding = self->findings->pdata[i];
+        if (is_of_kind(finding, kind) || report_has_finding(finding->under, kind))
+            return true;
     }
-    table->row_count++;
-}
-
-const report_value *report_cell(const report_table *table, size_t row, size_t column) {
-    return &g_array_index(table->cells, report_value, row * table->column_count + column);
+    for (guint i = 0; i < self->exhibits->len; i++) {
+        const report_table *table = self->exhibits->pdata[i];
+        for (size_t row = 0; table->exhibit.form != REPORT_GRAPH && row < table->row_count; row++) {
+            const report *under = report_row_at(table, row)->under;
+            if (under && report_has_finding(under, kind))
+                return true;
+        }
+    }
+    return false;
 }

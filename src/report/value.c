@@ -1,7 +1,8 @@
 /* Typed values, and how people read them. */
-#include "report/report.h"
+#include "report/model.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static report_value of_text(report_type type, const char *text, uint64_t number) {
     return text ? (report_value){.type = type, .text = text, .number = number} : report_none();
@@ -46,7 +47,32 @@ report_value report_nanos(uint64_t nanos) {
 report_value report_share(uint64_t part, uint64_t whole) {
     if (whole == 0)
         return report_none();
-    return (report_value){.type = REPORT_SHARE, .share = (double)part / (double)whole};
+    return (report_value){.type = REPORT_SHARE, .real = (double)part / (double)whole};
+}
+
+report_value report_real(double real) {
+    return isfinite(real) ? (report_value){.type = REPORT_REAL, .real = real} : report_none();
+}
+
+report_value report_count_change(int64_t change) {
+    return (report_value){.type = REPORT_COUNT_CHANGE, .change = change};
+}
+
+report_value report_bytes_change(int64_t change) {
+    return (report_value){.type = REPORT_BYTES_CHANGE, .change = change};
+}
+
+report_value report_list(const char *const *items) {
+    static const char *const empty[] = {NULL};
+    return (report_value){.type = REPORT_LIST, .items = items ? items : empty};
+}
+
+double report_magnitude(const report_value *value) {
+    if (value->type == REPORT_SHARE || value->type == REPORT_REAL)
+        return value->real;
+    if (value->type == REPORT_COUNT_CHANGE || value->type == REPORT_BYTES_CHANGE)
+        return (double)value->change;
+    return report_is_number(value->type) ? (double)value->number : 0;
 }
 
 static char *format_count(uint64_t count) {
@@ -76,6 +102,19 @@ static char *format_nanos(uint64_t nanos) {
     return format_scaled(nanos, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
 }
 
+/* Three digits that tell, or all before the point. */
+static char *format_real(double real) {
+    if (fabs(real) < 999.5 || fabs(real) >= 1e18)
+        return g_strdup_printf("%.3g", real);
+    g_autofree char *whole = format_count((uint64_t)round(fabs(real)));
+    return g_strconcat(real < 0 ? "-" : "", whole, NULL);
+}
+
+static char *format_change(int64_t change, report_value (*unit)(uint64_t)) {
+    g_autofree char *size = report_format(unit(change < 0 ? -(uint64_t)change : (uint64_t)change));
+    return g_strconcat(change < 0 ? "-" : change > 0 ? "+" : "", size, NULL);
+}
+
 char *report_format(report_value value) {
     switch (value.type) {
     case REPORT_NONE:
@@ -98,7 +137,15 @@ char *report_format(report_value value) {
     case REPORT_NANOS:
         return format_nanos(value.number);
     case REPORT_SHARE:
-        return g_strdup_printf("%.1f%%", 100 * value.share);
+        return g_strdup_printf("%.1f%%", 100 * value.real);
+    case REPORT_REAL:
+        return format_real(value.real);
+    case REPORT_COUNT_CHANGE:
+        return format_change(value.change, report_count);
+    case REPORT_BYTES_CHANGE:
+        return format_change(value.change, report_bytes);
+    case REPORT_LIST:
+        return value.items[0] ? g_strjoinv(", ", (char **)value.items) : g_strdup("-");
     }
     g_assert_not_reached();
 }

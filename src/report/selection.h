@@ -1,0 +1,12 @@
+/* Which rows to show when there is not room for all. */
+#ifndef INQUEST_REPORT_SELECTION_H
+#define INQUEST_REPORT_SELECTION_H
+
+#include "report/model.h"
+
+/* The numbers (size_t) of at most `limit` rows, in their order. Of a table these are the first. Of
+ * a tree they are the shallow and early ones, and of a flame graph the heaviest, each with its
+ * ancestors. */
+GArray *report_select_rows(const report_table *table, size_t limit);
+
+#endif
