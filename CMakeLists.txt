@@ -32,7 +32,7 @@ endfunction()
 
 # Everything that the program and the tests share.
 sources_of(core_sources trace classfile input report process binary heap snapshot leaks exchange gc
-           jit crash threads)
+           jit crash threads redact)
 add_library(inquest-core STATIC ${core_sources})
 target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZSTD
                                           PkgConfig::ARCHIVE m)
