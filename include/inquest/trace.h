@@ -62,6 +62,10 @@ void inq_trace_close(inq_trace *trace);
  * class, field, method and site that it names is 0 or already defined. */
 const inq_event *inq_trace_next(inq_trace *trace);
 
+/* Starts again from the first event, and forgets any seek or want. What has been defined stays so.
+ * If the end had been reached, the status stays too, and reading will stop at the same event. */
+void inq_trace_rewind(inq_trace *trace);
+
 inq_status inq_trace_status(const inq_trace *trace);
 /* For an incomplete or unreadable trace, a sentence with the file, the offset and the cause. */
 const char *inq_trace_problem(const inq_trace *trace);
@@ -88,6 +92,11 @@ const inq_field *inq_trace_field(const inq_trace *trace, inq_field_id id);
 const inq_method *inq_trace_method(const inq_trace *trace, inq_method_id id);
 const inq_site *inq_trace_site(const inq_trace *trace, inq_site_id id);
 const inq_thread *inq_trace_thread(const inq_trace *trace, inq_thread_id id);
+/* Each of these is above every id of its sort that has been defined. */
+typedef struct inq_limits {
+    uint32_t classes, fields, methods, sites;
+} inq_limits;
+inq_limits inq_trace_limits(const inq_trace *trace);
 /* NULL if the trace has no such property. */
 const char *inq_trace_property(const inq_trace *trace, const char *name);
 

@@ -1,5 +1,5 @@
 /* How every command opens a trace, and what it says of one that ends badly. */
-#include "cli/cli.h"
+#include "cli/traces.h"
 #include "cli/progress.h"
 
 static double fraction_read(const void *trace) {
@@ -16,6 +16,10 @@ inq_trace *cli_open_trace(cli_call *call, const char *path) {
     }
     progress_start("Reading the trace", fraction_read, trace);
     return trace;
+}
+
+future *cli_scan_trace(cli_call *call, inq_trace *trace) {
+    return future_scan(trace, &call->error);
 }
 
 static void report_ending(report *result, const inq_trace *trace) {

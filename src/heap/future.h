@@ -16,12 +16,16 @@ void future_free(future *known);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(future, future_free)
 
 const timeline *future_timeline(const future *known);
+/* 0 unless the object is at some time a loaded class's java.lang.Class. */
+inq_class_id future_mirrored_class(const future *known, inq_object_id mirror);
+/* The number of the last event that introduces an instance. */
+uint64_t future_last_instance(const future *known, inq_class_id class_id);
 
 typedef struct future_cursor future_cursor;
 future_cursor *future_cursor_new(const future *known);
 void future_cursor_free(future_cursor *cursor);
-/* How many events after its introduction the next object is last named. Ask once for each alloc,
- * alloc_array and found, in order. */
-uint64_t future_next_span(future_cursor *cursor);
+/* The number of the last event that names the next object, which event `born` introduces. Ask once
+ * for each alloc, alloc_array and found, in order. */
+uint64_t future_last_mention(future_cursor *cursor, uint64_t born);
 
 #endif

@@ -11,18 +11,23 @@ typedef struct lifetimes {
     live_heap *heap;
     death_listener *on_death; /* or NULL */
     void *data;
-    size_t collect_at; /* a count of objects; may start as 0 */
+    size_t collect_at; /* a weight; may start as 0 */
 } lifetimes;
 
 /* Reports and sweeps all that is dead by now, in no particular order. Each died since the last
  * collection. The heap then holds exactly the live objects. */
 void lifetimes_collect(lifetimes *self);
 
+/* The memory that a heap takes, in objects. */
+static inline size_t lifetimes_weight(const live_heap *heap) {
+    return heap->count + heap->slots_used / (sizeof(live_object) / sizeof(heap_ref));
+}
+
 /* Applies an event, and collects often enough for memory to follow the live heap. True if it did.
  */
 static inline bool lifetimes_apply(lifetimes *self, const inq_event *event) {
     live_apply(self->heap, event);
-    if (G_LIKELY(self->heap->count <= self->collect_at))
+    if (G_LIKELY(lifetimes_weight(self->heap) <= self->collect_at))
         return false;
     lifetimes_collect(self);
     return true;

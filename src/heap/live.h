@@ -18,8 +18,13 @@ typedef struct live_object {
     uint64_t born; /* the number of the event that introduced it */
     /* Its last mention in the whole trace, or the latest loss of a reference to it, if later. */
     uint64_t needed;
-    uint64_t size;
-    uint32_t first_slot, slot_count;
+    uint64_t size : 60;
+    bool is_found : 1;  /* older than the trace, or made by the VM */
+    bool is_mirror : 1; /* a java.lang.Class: its class's statics follow its own slots */
+    bool is_loader : 1;
+    bool is_listed : 1; /* in the map of ids */
+    size_t first_slot;
+    uint32_t slot_count;
     inq_class_id class_id;
     union {
         uint32_t length;       /* of an array */
@@ -27,9 +32,6 @@ typedef struct live_object {
     };
     inq_site_id site, context; /* of its allocation */
     inq_site_id first_stored;  /* the context of the first store of it that had one */
-    bool is_found;             /* older than the trace, or made by the VM */
-    bool is_mirror;            /* a java.lang.Class: its class's statics follow its own slots */
-    bool is_loader;
 } live_object;
 
 enum {
@@ -42,6 +44,7 @@ typedef struct live_class {
     uint32_t referent_slot; /* LIVE_NO_SLOT unless it is a Reference */
     inq_strength strength;  /* of that slot */
     bool holds_references;  /* an array of them */
+    bool is_class;          /* java.lang.Class */
 } live_class;
 
 typedef struct live_root {
@@ -63,6 +66,7 @@ typedef struct live_heap {
     heap_ref *order;     /* every object, the oldest first */
     size_t count;        /* of `order` */
     size_t ref_limit;    /* above every heap_ref: the size for a table beside `objects` */
+    size_t slots_used;
     heap_ref newest;
 
     /* If set, called before any event changes or rewrites a slot, while it has its old value. */

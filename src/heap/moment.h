@@ -2,7 +2,7 @@
 #ifndef INQUEST_HEAP_MOMENT_H
 #define INQUEST_HEAP_MOMENT_H
 
-#include "heap/live.h"
+#include "heap/lifetimes.h"
 
 typedef struct moment {
     enum {
@@ -17,5 +17,9 @@ typedef struct moment {
 /* Rewinds the trace and replays it up to the moment, or its end if that comes first. The heap holds
  * exactly the live objects, and its `now` and `nanos` say where it stopped. */
 live_heap *heap_at(inq_trace *trace, const future *known, moment when);
+
+/* The same for any moment but the peak, telling of each death on the way. */
+live_heap *heap_replay(inq_trace *trace, const future *known, moment when, death_listener *on_death,
+                       void *data);
 
 #endif

@@ -1,10 +1,5 @@
 #include "heap/replay.h"
 
-static void free_field_list(void *list) {
-    if (list)
-        g_array_unref(list);
-}
-
 void replay_init(replay *heap, inq_trace *trace, id_set *chosen) {
     *heap = (replay){
         .trace = trace,
@@ -13,9 +8,9 @@ void replay_init(replay *heap, inq_trace *trace, id_set *chosen) {
         .objects = g_hash_table_new_full(g_direct_hash, g_direct_equal, NULL, g_free),
         .mirrored_classes = g_hash_table_new(g_direct_hash, g_direct_equal),
         .mirrors = g_hash_table_new(g_direct_hash, g_direct_equal),
-        .field_lists = g_ptr_array_new_with_free_func(free_field_list),
         .statics = g_array_new(FALSE, TRUE, sizeof(replayed_slot)),
     };
+    layouts_init(&heap->fields, trace);
     id_set_add(heap->introduced, 0);
 }
 
@@ -24,7 +19,7 @@ void replay_clear(replay *heap) {
     g_hash_table_unref(heap->objects);
     g_hash_table_unref(heap->mirrored_classes);
     g_hash_table_unref(heap->mirrors);
-    g_ptr_array_unref(heap->field_lists);
+    layouts_clear(&heap->fields);
     g_array_unref(heap->statics);
 }
 
@@ -44,30 +39,6 @@ inq_class_id replay_mirrored_class(const replay *heap, inq_object_id mirror) {
 
 inq_object_id replay_mirror(const replay *heap, inq_class_id class_id) {
     return GPOINTER_TO_SIZE(g_hash_table_lookup(heap->mirrors, GUINT_TO_POINTER(class_id)));
-}
-
-static GArray *list_fields(const inq_trace *trace, inq_class_id class_id, bool statics) {
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(inq_field_id));
-    while (class_id) {
-        const inq_class *class = inq_trace_class(trace, class_id);
-        for (inq_field_id id = class->first_field + class->field_count;
-             id-- > class->first_field;) {
-            const inq_field *field = inq_trace_field(trace, id);
-            if (field->is_reference && !(field->flags & INQ_STATIC) != statics)
-                g_array_prepend_val(list, id);
-        }
-        class_id = statics ? 0 : class->super_id;
-    }
-    return list;
-}
-
-const GArray *replay_fields(replay *heap, inq_class_id class_id, bool statics) {
-    guint place = 2 * class_id + statics;
-    if (place >= heap->field_lists->len)
-        g_ptr_array_set_size(heap->field_lists, (gint)place + 1);
-    if (!heap->field_lists->pdata[place])
-        heap->field_lists->pdata[place] = list_fields(heap->trace, class_id, statics);
-    return heap->field_lists->pdata[place];
 }
 
 static bool require(bool holds, const inq_event *event, bad_events *otherwise) {
@@ -92,7 +63,7 @@ static void introduce(replay *heap, const inq_event *event) {
         return;
     uint32_t slot_count = inq_trace_class(heap->trace, event->class_id)->holds_references
                               ? event->length
-                              : replay_fields(heap, event->class_id, false)->len;
+                              : layouts_fields(&heap->fields, event->class_id, false)->len;
     replayed_object *object = g_malloc0(sizeof *object + slot_count * sizeof(replayed_slot));
     *object = (replayed_object){event->class_id, event->length, .slot_count = slot_count};
     set(heap, &object->introduction, event, 0);
@@ -112,7 +83,7 @@ static void set_field(replay *heap, const inq_event *event, inq_object_id value)
     replayed_object *object = replay_object(heap, event->object);
     if (!object)
         return;
-    const GArray *fields = replay_fields(heap, object->class_id, false);
+    const GArray *fields = layouts_fields(&heap->fields, object->class_id, false);
     guint count = MIN(fields->len, object->slot_count);
     guint place = 0;
     while (place < count && g_array_index(fields, inq_field_id, place) != event->field)

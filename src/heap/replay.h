@@ -3,7 +3,7 @@
 #define INQUEST_HEAP_REPLAY_H
 
 #include "heap/id_set.h"
-#include "inquest/trace.h"
+#include "heap/layouts.h"
 
 typedef struct replayed_slot {
     inq_object_id value;
@@ -19,7 +19,7 @@ typedef struct replayed_object {
     uint32_t length, slot_count;
     uint32_t checked_at; /* the latest checkpoint that had it; `verify` sets this */
     replayed_slot introduction;
-    replayed_slot slots[]; /* its elements, or the fields that replay_fields() lists */
+    replayed_slot slots[]; /* its elements, or the fields that layouts_fields() lists */
 } replayed_object;
 
 typedef struct bad_events {
@@ -32,8 +32,8 @@ typedef struct replay {
     GHashTable *objects;
     GHashTable *mirrored_classes; /* by the id of the class's java.lang.Class object */
     GHashTable *mirrors;          /* the reverse */
-    GPtrArray *field_lists;       /* two for each class */
-    GArray *statics;              /* of replayed_slot, by field */
+    layouts fields;
+    GArray *statics; /* of replayed_slot, by field */
     uint32_t collections;
     bad_events misordered; /* name an object before its introduction, or introduce one twice */
     bad_events misplaced;  /* set a slot that their object does not have */
@@ -50,8 +50,4 @@ replayed_slot *replay_static(replay *heap, inq_field_id field);
 inq_class_id replay_mirrored_class(const replay *heap, inq_object_id mirror);
 /* 0 if the class has not been loaded. */
 inq_object_id replay_mirror(const replay *heap, inq_class_id class_id);
-/* The ids of a class's reference fields: its own statics, or all those of an instance, from
- * Object's down, each class's in declared order. */
-const GArray *replay_fields(replay *heap, inq_class_id class_id, bool statics);
-
 #endif

@@ -80,7 +80,7 @@ static inq_method_id method_of(const stacks *all, const inq_event *event) {
     return inq_trace_site(all->trace, event->site)->method;
 }
 
-static inq_object_id store(stacks *all, const inq_event *event) {
+inq_object_id stacks_store(stacks *all, const inq_event *event, inq_object_id value) {
     thread_stack *stack = switch_to(all, event->thread);
     inq_method_id method = method_of(all, event);
     size_t depth = depth_of(stack, method);
@@ -88,7 +88,7 @@ static inq_object_id store(stacks *all, const inq_event *event) {
         pop_to_depth(all, stack, depth);
     else
         push(stack, method);
-    return set_slot(stack, event->index, event->value);
+    return set_slot(stack, event->index, value);
 }
 
 static void leave(stacks *all, const inq_event *event) {
@@ -111,7 +111,7 @@ inq_object_id stacks_apply(stacks *all, const inq_event *event) {
         return 0;
     case INQ_PARAMETER:
     case INQ_LOCAL:
-        return store(all, event);
+        return stacks_store(all, event, event->value);
     case INQ_EXIT:
     case INQ_RETURN:
     case INQ_UNWIND:

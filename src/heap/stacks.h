@@ -47,6 +47,9 @@ void stacks_clear(stacks *all);
 /* Takes any event. For a local or a parameter, returns what its slot held before; otherwise 0. */
 inq_object_id stacks_apply(stacks *all, const inq_event *event);
 
+/* The same for a local or a parameter, but the slot takes `value`, which stands for the object. */
+inq_object_id stacks_store(stacks *all, const inq_event *event, inq_object_id value);
+
 /* NULL if the thread has had no frames, or has ended. */
 const thread_stack *stacks_of(const stacks *all, inq_thread_id thread);
 

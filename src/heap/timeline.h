@@ -2,6 +2,7 @@
 #ifndef INQUEST_HEAP_TIMELINE_H
 #define INQUEST_HEAP_TIMELINE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,14 +22,24 @@ typedef struct timeline {
     timeline_tick ticks[TIMELINE_TICK_LIMIT + 1];
 } timeline;
 
-/* Call this before each event for which timeline_wants() holds, and once more at the end. */
-void timeline_add(timeline *line, uint64_t number, timeline_tick tick);
-
-static inline int timeline_wants(const timeline *line, uint64_t number) {
+static inline bool timeline_wants(const timeline *line, uint64_t number) {
     return number == (uint64_t)line->count << line->shift;
 }
 
-/* Between two ticks, the clocks are taken to run evenly. */
-timeline_tick timeline_at(const timeline *line, uint64_t number);
+/* Call this before each event that the timeline wants, and the next at the end. */
+void timeline_add(timeline *line, timeline_tick tick);
+void timeline_end(timeline *line, uint64_t events, timeline_tick tick);
+
+/* The state before an event. Between two ticks, the clocks are taken to run evenly. */
+static inline timeline_tick timeline_at(const timeline *line, uint64_t number) {
+    size_t tick = number >> line->shift;
+    if (number >= line->events)
+        return line->ticks[line->count - 1];
+    timeline_tick from = line->ticks[tick], to = line->ticks[tick + 1];
+    uint64_t part = number - ((uint64_t)tick << line->shift);
+    return (timeline_tick){from.nanos + ((to.nanos - from.nanos) * part >> line->shift),
+                           from.allocated +
+                               ((to.allocated - from.allocated) * part >> line->shift)};
+}
 
 #endif

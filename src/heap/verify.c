@@ -75,7 +75,7 @@ static void note_unseen(verification *v, const inq_event *check, inq_class_id cl
 static void check_slots(verification *v, const inq_event *check, inq_class_id class_id,
                         const replayed_object *object) {
     bool is_array = object && inq_trace_class(v->heap.trace, class_id)->element_size;
-    const GArray *fields = replay_fields(&v->heap, class_id, !object);
+    const GArray *fields = layouts_fields(&v->heap.fields, class_id, !object);
     uint64_t slot_count = object ? object->slot_count : fields->len;
     if ((uint64_t)check->index + check->values.count > slot_count) {
         add_difference(v, check,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 void trace_file_end(trace_file *file, inq_status status, const char *format, ...) {
+    file->is_over = true;
     if (file->status != INQ_READING)
         return;
     va_list arguments;
@@ -75,6 +76,13 @@ void trace_file_close(trace_file *file) {
     g_free(file->path);
 }
 
+void trace_file_rewind(trace_file *file) {
+    file->is_over &= file->chunk.offset == 0; /* then it is no trace at all */
+    file->next_offset = sizeof(file_header);
+    file->index_position = 0;
+    g_clear_pointer(&file->index, g_array_unref);
+}
+
 static bool is_sound(const chunk_header *header) {
     return header->checksum == chunk_header_checksum(header) && header->size <= CHUNK_SIZE_LIMIT;
 }
@@ -92,7 +100,7 @@ static bool header_from_index(trace_file *file) {
 
 bool trace_file_next_chunk(trace_file *file) {
     chunk_header *header = &file->chunk.header;
-    if (file->status != INQ_READING)
+    if (file->is_over)
         return false;
     file->chunk.offset = file->next_offset;
     if (!header_from_index(file) && !read_at(file, header, sizeof *header, file->chunk.offset))
@@ -111,11 +119,11 @@ bool trace_file_read_payload(trace_file *file) {
         return end_short(file);
     if (header->payload_checksum != chunk_payload_checksum(file->payload, header->size))
         trace_file_damaged(file, "a chunk fails its checksum");
-    return file->status == INQ_READING;
+    return !file->is_over;
 }
 
 void trace_file_use_index(trace_file *file) {
-    if (file->index || file->status != INQ_READING)
+    if (file->index || file->is_over)
         return;
     file->index = g_array_new(FALSE, FALSE, sizeof(index_entry));
     g_autofree index_entry *entries = g_new(index_entry, INDEX_ENTRY_LIMIT);

@@ -16,12 +16,14 @@ typedef struct trace_file {
     uint8_t *payload;
     GArray *index; /* of index_entry; NULL until someone skips chunks */
     guint index_position;
-    inq_status status;
+    bool is_over;
+    inq_status status; /* which outlasts a rewind */
     char *problem;
 } trace_file;
 
 void trace_file_open(trace_file *file, const char *path);
 void trace_file_close(trace_file *file);
+void trace_file_rewind(trace_file *file);
 
 /* Moves to the next chunk's header, or sets the status and returns false. */
 bool trace_file_next_chunk(trace_file *file);

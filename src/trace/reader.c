@@ -14,6 +14,8 @@ struct inq_trace {
     uint32_t in_batch; /* events that can be decoded before the next check */
     uint32_t in_chunk; /* events of this chunk that follow the batch */
     uint64_t next_number;
+    uint64_t definitions_read, definitions_known; /* the second outlasts a rewind */
+    uint64_t end; /* events of both sorts, if a rewind came after the last */
     bool is_seeking;
     uint64_t sought_number, sought_nanos;
     uint64_t wanted_kinds;
@@ -27,7 +29,7 @@ struct inq_trace {
 
 inq_trace *inq_trace_open(const char *path) {
     inq_trace *trace = g_new0(inq_trace, 1);
-    trace->wanted_kinds = UINT64_MAX;
+    trace->wanted_kinds = trace->end = UINT64_MAX;
     trace->alignment = OBJECT_ALIGNMENT;
     trace->decoder = g_aligned_alloc(1, sizeof(decoder), _Alignof(decoder));
     memset(trace->decoder, 0, offsetof(decoder, model));
@@ -67,7 +69,7 @@ static void reach_end(inq_trace *trace) {
     else if (cause)
         trace_file_end(file, INQ_INCOMPLETE, "the recording stopped early: %s", cause);
     else
-        file->status = INQ_COMPLETE;
+        trace_file_end(file, INQ_COMPLETE, "it is complete");
 }
 
 static void enter_chunk(inq_trace *trace) {
@@ -107,9 +109,10 @@ static __attribute__((noinline)) bool start_batch(inq_trace *trace) {
             return false;
         enter_chunk(trace);
     }
-    trace->in_batch = MIN(trace->in_chunk, BATCH_EVENTS);
+    uint64_t left = trace->end - MIN(trace->end, trace->next_number + trace->definitions_read);
+    trace->in_batch = (uint32_t)MIN(MIN(trace->in_chunk, BATCH_EVENTS), left);
     trace->in_chunk -= trace->in_batch;
-    return true;
+    return left > 0;
 }
 
 static bool define(inq_trace *trace) {
@@ -119,7 +122,12 @@ static bool define(inq_trace *trace) {
         if (__builtin_popcountll(trace->alignment) != 1)
             return false;
     }
-    return dictionary_define(&trace->names, event);
+    bool is_new = trace->definitions_read == trace->definitions_known;
+    if (is_new && !dictionary_define(&trace->names, event))
+        return false;
+    trace->definitions_known += is_new;
+    trace->definitions_read++;
+    return true;
 }
 
 /* Whether a happening's member is in range. For most members this folds to true. */
@@ -228,12 +236,27 @@ void inq_trace_want(inq_trace *trace, uint64_t kinds) {
     trace_file_use_index(&trace->file);
 }
 
+void inq_trace_rewind(inq_trace *trace) {
+    if (trace->file.is_over)
+        trace->end = trace->next_number + trace->definitions_read;
+    trace->event = (inq_event){0};
+    trace->in_batch = trace->in_chunk = 0;
+    trace->next_number = trace->definitions_read = trace->sought_number = trace->sought_nanos = 0;
+    trace->is_seeking = false;
+    trace->wanted_kinds = UINT64_MAX;
+    trace->alignment = OBJECT_ALIGNMENT;
+    memset(trace->decoder, 0, offsetof(decoder, model));
+    generations_clear(&trace->generations);
+    trace->generations.current = 0;
+    trace_file_rewind(&trace->file);
+}
+
 inq_status inq_trace_status(const inq_trace *trace) {
     return trace->file.status;
 }
 
 const char *inq_trace_problem(const inq_trace *trace) {
-    return trace->file.problem;
+    return trace->file.status == INQ_COMPLETE ? NULL : trace->file.problem;
 }
 
 uint64_t inq_trace_size(const inq_trace *trace) {
@@ -262,6 +285,12 @@ const inq_site *inq_trace_site(const inq_trace *trace, inq_site_id id) {
 
 const inq_thread *inq_trace_thread(const inq_trace *trace, inq_thread_id id) {
     return dictionary_thread(&trace->names, id);
+}
+
+inq_limits inq_trace_limits(const inq_trace *trace) {
+    const dictionary *names = &trace->names;
+    return (inq_limits){names->classes->len, names->fields->len, names->methods->len,
+                        names->sites->len};
 }
 
 const char *inq_trace_property(const inq_trace *trace, const char *name) {

@@ -1,0 +1,253 @@
+/*
+ * Finds each object's last mention, in memory that follows the live heap and not the trace.
+ *
+ * The forward pass cuts the trace into epochs of a fixed number of new objects. Most objects are
+ * last named within their own epoch, and soon, so that a 16-bit span says when. Any other mention
+ * is *late*, and goes to a map that is emptied into the file whenever it has grown large.
+ *
+ *     epoch        0           1           2
+ *     ids        [ a b c ]   [ d e f ]   [ g h i ]
+ *     spans      [ 2 0 5 ]   [ 1 3 0 ]   [ 4 1 0 ]
+ *     late                     b@170       b@260 e@275
+ *     overrides    b@260       e@275
+ *
+ * The backward pass reads only ids and late mentions. It carries each object's latest one down to
+ * the epoch of its birth, and leaves it there as an override. All that it carries past a point was
+ * born before that point and is named after it, and so is alive there.
+ */
+#include "heap/future.h"
+
+#include "heap/id_map.h"
+#include "heap/mentions.h"
+#include "heap/spill.h"
+
+enum {
+    EPOCH_OBJECTS = 1 << 15,
+    WINDOW_SIZE = 1 << 16,
+    LATE_LIMIT = 1 << 17,
+};
+
+typedef struct epoch {
+    spilled runs, spans, late, overrides;
+} epoch;
+
+typedef struct id_run {
+    inq_object_id first;
+    uint64_t count;
+} id_run;
+
+typedef struct override {
+    uint64_t index, last_mention;
+} override;
+
+struct future {
+    spill *file;
+    GArray *epochs;
+    id_map mirrors;         /* class ids */
+    GArray *last_instances; /* event numbers, by class id */
+    timeline line;
+};
+
+typedef struct newcomer {
+    inq_object_id id;
+    uint64_t born, last_mention;
+} newcomer;
+
+typedef struct scanner {
+    future *known;
+    uint64_t now, allocated;
+    id_map late;
+    size_t count;
+    newcomer newcomers[EPOCH_OBJECTS];
+    uint16_t window[WINDOW_SIZE]; /* a guess at a newcomer's index, by the low bits of its id */
+    id_run runs[EPOCH_OBJECTS];
+    uint16_t spans[EPOCH_OBJECTS];
+} scanner;
+
+static void end_epoch(scanner *self, bool is_last) {
+    size_t run_count = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        newcomer *each = &self->newcomers[i];
+        uint64_t span = each->last_mention - each->born;
+        self->spans[i] = (uint16_t)span;
+        if (span > UINT16_MAX) {
+            uint64_t *late = id_map_place(&self->late, each->id);
+            *late = MAX(*late, each->last_mention);
+        }
+        id_run *run = run_count ? &self->runs[run_count - 1] : NULL;
+        if (run && each->id == run->first + run->count)
+            run->count++;
+        else
+            self->runs[run_count++] = (id_run){each->id, 1};
+        each->id = 0;
+    }
+    spill *file = self->known->file;
+    epoch ended = {.runs = spill_write(file, self->runs, run_count * sizeof *self->runs),
+                   .spans = spill_write(file, self->spans, self->count * sizeof *self->spans)};
+    if (is_last || self->late.count >= LATE_LIMIT) {
+        g_autoptr(GArray) late = id_map_drain(&self->late);
+        ended.late = spill_write(file, late->data, late->len * sizeof(id_entry));
+    }
+    g_array_append_val(self->known->epochs, ended);
+    self->count = 0;
+}
+
+static inline void mention(void *data, inq_object_id id) {
+    scanner *self = data;
+    newcomer *guess = &self->newcomers[self->window[id % WINDOW_SIZE]];
+    if (id == 0)
+        return;
+    if (guess->id == id)
+        guess->last_mention = self->now;
+    else
+        *id_map_place(&self->late, id) = self->now;
+}
+
+static inline void introduce(scanner *self, const inq_event *event) {
+    if (G_UNLIKELY(self->count == EPOCH_OBJECTS))
+        end_epoch(self, false);
+    self->window[event->object % WINDOW_SIZE] = (uint16_t)self->count;
+    self->newcomers[self->count++] = (newcomer){event->object, self->now, self->now};
+    self->allocated += event->kind == INQ_FOUND ? 0 : event->size;
+    GArray *last_instances = self->known->last_instances;
+    if (G_UNLIKELY(event->class_id >= last_instances->len))
+        g_array_set_size(last_instances, event->class_id + 1);
+    g_array_index(last_instances, uint64_t, event->class_id) = self->now;
+}
+
+static void scan_forward(future *known, inq_trace *trace) {
+    g_autofree scanner *self = g_new0(scanner, 1);
+    self->known = known;
+    id_map_init(&self->late);
+    uint64_t nanos = 0, events = 0;
+    for (const inq_event *event; (event = inq_trace_next(trace));) {
+        if ((int)event->kind < INQ_FIRST_HAPPENING)
+            continue;
+        self->now = events++;
+        if (G_UNLIKELY(timeline_wants(&known->line, self->now)))
+            timeline_add(&known->line, (timeline_tick){nanos, self->allocated});
+        nanos = MAX(nanos, event->nanos);
+        if (introduces_object(event))
+            introduce(self, event);
+        else
+            each_mention(event, mention, self);
+        if (G_UNLIKELY(event->kind == INQ_CLASS_LOAD) && event->object)
+            *id_map_place(&known->mirrors, event->object) = event->class_id;
+    }
+    timeline_end(&known->line, events, (timeline_tick){nanos, self->allocated});
+    end_epoch(self, true);
+    id_map_clear(&self->late);
+}
+
+static void take_overrides(id_map *carried, const GArray *runs, GArray *overrides) {
+    override next = {0};
+    g_array_set_size(overrides, 0);
+    for (guint i = 0; i < runs->len && carried->count; i++) {
+        id_run run = g_array_index(runs, id_run, i);
+        for (uint64_t j = 0; j < run.count; j++, next.index++) {
+            if (!id_map_find(carried, run.first + j)->id)
+                continue;
+            next.last_mention = id_map_take(carried, run.first + j);
+            g_array_append_val(overrides, next);
+        }
+    }
+}
+
+static void scan_backward(future *known) {
+    g_autoptr(GArray) late = g_array_new(FALSE, FALSE, sizeof(id_entry));
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(id_run));
+    g_autoptr(GArray) overrides = g_array_new(FALSE, FALSE, sizeof(override));
+    id_map carried;
+    id_map_init(&carried);
+    for (guint e = known->epochs->len; e-- > 0;) {
+        epoch *each = &g_array_index(known->epochs, epoch, e);
+        spill_read(known->file, each->late, late);
+        while (carried.count + late->len > carried.mask / 2)
+            id_map_grow(&carried); /* first, or entries in the order of their hashes pile up */
+        for (guint i = 0; i < late->len; i++) {
+            id_entry entry = g_array_index(late, id_entry, i);
+            uint64_t *latest = id_map_place(&carried, entry.id);
+            *latest = MAX(*latest, entry.value);
+        }
+        spill_read(known->file, each->runs, runs);
+        take_overrides(&carried, runs, overrides);
+        each->overrides =
+            spill_write(known->file, overrides->data, overrides->len * sizeof(override));
+    }
+    id_map_clear(&carried);
+}
+
+future *future_scan(inq_trace *trace, GError **error) {
+    g_autoptr(future) known = g_new0(future, 1);
+    known->file = spill_new();
+    known->epochs = g_array_new(FALSE, FALSE, sizeof(epoch));
+    known->last_instances = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    id_map_init(&known->mirrors);
+    if (!spill_is_sound(known->file, error))
+        return NULL;
+    inq_trace_rewind(trace);
+    scan_forward(known, trace);
+    scan_backward(known);
+    inq_trace_rewind(trace);
+    return spill_is_sound(known->file, error) ? g_steal_pointer(&known) : NULL;
+}
+
+void future_free(future *known) {
+    spill_free(known->file);
+    g_array_unref(known->epochs);
+    g_array_unref(known->last_instances);
+    id_map_clear(&known->mirrors);
+    g_free(known);
+}
+
+const timeline *future_timeline(const future *known) {
+    return &known->line;
+}
+
+inq_class_id future_mirrored_class(const future *known, inq_object_id mirror) {
+    return (inq_class_id)id_map_find(&known->mirrors, mirror)->value;
+}
+
+uint64_t future_last_instance(const future *known, inq_class_id class_id) {
+    const GArray *numbers = known->last_instances;
+    return class_id < numbers->len ? g_array_index(numbers, uint64_t, class_id) : 0;
+}
+
+struct future_cursor {
+    const future *known;
+    guint epoch, index, override;
+    GArray *spans, *overrides;
+};
+
+future_cursor *future_cursor_new(const future *known) {
+    future_cursor *cursor = g_new(future_cursor, 1);
+    *cursor = (future_cursor){known, .spans = g_array_new(FALSE, FALSE, sizeof(uint16_t)),
+                              .overrides = g_array_new(FALSE, FALSE, sizeof(override))};
+    return cursor;
+}
+
+void future_cursor_free(future_cursor *cursor) {
+    g_array_unref(cursor->spans);
+    g_array_unref(cursor->overrides);
+    g_free(cursor);
+}
+
+uint64_t future_last_mention(future_cursor *cursor, uint64_t born) {
+    if (G_UNLIKELY(cursor->index == cursor->spans->len)) {
+        const future *known = cursor->known;
+        g_assert(cursor->epoch < known->epochs->len);
+        const epoch *next = &g_array_index(known->epochs, epoch, cursor->epoch++);
+        spill_read(known->file, next->spans, cursor->spans);
+        spill_read(known->file, next->overrides, cursor->overrides);
+        cursor->index = cursor->override = 0;
+    }
+    guint index = cursor->index++;
+    uint64_t last = born + g_array_index(cursor->spans, uint16_t, index);
+    if (cursor->override == cursor->overrides->len)
+        return last;
+    const override *late = &g_array_index(cursor->overrides, override, cursor->override);
+    if (late->index != index)
+        return last;
+    cursor->override++;
+    return MAX(last, late->last_mention);
+}

@@ -1,0 +1,173 @@
+/*
+ * Merlin's algorithm (Hertz et al., TOPLAS 2006), with the future known.
+ *
+ * An object is alive while a root, or an object that the trace has yet to name, strongly reaches
+ * it. So it dies at one of three times: when it is last named, when it last loses a reference, or
+ * when the last object that refers to it dies. The replay keeps the later of the first two in
+ * `needed`. Nothing stores into a dead object, so at any later time the references among the dead
+ * are still those that they died with, and the third time can wait for a collection:
+ *
+ *     a (needed 90) -> b (needed 20) -> c (needed 95)        a and b died at 90, and c at 95
+ *
+ * Each dead object takes the greatest stamp among the dead that reach it. Spreading the greatest
+ * stamps first changes each object at most once.
+ */
+#include "heap/lifetimes.h"
+
+enum {
+    SMALL_HEAP = 1 << 20,   /* objects; a larger heap grows by only half between collections */
+    LEAST_GROWTH = 1 << 16, /* objects */
+    DIGIT_BITS = 11,
+};
+
+typedef struct seed {
+    uint64_t stamp;
+    heap_ref ref;
+} seed;
+
+typedef struct collection {
+    live_heap *heap;
+    uint8_t *marks;
+    heap_ref *stack; /* no object is on it twice at once */
+    size_t depth;
+    uint64_t stamp;    /* the one being spread */
+    bool would_spread; /* whether it exceeds that of a dead referent */
+} collection;
+
+typedef void visitor(collection *self, heap_ref target);
+
+typedef struct tie_visit {
+    collection *self;
+    visitor *visit;
+} tie_visit;
+
+static void visit_tie(void *data, G_GNUC_UNUSED live_tie tie, heap_ref target) {
+    const tie_visit *to = data;
+    to->visit(to->self, target);
+}
+
+static inline __attribute__((always_inline)) void each_strong(collection *self, heap_ref ref,
+                                                              visitor *visit) {
+    const live_heap *heap = self->heap;
+    const live_object *object = &heap->objects[ref];
+    const heap_ref *slots = live_slots(heap, object);
+    uint32_t weak = live_weak_slot(heap, object);
+    visit(self, heap->classes[object->class_id].mirror);
+    for (uint32_t slot = 0, count = object->slot_count; slot < count; slot++) {
+        if (slot != weak)
+            visit(self, slots[slot]);
+    }
+    if (G_UNLIKELY(object->is_mirror || object->is_loader))
+        live_each_tie(heap, ref, visit_tie, &(tie_visit){self, visit});
+}
+
+static inline void mark(collection *self, heap_ref ref) {
+    if (self->marks[ref])
+        return;
+    self->marks[ref] = 1;
+    self->stack[self->depth++] = ref;
+    __builtin_prefetch(&self->heap->objects[ref]);
+}
+
+static void mark_root(void *data, const live_root *root) {
+    mark(data, root->ref);
+}
+
+/* The stack serves as a queue, so that each object has been fetched by the time its turn comes. */
+static void mark_living(collection *self) {
+    const live_heap *heap = self->heap;
+    self->marks[0] = 1;
+    live_each_root(heap, mark_root, self);
+    for (size_t i = 0;; i++) {
+        for (size_t next = 0; next < self->depth; next++)
+            each_strong(self, self->stack[next], mark);
+        self->depth = 0;
+        if (i == heap->count)
+            return;
+        heap_ref ref = heap->order[i];
+        if (!self->marks[ref] && live_is_awaited(heap, &heap->objects[ref]))
+            mark(self, ref);
+    }
+}
+
+static inline bool is_behind(const collection *self, heap_ref ref) {
+    return !self->marks[ref] && self->heap->objects[ref].needed < self->stamp;
+}
+
+static inline void notice_behind(collection *self, heap_ref ref) {
+    self->would_spread |= is_behind(self, ref);
+}
+
+static inline void raise_stamp(collection *self, heap_ref ref) {
+    if (!is_behind(self, ref))
+        return;
+    self->heap->objects[ref].needed = self->stamp;
+    self->stack[self->depth++] = ref;
+}
+
+/* A radix sort, earliest first. Returns whichever of the two arrays has the result. */
+static seed *sort_seeds(seed *seeds, seed *spare, size_t count) {
+    uint64_t least = UINT64_MAX, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = MIN(least, seeds[i].stamp);
+        most = MAX(most, seeds[i].stamp);
+    }
+    for (int shift = 0; count && shift < 64 && (most - least) >> shift; shift += DIGIT_BITS) {
+        uint32_t starts[(1 << DIGIT_BITS) + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[((seeds[i].stamp - least) >> shift) % (1 << DIGIT_BITS) + 1]++;
+        for (size_t digit = 1; digit < G_N_ELEMENTS(starts); digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[starts[((seeds[i].stamp - least) >> shift) % (1 << DIGIT_BITS)]++] = seeds[i];
+        seed *sorted = spare;
+        spare = seeds;
+        seeds = sorted;
+    }
+    return seeds;
+}
+
+static void date_deaths(collection *self) {
+    const live_heap *heap = self->heap;
+    g_autofree seed *seeds = g_new(seed, heap->count);
+    size_t count = 0;
+    for (size_t i = 0; i < heap->count; i++) {
+        heap_ref ref = heap->order[i];
+        if (self->marks[ref])
+            continue;
+        self->stamp = heap->objects[ref].needed;
+        self->would_spread = false;
+        each_strong(self, ref, notice_behind);
+        seeds[count] = (seed){self->stamp, ref};
+        count += self->would_spread;
+    }
+    g_autofree seed *spare = g_new(seed, count);
+    const seed *sorted = sort_seeds(seeds, spare, count);
+    while (count-- > 0) {
+        self->stamp = sorted[count].stamp;
+        if (heap->objects[sorted[count].ref].needed == self->stamp)
+            self->stack[self->depth++] = sorted[count].ref;
+        while (self->depth)
+            each_strong(self, self->stack[--self->depth], raise_stamp);
+    }
+}
+
+void lifetimes_collect(lifetimes *self) {
+    live_heap *heap = self->heap;
+    g_autofree uint8_t *marks = g_malloc0(heap->ref_limit);
+    g_autofree heap_ref *stack = g_new(heap_ref, heap->ref_limit);
+    collection state = {heap, marks, .stack = stack};
+    mark_living(&state);
+    if (self->on_death)
+        date_deaths(&state);
+    for (size_t i = 0; self->on_death && i < heap->count; i++) {
+        const live_object *object = &heap->objects[heap->order[i]];
+        if (!marks[heap->order[i]])
+            self->on_death(self->data, object, object->needed);
+    }
+    live_sweep(heap, marks);
+
+    size_t weight = lifetimes_weight(heap);
+    size_t growth = CLAMP(weight, LEAST_GROWTH, SMALL_HEAP);
+    self->collect_at = weight + MAX(growth, weight / 2);
+}
