@@ -34,6 +34,7 @@ endfunction()
 sources_of(core_sources trace classfile input report process binary heap snapshot leaks exchange gc
            jit crash threads redact)
 add_library(inquest-core STATIC ${core_sources})
+target_compile_options(inquest-core PRIVATE -fPIC -fno-semantic-interposition) # for libinquest
 target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZSTD
                                           PkgConfig::ARCHIVE m)
 if(INQUEST_SANITIZE)
@@ -47,6 +48,6 @@ add_executable(inquest ${cli_sources})
 target_link_libraries(inquest PRIVATE inquest-core)
 
 enable_testing()
-foreach(part src/report src/binary src/gc src/agent src/launch tests bench)
+foreach(part src/report src/binary src/heap src/gc src/agent src/launch tests bench)
   add_subdirectory(${part})
 endforeach()

@@ -6,6 +6,11 @@
 
 #include <stdbool.h>
 
+#pragma GCC visibility push(default)
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct inq_trace inq_trace;
 
 /* Names are whatever the recorded program chose: treat them as data. */
@@ -104,5 +109,10 @@ const char *inq_kind_name(inq_kind kind);
 const char *inq_root_kind_name(inq_root_kind kind);
 const char *inq_strength_name(inq_strength strength);
 const char *inq_gap_name(inq_gap gap);
+
+#ifdef __cplusplus
+}
+#endif
+#pragma GCC visibility pop
 
 #endif

@@ -23,11 +23,15 @@ static inline size_t lifetimes_weight(const live_heap *heap) {
     return heap->count + heap->slots_used / (sizeof(live_object) / sizeof(heap_ref));
 }
 
+static inline bool lifetimes_are_due(const lifetimes *self) {
+    return G_UNLIKELY(lifetimes_weight(self->heap) > self->collect_at);
+}
+
 /* Applies an event, and collects often enough for memory to follow the live heap. True if it did.
  */
 static inline bool lifetimes_apply(lifetimes *self, const inq_event *event) {
     live_apply(self->heap, event);
-    if (G_LIKELY(lifetimes_weight(self->heap) <= self->collect_at))
+    if (!lifetimes_are_due(self))
         return false;
     lifetimes_collect(self);
     return true;

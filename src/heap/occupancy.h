@@ -3,6 +3,7 @@
 #define INQUEST_HEAP_OCCUPANCY_H
 
 #include "heap/live.h"
+#include "report/report.h"
 
 typedef struct occupancy_level {
     uint64_t objects, bytes;
@@ -32,5 +33,8 @@ void occupancy_finish(occupancy *self, const live_heap *heap);
 
 /* The number of the event that comes just before a tick. */
 uint64_t occupancy_event_at(const occupancy *self, size_t tick);
+
+/* Adds the series `live`. */
+void occupancy_report(const occupancy *self, report *into);
 
 #endif

@@ -1,6 +1,7 @@
 /* Turns a trace's counts into a report. */
 #include "heap/summary.h"
-#include "heap/summary_counts.h"
+#include "heap/summary_flames.h"
+#include "heap/summary_lifetimes.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,84 +17,18 @@ typedef struct summary {
     summary_amount allocated, stored;
 } summary;
 
-/* What the tallies of a table's row have in common. */
-typedef enum grouping {
-    BY_CLASS,
-    BY_SITE,
-    BY_CONTEXT
-} grouping;
-
-/* Rows go by name, not id, so that a class which two loaders define is counted once. */
-typedef struct row {
-    const char *method, *name; /* `name` is a class or a kind of event */
-    uint32_t line;
-    summary_amount amount;
-} row;
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-static int compare_amounts(summary_amount a, summary_amount b) {
-    return a.bytes != b.bytes ? COMPARE(b.bytes, a.bytes) : COMPARE(b.count, a.count);
-}
-
-static int by_name(const void *one, const void *other) {
-    const row *a = one;
-    const row *b = other;
-    int order = g_strcmp0(a->method, b->method);
-    if (order == 0)
-        order = COMPARE(a->line, b->line);
-    return order ? order : g_strcmp0(a->name, b->name);
-}
-
-static int largest_first(const void *one, const void *other) {
-    return compare_amounts(((const row *)one)->amount, ((const row *)other)->amount);
-}
-
-static void add_amount(summary_amount *sum, summary_amount amount) {
-    sum->count += amount.count;
-    sum->bytes += amount.bytes;
-}
-
-static summary_amount total_of(GHashTable *tallies) {
+static summary_amount total_of(const tallies *all) {
     summary_amount total = {0};
-    g_autoptr(GList) all = g_hash_table_get_keys(tallies);
-    for (const GList *each = all; each; each = each->next)
-        add_amount(&total, ((const summary_tally *)each->data)->amount);
+    for (guint i = 0; i < all->records->len; i++) {
+        summary_amount each = ((const summary_tally *)all->records->pdata[i])->amount;
+        total = (summary_amount){total.count + each.count, total.bytes + each.bytes};
+    }
     return total;
 }
 
-static row row_of(const inq_trace *trace, const summary_tally *tally, grouping by) {
-    row named = {.amount = tally->amount};
-    if (tally->class_id)
-        named.name = inq_trace_class(trace, tally->class_id)->name;
-    inq_site_id id = by == BY_SITE ? tally->site : tally->context;
-    if (by != BY_CLASS && id) {
-        const inq_site *site = inq_trace_site(trace, id);
-        named.method = inq_trace_method(trace, site->method)->name;
-        named.line = site->line;
-    }
-    return named;
-}
-
-/* Largest first, and then by name: GLib's sort is stable. */
-static GArray *rows_of(const inq_trace *trace, GHashTable *tallies, grouping by) {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(row));
-    g_autoptr(GList) all = g_hash_table_get_keys(tallies);
-    for (const GList *each = all; each; each = each->next) {
-        row named = row_of(trace, each->data, by);
-        g_array_append_val(rows, named);
-    }
-    g_array_sort(rows, by_name);
-    row *merged = (row *)rows->data;
-    guint count = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        if (count > 0 && by_name(&merged[count - 1], &merged[i]) == 0)
-            add_amount(&merged[count - 1].amount, merged[i].amount);
-        else
-            merged[count++] = merged[i];
-    }
-    g_array_set_size(rows, count);
-    g_array_sort(rows, largest_first);
+static GArray *rows_of(const inq_trace *trace, const tallies *all, summary_grouping by) {
+    GArray *rows = summary_rows(trace, all, by | BY_CLASS);
+    g_array_sort(rows, summary_largest_first);
     return rows;
 }
 
@@ -112,24 +47,26 @@ static void add_classes(const summary *self) {
     report_table *table = report_add_table(self->into, "classes", "Allocation by class", columns);
     g_autoptr(GArray) rows = rows_of(self->trace, self->counts.allocations, BY_CLASS);
     for (guint i = 0; i < rows->len; i++) {
-        const row *each = &g_array_index(rows, row, i);
+        const summary_row *each = &g_array_index(rows, summary_row, i);
         REPORT_ROW(table, ALLOCATION_CELLS(self, each->amount), report_name(each->name));
     }
 }
 
-static void add_allocators(const summary *self, grouping by, const char *key, const char *title) {
+static void add_allocators(const summary *self, summary_grouping by, const char *key,
+                           const char *title) {
     static const report_column columns[] = {
         ALLOCATION_COLUMNS, {"class", "Class", REPORT_NAME}, {"", "At", REPORT_PLACE}, {0}};
     report_table *table = report_add_table(self->into, key, title, columns);
     g_autoptr(GArray) rows = rows_of(self->trace, self->counts.allocations, by);
     for (guint i = 0; i < rows->len; i++) {
-        const row *each = &g_array_index(rows, row, i);
+        const summary_row *each = &g_array_index(rows, summary_row, i);
         REPORT_ROW(table, ALLOCATION_CELLS(self, each->amount), report_name(each->name),
-                   report_place(each->method, each->line));
+                   by == BY_SITE ? each->site : each->context);
     }
 }
 
-static void add_storers(const summary *self, grouping by, const char *key, const char *title) {
+static void add_storers(const summary *self, summary_grouping by, const char *key,
+                        const char *title) {
     static const report_column columns[] = {{"stores", "Stores", REPORT_COUNT},
                                             {"share", "Share", REPORT_SHARE},
                                             {"", "At", REPORT_PLACE},
@@ -137,18 +74,18 @@ static void add_storers(const summary *self, grouping by, const char *key, const
     report_table *table = report_add_table(self->into, key, title, columns);
     g_autoptr(GArray) rows = rows_of(self->trace, self->counts.stores, by);
     for (guint i = 0; i < rows->len; i++) {
-        const row *each = &g_array_index(rows, row, i);
+        const summary_row *each = &g_array_index(rows, summary_row, i);
         REPORT_ROW(table, report_count(each->amount.count),
                    report_share(each->amount.count, self->stored.count),
-                   report_place(each->method, each->line));
+                   by == BY_SITE ? each->site : each->context);
     }
 }
 
 static int busiest_thread_first(const void *one, const void *other) {
     const summary_thread *a = one;
     const summary_thread *b = other;
-    int order = compare_amounts(a->allocated, b->allocated);
-    return order ? order : COMPARE(a->id, b->id);
+    int order = summary_compare_amounts(a->allocated, b->allocated);
+    return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 
 static void add_threads(const summary *self) {
@@ -181,18 +118,18 @@ static void add_kinds(const summary *self) {
                                             {"share", "Share", REPORT_SHARE},
                                             {"kind", "Kind", REPORT_TEXT},
                                             {0}};
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(row));
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(summary_row));
     for (int kind = INQ_FIRST_HAPPENING; kind < INQ_KIND_LIMIT; kind++) {
-        row counted = {.amount.count = self->counts.by_kind[kind]};
+        summary_row counted = {.amount.count = self->counts.by_kind[kind]};
         if (counted.amount.count > 0) {
             counted.name = inq_kind_name(kind);
             g_array_append_val(rows, counted);
         }
     }
-    g_array_sort(rows, largest_first);
+    g_array_sort(rows, summary_largest_first);
     report_table *table = report_add_table(self->into, "kinds", "Events by kind", columns);
     for (guint i = 0; i < rows->len; i++) {
-        const row *each = &g_array_index(rows, row, i);
+        const summary_row *each = &g_array_index(rows, summary_row, i);
         REPORT_ROW(table, report_count(each->amount.count),
                    report_share(each->amount.count, event_count(&self->counts)),
                    report_text(each->name));
@@ -292,6 +229,7 @@ static void add_totals(const summary *self) {
     report_add_fact(into, "allocated", "Objects allocated", report_count(self->allocated.count));
     report_add_fact(into, "allocated_bytes", "Bytes allocated",
                     report_bytes(self->allocated.bytes));
+    summary_add_live_totals(into, counts);
     report_add_fact(into, "stores", "References stored", report_count(self->stored.count));
     report_add_fact(into, "only_found", "Objects only found", report_count(counts->only_found));
     report_add_fact(into, "collections", "Collections",
@@ -307,17 +245,19 @@ static void add_totals(const summary *self) {
     report_add_fact(into, "trace_bytes", "Trace size", report_bytes(inq_trace_size(self->trace)));
 }
 
-void heap_summarize(inq_trace *trace, report *into) {
-    summary self = {.trace = trace, .into = into, .counts = summary_count(trace)};
+void heap_summarize(inq_trace *trace, const future *known, report *into) {
+    summary self = {.trace = trace, .into = into, .counts = summary_count(trace, known)};
     self.allocated = total_of(self.counts.allocations);
     self.stored = total_of(self.counts.stores);
 
     add_properties(&self);
     add_totals(&self);
+    summary_add_flames(into, trace, self.counts.allocations);
     add_allocators(&self, BY_CONTEXT, "contexts", "Allocation by nearest application frame");
     add_classes(&self);
     add_allocators(&self, BY_SITE, "sites", "Allocation by site");
     add_threads(&self);
+    summary_add_lifetimes(into, trace, &self.counts);
     add_storers(&self, BY_CONTEXT, "store_contexts", "Stores by nearest application frame");
     add_storers(&self, BY_SITE, "store_sites", "Stores by site");
     add_memory(&self);

@@ -2,10 +2,10 @@
 #ifndef INQUEST_HEAP_SUMMARY_H
 #define INQUEST_HEAP_SUMMARY_H
 
-#include "inquest/trace.h"
+#include "heap/future.h"
 #include "report/report.h"
 
 /* Reads the rest of the trace, and adds the summary to the report. */
-void heap_summarize(inq_trace *trace, report *into);
+void heap_summarize(inq_trace *trace, const future *known, report *into);
 
 #endif

@@ -1,17 +1,12 @@
-/* This keeps up with the reader: an event costs an array lookup, and a hash table sees only what
- * the array missed. */
 #include "heap/summary_counts.h"
 
+#include "heap/lifetimes.h"
+
 enum {
-    RECENT_BITS = 14,
+
     PAGE_WORDS = 8,
     PAGE_IDS = PAGE_WORDS * 64
 };
-
-typedef struct tallies {
-    GHashTable *all;
-    summary_tally *recent[1 << RECENT_BITS]; /* by the top bits of their hash */
-} tallies;
 
 /* One bit for each of PAGE_IDS consecutive ids. */
 typedef struct id_page {
@@ -21,7 +16,6 @@ typedef struct id_page {
 
 typedef struct counter {
     summary_counts counts;
-    tallies allocations, stores;
     summary_thread *thread; /* the last one asked for */
     GHashTable *gaps;       /* a set of those in `counts` */
 
@@ -31,33 +25,11 @@ typedef struct counter {
     id_page *page;        /* NULL if there is no such page */
 } counter;
 
-static guint hash_tally(const void *key) {
-    const summary_tally *tally = key;
-    return tally->site * 0x9e3779b1U + tally->context * 0x85ebca77U + tally->class_id * 0xc2b2ae3dU;
-}
-
-static gboolean same_tally(const void *one, const void *other) {
-    const summary_tally *a = one;
-    const summary_tally *b = other;
-    return a->site == b->site && a->context == b->context && a->class_id == b->class_id;
-}
-
-static summary_tally *find_or_add_tally(GHashTable *all, summary_tally key) {
-    summary_tally *tally = g_hash_table_lookup(all, &key);
-    if (!tally) {
-        tally = g_memdup2(&key, sizeof key);
-        g_hash_table_add(all, tally);
-    }
-    return tally;
-}
-
-static inline summary_amount *amount_at(tallies *in, const inq_event *event,
+static inline summary_amount *amount_at(tallies *all, const inq_event *event,
                                         inq_class_id class_id) {
-    summary_tally key = {.site = event->site, .context = event->context, .class_id = class_id};
-    summary_tally **recent = &in->recent[hash_tally(&key) >> (32 - RECENT_BITS)];
-    if (G_UNLIKELY(!*recent || !same_tally(*recent, &key)))
-        *recent = find_or_add_tally(in->all, key);
-    return &(*recent)->amount;
+    summary_tally *tally =
+        tallies_at(all, (tally_key){event->site, event->context, .class_id = class_id});
+    return &tally->amount;
 }
 
 /* For records that start with their 64-bit key. A new one is otherwise zero. */
@@ -166,46 +138,83 @@ static inline void count(counter *self, const inq_event *event) {
     switch (event->kind) {
     case INQ_ALLOC:
     case INQ_ALLOC_ARRAY:
-        add_object(amount_at(&self->allocations, event, event->class_id), event->size);
+        add_object(amount_at(self->counts.allocations, event, event->class_id), event->size);
         add_object(&thread_of(self, event->thread)->allocated, event->size);
         set_found(self, event->object, false);
         break;
     case INQ_STORE:
     case INQ_STORE_ELEMENT:
-        amount_at(&self->stores, event, 0)->count++;
+        amount_at(self->counts.stores, event, 0)->count++;
         break;
     case INQ_COPY:
-        amount_at(&self->stores, event, 0)->count += event->values.count;
+        amount_at(self->counts.stores, event, 0)->count += event->values.count;
         break;
     default:
         count_rare(self, event);
     }
 }
 
-summary_counts summary_count(inq_trace *trace) {
+static inline summary_tally *count_life(summary_counts *counts, const live_object *object,
+                                        uint64_t until, bool has_died) {
+    timeline_tick birth = timeline_at(counts->live.line, object->born + 1);
+    timeline_tick end = timeline_at(counts->live.line, until + 1);
+    summary_tally *tally =
+        tallies_at(counts->allocations,
+                   (tally_key){object->site, object->context, .class_id = object->class_id});
+    double nanos = (double)(int64_t)(end.nanos - birth.nanos);
+    tally->lives.nanos += nanos;
+    tally->lives.byte_nanos += nanos * (double)(int64_t)object->size;
+    tally->lives.age_bytes += (double)(int64_t)(end.allocated - birth.allocated);
+    survival_add(&counts->survival, end.allocated - birth.allocated, object->size, has_died);
+    return tally;
+}
+
+static void count_death(void *data, const live_object *object, uint64_t died) {
+    summary_counts *counts = data;
+    occupancy_add_death(&counts->live, object, died);
+    if (!object->is_found)
+        count_life(counts, object, died, true);
+}
+
+static void count_survivors(summary_counts *counts, const live_heap *heap) {
+    occupancy_finish(&counts->live, heap);
+    for (size_t i = 0; i < heap->count; i++) {
+        const live_object *object = &heap->objects[heap->order[i]];
+        if (!object->is_found)
+            count_life(counts, object, heap->now, false)->lives.survivors++;
+    }
+}
+
+summary_counts summary_count(inq_trace *trace, const future *known) {
     g_autofree counter *self = g_new0(counter, 1);
     g_autoptr(GHashTable) gaps = g_hash_table_new(hash_gap, same_gap);
     g_autoptr(GHashTable) pages = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     self->counts = (summary_counts){
-        .allocations = g_hash_table_new_full(hash_tally, same_tally, g_free, NULL),
-        .stores = g_hash_table_new_full(hash_tally, same_tally, g_free, NULL),
+        .allocations = tallies_new(sizeof(summary_tally)),
+        .stores = tallies_new(sizeof(summary_tally)),
         .threads = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .gaps = g_ptr_array_new_with_free_func(free_gap),
         .memory = g_array_new(FALSE, FALSE, sizeof(summary_memory)),
     };
-    self->allocations.all = self->counts.allocations;
-    self->stores.all = self->counts.stores;
+    occupancy_init(&self->counts.live, future_timeline(known));
     self->gaps = gaps;
     self->found_pages = pages;
 
-    for (const inq_event *event; (event = inq_trace_next(trace));)
+    g_autoptr(live_heap) heap = live_heap_new(trace, known);
+    lifetimes replay = {heap, count_death, .data = &self->counts};
+    for (const inq_event *event; (event = inq_trace_next(trace));) {
         count(self, event);
+        lifetimes_apply(&replay, event);
+    }
+    lifetimes_collect(&replay);
+    count_survivors(&self->counts, heap);
     return self->counts;
 }
 
 void summary_counts_clear(summary_counts *counts) {
-    g_hash_table_unref(counts->allocations);
-    g_hash_table_unref(counts->stores);
+    tallies_free(counts->allocations);
+    tallies_free(counts->stores);
+    occupancy_clear(&counts->live);
     g_hash_table_unref(counts->threads);
     g_ptr_array_unref(counts->gaps);
     g_array_unref(counts->memory);

@@ -3,19 +3,25 @@
 #ifndef INQUEST_HEAP_SUMMARY_COUNTS_H
 #define INQUEST_HEAP_SUMMARY_COUNTS_H
 
-#include "inquest/trace.h"
-
-#include <glib.h>
+#include "heap/survival.h"
+#include "heap/tallies.h"
 
 typedef struct summary_amount {
     uint64_t count, bytes;
 } summary_amount;
 
+/* Sums over some objects. The life of one that outlasts the trace counts up to its end. */
+typedef struct summary_lives {
+    double nanos, byte_nanos;
+    double age_bytes; /* what was allocated during each life */
+    uint64_t survivors;
+} summary_lives;
+
 /* The allocations, or the stored slots, that have a site, a context and a class in common. */
 typedef struct summary_tally {
-    inq_site_id site, context;
-    inq_class_id class_id; /* 0 for stores */
+    tally_key key; /* with no class for stores */
     summary_amount amount;
+    summary_lives lives;
 } summary_tally;
 
 typedef struct summary_thread {
@@ -34,17 +40,19 @@ typedef struct summary_counts {
     uint64_t nanos;
     uint64_t longest_pause_nanos, longest_checkpoint_nanos;
     uint64_t only_found;
-    GHashTable *allocations, *stores; /* sets of summary_tally */
-    GHashTable *threads;              /* a set of summary_thread */
-    GPtrArray *gaps;                  /* of summary_gap, all different, in order of appearance */
-    GArray *memory;                   /* of summary_memory */
+    occupancy live;
+    survival survival;
+    tallies *allocations, *stores; /* of summary_tally */
+    GHashTable *threads;           /* a set of summary_thread */
+    GPtrArray *gaps;               /* of summary_gap, all different, in order of appearance */
+    GArray *memory;                /* of summary_memory */
 } summary_counts;
 
 typedef struct summary_memory {
     uint64_t nanos, resident, limit, heap, metaspace, direct, threads;
 } summary_memory;
 
-summary_counts summary_count(inq_trace *trace);
+summary_counts summary_count(inq_trace *trace, const future *known);
 void summary_counts_clear(summary_counts *counts);
 
 #endif
