@@ -1,0 +1,146 @@
+#include "snapshot/history.h"
+
+#include <stddef.h>
+
+enum {
+    FILTER_SIZE = 1 << 14
+};
+
+/* The members that each kind of event has: the others hold whatever an earlier event left. */
+#define MEMBER_BIT(member) ((unsigned __int128)1 << offsetof(inq_event, member) / sizeof(uint32_t))
+#define OR_MEMBER(coding, member) | MEMBER_BIT(member)
+#define MEMBERS_OF(code, NAME, name, members) [code] = 0 members,
+static const unsigned __int128 members[INQ_KIND_LIMIT] = {INQ_HAPPENINGS(MEMBERS_OF, OR_MEMBER)};
+#define HAS(event, member) (members[(event)->kind] & MEMBER_BIT(member))
+#define GET(event, member) (HAS(event, member) ? (event)->member : 0)
+
+/* These are the recorder's own bookkeeping. */
+static const uint64_t ignored_kinds =
+    INQ_KIND_BIT(INQ_CHECK_OBJECT) | INQ_KIND_BIT(INQ_CHECK_LOCAL) | INQ_KIND_BIT(INQ_SURVIVORS);
+
+typedef struct scanner {
+    const history_query *query;
+    mention_visitor *visit;
+    void *data;
+    GHashTable *indexes;        /* id -> its index + 1 */
+    bool may_want[FILTER_SIZE]; /* by an id's low bits: spares nearly every look-up */
+} scanner;
+
+static mention mention_of(const inq_event *event, uint32_t nth_value) {
+    bool has_list = HAS(event, values) && nth_value < event->values.count;
+    return (mention){
+        .kind = event->kind,
+        .number = event->number,
+        .nanos = event->nanos,
+        .thread = HAS(event, subject) ? event->subject : event->thread,
+        .site = GET(event, site),
+        .context = GET(event, context),
+        .object = GET(event, object),
+        .value = has_list ? event->values.ids[nth_value] : GET(event, value),
+        .field = GET(event, field),
+        .index = GET(event, index) + nth_value,
+        .class_id = HAS(event, root_kind) ? event->root_kind : GET(event, class_id),
+    };
+}
+
+static inline size_t find(const scanner *self, inq_object_id id) {
+    return G_UNLIKELY(self->may_want[id % FILTER_SIZE])
+               ? GPOINTER_TO_SIZE(g_hash_table_lookup(self->indexes, &id))
+               : 0;
+}
+
+static void tell(const scanner *self, const inq_event *event, uint32_t nth_value, size_t object,
+                 size_t value) {
+    mention each = mention_of(event, nth_value);
+    if (value)
+        self->visit(self->data, value - 1, &each);
+    if (object && object != value && (self->query->wants_stores_into || !mention_is_store(&each)))
+        self->visit(self->data, object - 1, &each);
+}
+
+static inline void look_at(const scanner *self, const inq_event *event) {
+    size_t object = HAS(event, object) ? find(self, event->object) : 0;
+    if (!HAS(event, values)) {
+        size_t value = HAS(event, value) ? find(self, event->value) : 0;
+        if (object || value)
+            tell(self, event, 0, object, value);
+        return;
+    }
+    for (uint32_t i = 0; i < event->values.count; i++) {
+        size_t value = find(self, event->values.ids[i]);
+        if (object || value)
+            tell(self, event, i, object, value);
+    }
+}
+
+static const inq_event *next_happening(inq_trace *trace) {
+    const inq_event *event;
+    do
+        event = inq_trace_next(trace);
+    while (event && (int)event->kind < INQ_FIRST_HAPPENING);
+    return event;
+}
+
+void history_scan(inq_trace *trace, const history_query *query, mention_visitor *visit,
+                  void *data) {
+    g_autoptr(GHashTable) indexes = g_hash_table_new(g_int64_hash, g_int64_equal);
+    scanner self = {query, visit, data, .indexes = indexes};
+    for (size_t i = query->count; i-- > 0;) {
+        if (!query->ids[i])
+            continue;
+        g_hash_table_insert(indexes, (void *)&query->ids[i], GSIZE_TO_POINTER(i + 1));
+        self.may_want[query->ids[i] % FILTER_SIZE] = true;
+    }
+    inq_trace_rewind(trace);
+    if (query->from)
+        inq_trace_seek_event(trace, query->from);
+    for (const inq_event *event; (event = next_happening(trace)) && event->number <= query->until;) {
+        if (!(ignored_kinds & INQ_KIND_BIT(event->kind)))
+            look_at(&self, event);
+    }
+}
+
+typedef struct keeper {
+    history *histories;
+    size_t limit;
+} keeper;
+
+/* Forgets all but the last `limit` of the mentions that follow the first `limit`. */
+static void trim(history *self, size_t limit) {
+    if (self->mentions->len <= 2 * limit)
+        return;
+    guint extra = self->mentions->len - 2 * limit;
+    g_array_remove_range(self->mentions, limit, extra);
+    self->left_out += extra;
+}
+
+static void keep_mention(void *data, size_t which, const mention *each) {
+    const keeper *self = data;
+    history *kept = &self->histories[which];
+    g_array_append_vals(kept->mentions, each, 1);
+    if (kept->mentions->len > 3 * self->limit)
+        trim(kept, self->limit);
+}
+
+history *histories_read(inq_trace *trace, const history_query *query, size_t limit) {
+    history *histories = g_new0(history, query->count);
+    for (size_t i = 0; i < query->count; i++)
+        histories[i].mentions = g_array_new(FALSE, FALSE, sizeof(mention));
+    history_scan(trace, query, keep_mention, &(keeper){histories, limit});
+    for (size_t i = 0; i < query->count; i++)
+        trim(&histories[i], limit);
+    return histories;
+}
+
+void histories_free(history *histories, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        g_array_unref(histories[i].mentions);
+    g_free(histories);
+}
+
+mention history_event(inq_trace *trace, uint64_t number) {
+    inq_trace_rewind(trace);
+    inq_trace_seek_event(trace, number);
+    const inq_event *event = next_happening(trace);
+    return event ? mention_of(event, 0) : (mention){0};
+}
