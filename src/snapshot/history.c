@@ -94,7 +94,8 @@ void history_scan(inq_trace *trace, const history_query *query, mention_visitor 
     inq_trace_rewind(trace);
     if (query->from)
         inq_trace_seek_event(trace, query->from);
-    for (const inq_event *event; (event = next_happening(trace)) && event->number <= query->until;) {
+    for (const inq_event *event;
+         (event = next_happening(trace)) && event->number <= query->until;) {
         if (!(ignored_kinds & INQ_KIND_BIT(event->kind)))
             look_at(&self, event);
     }

@@ -1,4 +1,5 @@
-/* What a trace says of a few objects. The replayed heap keeps none of it, so this reads it again. */
+/* What a trace says of a few objects. The replayed heap keeps none of it, so this reads it again.
+ */
 #ifndef INQUEST_SNAPSHOT_HISTORY_H
 #define INQUEST_SNAPSHOT_HISTORY_H
 
@@ -31,7 +32,7 @@ static inline bool mention_is_store(const mention *each) {
 typedef struct history_query {
     const inq_object_id *ids;
     size_t count;
-    uint64_t from, until;  /* the numbers of the first and the last event to look at */
+    uint64_t from, until;   /* the numbers of the first and the last event to look at */
     bool wants_stores_into; /* too, and not only the stores of them */
 } history_query;
 

@@ -3,7 +3,7 @@
 
 typedef struct search {
     root_paths *paths;
-    uint32_t scanned;                  /* of the order */
+    uint32_t scanned;                 /* of the order */
     GArray *waiting[PATH_SORT_COUNT]; /* References whose referents are not yet followed */
 } search;
 

@@ -1,4 +1,5 @@
-/* What a dump's objects hold besides references. It may be secret, so it is kept only on request. */
+/* What a dump's objects hold besides references. It may be secret, so it is kept only on request.
+ */
 #ifndef INQUEST_SNAPSHOT_VALUES_H
 #define INQUEST_SNAPSHOT_VALUES_H
 

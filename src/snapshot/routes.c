@@ -1,0 +1,126 @@
+#include "snapshot/routes.h"
+
+#include "snapshot/naming.h"
+
+enum {
+    LOOK_BACK = 8, /* steps: enough to see two turns of a list with four objects to a link */
+    STEPS_NAMED = 8
+};
+
+typedef struct step {
+    uint32_t parent;
+    const char *edge, *title;
+    uint32_t route;
+} step;
+
+static guint hash_step(const void *key) {
+    const step *each = key;
+    uint64_t mixed = each->parent + (uintptr_t)each->edge * 31 + (uintptr_t)each->title * 1021;
+    return (guint)(mixed * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+}
+
+static gboolean are_equal(const void *first, const void *second) {
+    const step *a = first, *b = second;
+    return a->parent == b->parent && a->edge == b->edge && a->title == b->title;
+}
+
+uint32_t routes_step(const route_set *set, uint32_t parent, const char *edge, const char *title) {
+    const step *known = g_hash_table_lookup(set->by_step, &(step){parent, edge, title, 0});
+    return known ? known->route : 0;
+}
+
+/* The earlier route that this step only comes round to again, or 0. One repeat is no loop, unless
+ * it is direct: it may be a map of maps. */
+static uint32_t loop_of(const route_set *set, const step *next) {
+    const route *holder = route_at(set, next->parent);
+    if (holder->title == next->title && !g_str_has_suffix(next->title, "[]"))
+        return next->parent;
+    uint32_t nearest = 0;
+    uint32_t index = next->parent;
+    for (int i = 0; index && i < LOOK_BACK; i++, index = route_at(set, index)->parent) {
+        if (route_at(set, index)->title != next->title || route_at(set, index)->edge != next->edge)
+            continue;
+        if (nearest)
+            return nearest;
+        nearest = index;
+    }
+    return 0;
+}
+
+static uint32_t take_step(route_set *set, step next, snapshot_node node) {
+    next.route = routes_step(set, next.parent, next.edge, next.title);
+    if (next.route)
+        return next.route;
+    next.route = loop_of(set, &next);
+    if (!next.route) {
+        next.route = set->routes->len;
+        g_array_append_val(set->routes,
+                           ((route){next.parent, next.edge, next.title, .example = node}));
+    }
+    g_hash_table_add(set->by_step, g_memdup2(&next, sizeof next));
+    return next.route;
+}
+
+/* Threads of a pool merge, and so do the lines of a method. */
+static const char *root_step(const snapshot_root *root) {
+    if (root->method)
+        return root->method;
+    bool is_class = root->kind == INQ_ROOT_CLASS_LOADER;
+    return root->is_inferred ? "inferred"
+                             : inq_root_kind_name(is_class ? INQ_ROOT_SYSTEM_CLASS : root->kind);
+}
+
+route_set *routes_find(const root_paths *paths) {
+    const snapshot *heap = paths->heap;
+    route_set *set = g_new(route_set, 1);
+    *set = (route_set){
+        .paths = paths,
+        .routes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(route)), 1),
+        .route_of = g_new0(uint32_t, heap->node_limit),
+        .by_step = g_hash_table_new_full(hash_step, are_equal, g_free, NULL),
+    };
+    for (uint32_t i = 0; i < paths->count; i++) {
+        snapshot_node node = paths->order[i], holder = paths->parent[node];
+        step next = {
+            .parent = set->route_of[holder],
+            .edge = holder ? snapshot_label(heap, holder, paths->edge[node])->name
+                           : root_step(snapshot_root_at(heap, paths->edge[node])),
+            .title = snapshot_shape_of(heap, node)->title,
+        };
+        set->route_of[node] = take_step(set, next, node);
+        route *taken = &g_array_index(set->routes, route, set->route_of[node]);
+        taken->objects++;
+        taken->bytes += heap->sizes[node];
+    }
+    return set;
+}
+
+void routes_free(route_set *set) {
+    g_array_unref(set->routes);
+    g_free(set->route_of);
+    g_hash_table_unref(set->by_step);
+    g_free(set);
+}
+
+char *route_name(const route_set *set, uint32_t index) {
+    GString *text = g_string_new(NULL);
+    for (int named = 0; route_at(set, index)->parent; index = route_at(set, index)->parent) {
+        const route *last = route_at(set, index), *holder = route_at(set, last->parent);
+        if (g_str_equal(last->edge, "[]") || (++named > STEPS_NAMED && holder->parent))
+            continue;
+        g_autofree char *brief = name_briefly(holder->title);
+        const char *arrow = !text->len ? "" : named > STEPS_NAMED + 1 ? " → … → " : " → ";
+        g_autofree char *part = g_strconcat(brief + (g_str_has_prefix(brief, "class ") ? 6 : 0),
+                                            ".", last->edge, arrow, NULL);
+        g_string_prepend(text, part);
+    }
+    const snapshot *heap = set->paths->heap;
+    snapshot_root root = *snapshot_root_at(heap, set->paths->edge[route_at(set, index)->example]);
+    if (!text->len || root.method || root.kind == INQ_ROOT_JNI_GLOBAL || root.kind == INQ_ROOT_VM) {
+        root.thread = NULL;
+        root.line = 0;
+        g_autofree char *start = name_root(heap, &root);
+        g_string_prepend(g_string_prepend(text, text->len ? " → " : ""), start);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,39 @@
+/*
+ * Best paths, merged. Two objects have the same route if their paths pass the same classes and
+ * fields, whatever the array indexes and however many links of a list or a tree.
+ */
+#ifndef INQUEST_SNAPSHOT_ROUTES_H
+#define INQUEST_SNAPSHOT_ROUTES_H
+
+#include "snapshot/paths.h"
+
+typedef struct route {
+    uint32_t parent; /* the route of its holder, which comes earlier; route 0 is the roots */
+    /* The last step. These are interned, so routes can be matched between snapshots. */
+    const char *edge, *title;
+    snapshot_node example; /* the nearest to a root */
+    uint64_t objects, bytes;
+} route;
+
+typedef struct route_set {
+    const root_paths *paths;
+    GArray *routes;
+    uint32_t *route_of; /* by node */
+    GHashTable *by_step;
+} route_set;
+
+route_set *routes_find(const root_paths *paths);
+void routes_free(route_set *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(route_set, routes_free)
+
+static inline const route *route_at(const route_set *set, uint32_t index) {
+    return &g_array_index(set->routes, route, index);
+}
+
+/* The route that goes on from `parent` with this step, or 0. */
+uint32_t routes_step(const route_set *set, uint32_t parent, const char *edge, const char *title);
+
+/* On one line: "Cache.entries → HashMap.table → HashMap$Node[] → ...". The caller frees it. */
+char *route_name(const route_set *set, uint32_t index);
+
+#endif
