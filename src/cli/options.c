@@ -113,3 +113,9 @@ bool cli_close_output(cli_call *call, FILE *out, const char *path, int write_err
         cli_fail(call, "cannot write to %s: %s", output_name(path), g_strerror(write_error));
     return !write_error;
 }
+
+void cli_discard_output(const char *path) {
+    struct stat file;
+    if (!is_standard_output(path) && lstat(path, &file) == 0 && S_ISREG(file.st_mode))
+        unlink(path);
+}

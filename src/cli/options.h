@@ -31,4 +31,7 @@ bool cli_check_output(cli_call *call, const char *path, bool force, const char *
 /* `write_error` is the errno of an earlier failed write, or 0. */
 bool cli_close_output(cli_call *call, FILE *out, const char *path, int write_error);
 
+/* Removes what a failure has left of an output, if that is an ordinary file. */
+void cli_discard_output(const char *path);
+
 #endif

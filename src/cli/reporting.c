@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "report/render.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 static const char *const severity_gates[] = {"error", "warning", "any", NULL};
@@ -99,14 +100,28 @@ static bool wants_colour(void) {
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
+static bool write_page(const reporting *self, cli_call *call) {
+    cli_call own = {0}; /* the call may have an error already, which is not to be lost */
+    FILE *out = cli_open_output(&own, self->html, self->force, NULL);
+    if (out) {
+        report_render_html(call->report, out);
+        if (cli_close_output(&own, out, self->html, ferror(out) ? errno : 0))
+            return true;
+        cli_discard_output(self->html);
+    }
+    cli_say("%s", own.error->message);
+    g_error_free(own.error);
+    return false;
+}
+
 int reporting_show(const reporting *self, cli_call *call, int status) {
     if (self->json)
         report_render_json(call->report, stdout);
     else if (!page_is_printed(self))
         report_render_text(call->report, (report_text_style){wants_colour(), self->rows}, stdout);
     fflush(stdout); /* an error comes after it, even when both go to one file */
-    if (self->html)
-        status = cli_fail(call, "this build cannot write pages yet");
+    if (self->html && !write_page(self, call))
+        return CLI_FAILED;
     for (char **gate = self->gates; gate && *gate && status == CLI_DONE; gate++) {
         if (report_has_finding(call->report, *gate))
             status = CLI_FOUND;

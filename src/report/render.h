@@ -18,5 +18,6 @@ typedef struct report_text_style {
 
 void report_render_text(const report *self, report_text_style style, FILE *out);
 void report_render_json(const report *self, FILE *out);
+void report_render_html(const report *self, FILE *out);
 
 #endif

@@ -280,15 +280,9 @@ static void put_table(page *to, const report_table *table) {
     }
 }
 
-/* The greatest cell of a column in rows [from, end), which must not be empty. */
 static const report_value *peak_of(const report_table *series, size_t column, size_t from,
                                    size_t end) {
-    const report_value *peak = report_cell(series, from, column);
-    for (size_t row = from + 1; row < end; row++) {
-        if (report_magnitude(report_cell(series, row, column)) > report_magnitude(peak))
-            peak = report_cell(series, row, column);
-    }
-    return peak;
+    return report_cell(series, report_peak_row(series, column, from, end), column);
 }
 
 /* Each bar is the peak of its rows, so that no spike is averaged away. */

@@ -1,0 +1,209 @@
+/* Tables and trees. Only the rows in view are in the document, so any size opens at once. */
+"use strict";
+
+const FIRST_ROWS = 15, FIRST_CHILDREN = 6, SMALL_TABLE = 25, SMALL_TREE = 60, MOST_LINES = 3000;
+
+class TableView {
+    /**
+     * @param {Table} table
+     * @param {boolean} isNested
+     */
+    constructor(table, isNested) {
+        this.table = table;
+        this.rows = new Rows(table);
+        const count = this.rows.all.length;
+        const isTree = table.depths.some(depth => depth > 0);
+        this.isWhole = table.whole || count <= (isTree || isNested ? SMALL_TREE : SMALL_TABLE);
+        this.canOpen = isTree || Object.keys(table.under).length > 0;
+        this.leading = Math.max(0, table.columns.findIndex(each => !isQuantity(each) &&
+                                                                   each.type !== "id"));
+        /** @type {Column | null} */
+        this.sorted = null;
+        this.direction = 0;
+        this.lineCount = 0;
+        /** @type {Map<Row, Node>} */
+        this.details = new Map();
+        this.openFirstRows();
+
+        this.status = statusLine();
+        this.heads = table.columns.map(column => html("th",
+            {scope: "col", class: this.classOf(column)},
+            column.label && button(column.label, () => this.sortBy(column))));
+        this.body = html("tbody");
+        const hasHead = table.columns.some(column => column.label);
+        this.element = html("div", {},
+            count > (isNested ? SMALL_TABLE : 8) && controlBar(searchBox(text => this.search(text)),
+                this.canOpen && button("Expand all", () => this.openAll(true)),
+                this.canOpen && button("Collapse all", () => this.openAll(false)), this.status),
+            html("div", {class: "scroller"}, html("table", {},
+                hasHead && html("thead", {}, html("tr", {}, ...this.heads)), this.body)),
+            cutNotice(count, table.total, "rows"));
+        this.search("");
+    }
+
+    openFirstRows() {
+        for (const row of this.isWhole ? this.rows.all : [])
+            row.isOpen = row.children.length > 0;
+        for (let row = this.rows.top.children[0]; row && row.depth < 3; row = row.children[0])
+            row.isOpen = true;
+    }
+
+    /** @param {Column} column */
+    classOf(column) {
+        return isQuantity(column) || column.type === "id" ? "number" : "words";
+    }
+
+    /** @param {boolean} open */
+    openAll(open) {
+        for (const row of this.rows.all)
+            row.isOpen = open;
+        this.draw();
+    }
+
+    /** @param {string} wanted */
+    search(wanted) {
+        const found = formatCount(this.rows.search(wanted));
+        const total = formatCount(this.rows.all.length);
+        this.status.textContent = wanted ? `${found} of ${total} rows` : `${total} rows`;
+        for (const row of wanted ? this.rows.all : [])
+            row.isOpen = row.children.some(child => child.leadsToMatch);
+        this.draw();
+    }
+
+    /**
+     * Goes from the usual direction to the other one, and then back to the table's own order.
+     * @param {Column} column
+     */
+    sortBy(column) {
+        const usual = isQuantity(column) ? -1 : 1;
+        this.direction = column !== this.sorted ? usual : this.direction === usual ? -usual : 0;
+        this.sorted = this.direction ? column : null;
+        this.rows.sort(this.sorted, this.direction);
+        const order = this.direction > 0 ? "ascending" : "descending";
+        this.heads.forEach((head, i) =>
+            head.setAttribute("aria-sort", this.table.columns[i] === this.sorted ? order : "none"));
+        this.draw();
+    }
+
+    /** The column that the rows are ranked by, which gets bars, and its greatest cell. */
+    ranking() {
+        const roots = this.rows.top.children;
+        const column = this.sorted || this.table.columns.find(each => isQuantity(each) &&
+            roots.every((row, i) => i === 0 ||
+                Number(each.cells[row.index]) <= Number(each.cells[roots[i - 1].index])));
+        if (!column || !isQuantity(column) || this.rows.all.length < 3)
+            return null;
+        const sizes = column.cells.map(cell => Math.abs(Number(cell)));
+        return sizes.some(size => size !== sizes[0])
+            ? {column, top: sizes.reduce((a, b) => Math.max(a, b))} : null;
+    }
+
+    /** @param {string} [focusKey] names the control that was used, which is about to be replaced */
+    draw(focusKey) {
+        this.bars = this.ranking();
+        this.body.textContent = "";
+        this.lineCount = 0;
+        this.drawChildren(this.rows.top, false);
+        if (this.lineCount === 0)
+            this.addWideLine("Nothing matches.", "more faint", -1);
+        else if (this.lineCount >= MOST_LINES)
+            this.addWideLine("Search, sort or collapse to see the other rows.", "more faint", -1);
+        const control = this.body.querySelector(`:scope > tr > td > * > [data-key="${focusKey}"]`);
+        if (control instanceof HTMLElement)
+            control.focus({preventScroll: true});
+    }
+
+    /**
+     * @param {Row} parent
+     * @param {boolean} isInsideMatch
+     */
+    drawChildren(parent, isInsideMatch) {
+        const children = parent.children.filter(child => isInsideMatch || child.leadsToMatch);
+        const usual = parent.parent ? FIRST_CHILDREN : FIRST_ROWS;
+        const room = parent.room || (this.isWhole ? Infinity : usual);
+        for (const row of children.slice(0, room)) {
+            if (this.lineCount >= MOST_LINES)
+                return;
+            this.addLine(row);
+            if (row.isOpen)
+                this.drawChildren(row, isInsideMatch || row.matches);
+        }
+        if (children.length > room) {
+            const key = `more${parent.index}`;
+            const more = button(`Show more (${formatCount(children.length - room)} left)`, () => {
+                parent.room = 4 * room;
+                this.draw(key);
+            }, {"data-key": key});
+            this.addWideLine(more, "more", parent.depth);
+        }
+    }
+
+    /**
+     * @param {Child} content
+     * @param {string} kind
+     * @param {number} parentDepth
+     */
+    addWideLine(content, kind, parentDepth) {
+        const skipped = parentDepth < 0 || kind === "detail" ? 0 : this.leading;
+        const box = html("div", {}, content);
+        box.style.setProperty("--depth", String(parentDepth < 0 ? 0 : parentDepth + 2));
+        this.body.append(html("tr", {class: kind}, skipped > 0 && html("td", {colspan: skipped}),
+            html("td", {colspan: this.table.columns.length - skipped}, box)));
+    }
+
+    /** @param {Row} row */
+    addLine(row) {
+        this.lineCount++;
+        const under = this.table.under[row.index];
+        const cells = this.table.columns.map((column, i) => {
+            const content = cellElement(column, row.index);
+            const cell = html("td", {class: this.classOf(column)},
+                this.canOpen && i === this.leading ? this.branch(row, content) : content);
+            if (this.bars && this.bars.column === column) {
+                const share = Math.abs(Number(column.cells[row.index])) / this.bars.top;
+                cell.classList.add("bar");
+                cell.style.setProperty("--share", share.toFixed(3));
+            }
+            return cell;
+        });
+        this.body.append(html("tr", {class: row.matches ? "row" : "row faint"}, ...cells));
+        if (under && row.isOpen) {
+            const detail = this.details.get(row) || nestedParts(under);
+            this.details.set(row, detail);
+            this.addWideLine(detail, "detail", row.depth);
+        }
+    }
+
+    /**
+     * @param {Row} row
+     * @param {Node} content
+     */
+    branch(row, content) {
+        const key = `row${row.index}`;
+        /** @param {boolean} open */
+        const setOpen = open => {
+            row.isOpen = open;
+            this.draw(key);
+        };
+        let line = html("div", {class: "branch"}, html("span", {class: "leaf"}, content));
+        if (row.children.length > 0 || this.table.under[row.index]) {
+            const toggle = button(content, () => setOpen(!row.isOpen),
+                                  {"aria-expanded": String(row.isOpen), "data-key": key});
+            onKeys(toggle, {ArrowRight: () => setOpen(true), ArrowLeft: () => setOpen(false)});
+            line = html("div", {class: "branch"}, toggle);
+        }
+        line.style.setProperty("--depth", String(row.depth));
+        return line;
+    }
+}
+
+/**
+ * A drawing's figures, for those who cannot point at it.
+ * @param {Table} table
+ */
+function asTable(table) {
+    const figures = disclosure("Show as a table",
+                               () => new TableView({...table, total: 0}, false).element);
+    figures.className = "figures";
+    return figures;
+}
