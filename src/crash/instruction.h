@@ -15,11 +15,15 @@ machine *machine_new(const char *arch, uint64_t pc);
 void machine_free(machine *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine, machine_free)
 
-/* Give it every register, named as in the log: RAX, "R8 ", "x10(a0)". */
+/* Give it every register, named as in the log: RAX, "R8 ", "x10(a0)". Then give it "sp", from
+ * "Top of Stack", which Linux on aarch64 lists nowhere else. Of two values the first counts. */
 void machine_set_register(machine *self, slice name, uint64_t value);
 /* Give it the "Instructions: (pc=...)" line and those under it, as they stand, one at a time or
  * together. It knows which ports print words, and when the bytes are a caller's. */
 void machine_read_code(machine *self, slice lines);
+/* Or give it the bytes in the order of memory. `around` is the pc in their heading. */
+void machine_set_code(machine *self, uint64_t around, uint64_t address, const uint8_t *bytes,
+                      size_t count);
 
 typedef enum instruction_kind {
     INSTRUCTION_PLAIN,      /* none of the below; it may access memory */
@@ -63,7 +67,7 @@ typedef enum culprit_kind {
     CULPRIT_NULL,       /* null plus an offset */
     CULPRIT_SMALL,      /* a small number, or a small negative one, used as a pointer */
     CULPRIT_WILD,       /* a pointer that no process can have */
-    CULPRIT_INDEX,      /* a plausible base with a negative or enormous index */
+    CULPRIT_INDEX,      /* a plausible base with an index that reaches beyond 4 GiB */
     CULPRIT_MISALIGNED, /* for an instruction that insists */
     CULPRIT_ZERO_DIVISOR,
     CULPRIT_OVERFLOW, /* the quotient does not fit, as in MIN_VALUE / -1 */
@@ -90,5 +94,9 @@ typedef struct instruction {
 /* `fault_address` is NULL where the system reported none that means anything (SI_KERNEL, all ones
  * on Windows, SIGILL, SIGFPE). The first call that has bytes to decode loads LLVM. Thread-safe. */
 instruction instruction_decode(const machine *state, const uint64_t *fault_address);
+
+struct crash_log;
+/* All of the above in one call. */
+instruction instruction_of_log(const struct crash_log *log);
 
 #endif
