@@ -1,0 +1,197 @@
+#include "binary/symbols.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <libiberty/demangle.h>
+#include <zlib.h>
+
+struct symbols {
+    Dwfl *modules;
+    Dwfl_Callbacks callbacks;
+    char *debug_path;
+    GHashTable *known; /* addresses to their places: libdw searches a symbol table from its start */
+    GStringChunk *names;
+};
+
+static int find_elf(Dwfl_Module *module G_GNUC_UNUSED, void **data, const char *name G_GNUC_UNUSED,
+                    Dwarf_Addr base G_GNUC_UNUSED, char **file, Elf **elf) {
+    const library *owner = *data;
+    if (!owner->file) {
+        *elf = elf_memory((char *)g_bytes_get_data(owner->contents, NULL),
+                          g_bytes_get_size(owner->contents));
+        return -1;
+    }
+    *file = strdup(owner->file);
+    return open(owner->file, O_RDONLY | O_CLOEXEC);
+}
+
+static bool has_checksum(const char *path, uint32_t checksum) {
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    return file && crc32_z(0, (const Bytef *)g_mapped_file_get_contents(file),
+                           g_mapped_file_get_length(file)) == checksum;
+}
+
+/* In place of libdw's standard search, which ends by asking debuginfod servers. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *file, const char *link, GElf_Word checksum, char **found) {
+    int descriptor =
+        dwfl_build_id_find_debuginfo(module, data, name, base, file, link, checksum, found);
+    if (descriptor >= 0 || !file || !link)
+        return descriptor;
+    g_autofree char *directory = g_path_get_dirname(file);
+    g_auto(GStrv) places = g_new0(char *, 4);
+    places[0] = g_build_filename(directory, link, NULL);
+    places[1] = g_build_filename(directory, ".debug", link, NULL);
+    places[2] = g_build_filename("/usr/lib/debug", directory, link, NULL);
+    for (char **place = places; *place; place++) {
+        if (has_checksum(*place, checksum)) {
+            *found = strdup(*place);
+            return open(*place, O_RDONLY | O_CLOEXEC);
+        }
+    }
+    return -1;
+}
+
+symbols *symbols_new(const image *process) {
+    symbols *self = g_new0(symbols, 1);
+    self->debug_path =
+        g_strconcat(process->root ? process->root : "", "/usr/lib/debug:/usr/lib/debug", NULL);
+    self->callbacks = (Dwfl_Callbacks){.find_elf = find_elf,
+                                       .find_debuginfo = find_debug_file,
+                                       .debuginfo_path = &self->debug_path};
+    self->modules = dwfl_begin(&self->callbacks);
+    for (guint i = 0; i < process->libraries->len; i++) {
+        library *each = process->libraries->pdata[i];
+        Dwfl_Module *module =
+            each->contents ? dwfl_report_module(self->modules, each->path, each->start, each->end)
+                           : NULL;
+        void **data;
+        if (dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL, NULL))
+            *data = each;
+    }
+    dwfl_report_end(self->modules, NULL, NULL);
+    self->known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    self->names = g_string_chunk_new(4096);
+    return self;
+}
+
+void symbols_free(symbols *self) {
+    dwfl_end(self->modules);
+    g_hash_table_unref(self->known);
+    g_string_chunk_free(self->names);
+    g_free(self->debug_path);
+    g_free(self);
+}
+
+struct Dwfl *symbols_modules(symbols *self) {
+    return self->modules;
+}
+
+static const char *readable_name(symbols *self, const char *symbol) {
+    if (!symbol)
+        return NULL;
+    g_autofree char *unversioned = g_strndup(symbol, strcspn(symbol, "@"));
+    char *demangled = cplus_demangle(unversioned, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+    const char *name =
+        g_string_chunk_insert_const(self->names, demangled ? demangled : unversioned);
+    free(demangled);
+    return name;
+}
+
+static const char *name_of_inlined(symbols *self, Dwarf_Die *call) {
+    Dwarf_Attribute attribute;
+    const char *linked =
+        dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute));
+    return readable_name(self, linked ? linked : dwarf_diename(call));
+}
+
+static source_place place_of_call(Dwarf_Die *unit, Dwarf_Die *call) {
+    source_place place = {0};
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) == 0 &&
+        dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) == 0 &&
+        dwarf_getsrcfiles(unit, &files, NULL) == 0)
+        place = (source_place){NULL, dwarf_filesrc(files, file, NULL, NULL), (unsigned)line};
+    return place;
+}
+
+/* Clang writes no index of addresses, on which libdw relies. */
+static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bias) {
+    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+    if (unit && dwarf_haspc(unit, address - *bias) > 0)
+        return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));) {
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            break;
+    }
+    return unit;
+}
+
+/* Adds the inlined functions, and returns the place in the function that they are part of. */
+static source_place add_inlined(symbols *self, Dwarf_Die *unit, uint64_t pc, GArray *places) {
+    source_place place = {0};
+    Dwarf_Line *line = dwarf_getsrc_die(unit, pc);
+    int number;
+    if (dwarf_lineno(line, &number) == 0)
+        place = (source_place){NULL, dwarf_linesrc(line, NULL, NULL), (unsigned)number};
+    Dwarf_Die *innermost = NULL, *scopes = NULL;
+    int count =
+        dwarf_getscopes(unit, pc, &innermost) > 0 ? dwarf_getscopes_die(innermost, &scopes) : 0;
+    for (int i = 0; i < count && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
+        if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
+            continue;
+        place.function = name_of_inlined(self, &scopes[i]);
+        g_array_append_val(places, place);
+        place = place_of_call(unit, &scopes[i]);
+    }
+    free(innermost);
+    free(scopes);
+    return place;
+}
+
+const GArray *symbols_at(symbols *self, uint64_t address) {
+    GArray *places = g_hash_table_lookup(self->known, GSIZE_TO_POINTER(address));
+    if (places)
+        return places;
+    places = g_array_new(FALSE, FALSE, sizeof(source_place));
+    g_hash_table_insert(self->known, GSIZE_TO_POINTER(address), places);
+    source_place place = {0};
+    Dwfl_Module *module = dwfl_addrmodule(self->modules, address);
+    if (module) {
+        Dwarf_Addr bias;
+        Dwarf_Die *unit = unit_at(module, address, &bias);
+        if (unit)
+            place = add_inlined(self, unit, address - bias, places);
+        GElf_Off offset;
+        GElf_Sym symbol;
+        const char *name =
+            dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
+        /* In a stripped library, a label without a size is merely the nearest name. */
+        if (name && (symbol.st_size || !offset || unit))
+            place.function = readable_name(self, name);
+    }
+    g_array_append_val(places, place);
+    return places;
+}
+
+void symbols_find(symbols *self, const library *owner, const char *const *names,
+                  uint64_t *addresses) {
+    for (size_t i = 0; names[i]; i++)
+        addresses[i] = 0;
+    Dwfl_Module *module = owner->contents ? dwfl_addrmodule(self->modules, owner->start) : NULL;
+    int count = dwfl_module_getsymtab(module);
+    for (int index = MAX(dwfl_module_getsymtab_first_global(module), 1); index < count; index++) {
+        GElf_Sym symbol;
+        GElf_Addr address;
+        const char *name =
+            dwfl_module_getsym_info(module, index, &symbol, &address, NULL, NULL, NULL);
+        for (size_t i = 0; name && names[i]; i++) {
+            if (strcmp(name, names[i]) == 0)
+                addresses[i] = address;
+        }
+    }
+}
