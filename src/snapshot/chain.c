@@ -1,6 +1,5 @@
 #include "snapshot/chain.h"
 
-#include "snapshot/history.h"
 #include "snapshot/naming.h"
 #include "snapshot/values.h"
 
@@ -80,9 +79,9 @@ typedef struct store_search {
     GPtrArray *links; /* for each, the GPtrArray of the links that leave it */
 } store_search;
 
-static bool is_slot_of(const root_paths *paths, const chain_link *link, const mention *store) {
-    uint32_t edge = paths->edge[link->node];
-    const edge_label *label = snapshot_label(paths->heap, paths->parent[link->node], edge);
+bool chain_is_slot(const root_paths *paths, snapshot_node node, const mention *store) {
+    uint32_t edge = paths->edge[node];
+    const edge_label *label = snapshot_label(paths->heap, paths->parent[node], edge);
     if (label->kind == EDGE_ELEMENT)
         return !store->field && store->index == edge - SNAPSHOT_FIRST_SLOT;
     return label->field && store->field == label->field;
@@ -97,7 +96,7 @@ static void note_store(void *data, size_t which, const mention *each) {
     for (guint i = 0; i < links->len; i++) {
         chain_link *link = links->pdata[i];
         link->holder_is_found |= each->kind == INQ_FOUND;
-        if (!mention_is_store(each) || !is_slot_of(self->paths, link, each))
+        if (!mention_is_store(each) || !chain_is_slot(self->paths, link->node, each))
             continue;
         if (each->value != self->paths->heap->ids[link->node])
             link->store.kind = 0;

@@ -75,3 +75,18 @@ char *name_root(const snapshot *heap, const snapshot_root *root) {
                                root->thread);
     return g_string_free(text, FALSE);
 }
+
+bool is_plumbing(const char *title) {
+    static const char *const collections[] = {"$",     "Map",    "List",  "Set",       "Queue",
+                                              "Deque", "Vector", "Stack", "Hashtable", "Atomic"};
+    const char *brackets = strchr(title, '[');
+    if (brackets)
+        return brackets[2] || strchr(title, '.') || g_ascii_isupper(*title);
+    for (size_t i = 0; g_str_has_prefix(title, "java.util.") && i < G_N_ELEMENTS(collections);
+         i++) {
+        if (strstr(title, collections[i]))
+            return true;
+    }
+    return g_str_has_prefix(title, "java.lang.ThreadLocal$ThreadLocalMap") ||
+           g_str_has_prefix(title, "java.lang.ref.");
+}

@@ -20,5 +20,7 @@ char *name_root(const snapshot *heap, const snapshot_root *root);
 
 /* A cell with the method's whole name; report_none() for site 0. */
 report_value place_of_site(const inq_trace *trace, inq_site_id site);
+/* Whether a class is a collection or a part of one, and so says little of who holds what. */
+bool is_plumbing(const char *title);
 
 #endif

@@ -1,10 +1,11 @@
 #include "snapshot/routes.h"
 
+#include "input/slice.h"
 #include "snapshot/naming.h"
 
 enum {
-    LOOK_BACK = 8, /* steps: enough to see two turns of a list with four objects to a link */
-    STEPS_NAMED = 8
+    LOOK_BACK = 8,  /* steps: enough to see two turns of a list with four objects to a link */
+    STEPS_NAMED = 3 /* besides the first */
 };
 
 typedef struct step {
@@ -102,25 +103,36 @@ void routes_free(route_set *set) {
     g_free(set);
 }
 
-char *route_name(const route_set *set, uint32_t index) {
-    GString *text = g_string_new(NULL);
-    for (int named = 0; route_at(set, index)->parent; index = route_at(set, index)->parent) {
-        const route *last = route_at(set, index), *holder = route_at(set, last->parent);
-        if (g_str_equal(last->edge, "[]") || (++named > STEPS_NAMED && holder->parent))
+/* "Cache.entries" for each step, but for those inside a collection, which tell nothing. */
+static GPtrArray *name_steps(const route_set *set, uint32_t *index) {
+    GPtrArray *steps = g_ptr_array_new_with_free_func(g_free);
+    for (; route_at(set, *index)->parent; *index = route_at(set, *index)->parent) {
+        const route *last = route_at(set, *index), *holder = route_at(set, last->parent);
+        bool is_telling = !is_plumbing(holder->title) || g_str_equal(last->edge, "referent");
+        if (!is_telling && holder->parent)
             continue;
         g_autofree char *brief = name_briefly(holder->title);
-        const char *arrow = !text->len ? "" : named > STEPS_NAMED + 1 ? " → … → " : " → ";
-        g_autofree char *part = g_strconcat(brief + (g_str_has_prefix(brief, "class ") ? 6 : 0),
-                                            ".", last->edge, arrow, NULL);
-        g_string_prepend(text, part);
+        slice name = slice_of(brief);
+        slice_skip(&name, "class ");
+        bool is_element = g_str_equal(last->edge, "[]");
+        g_ptr_array_add(steps, g_strconcat(name.start, is_element ? NULL : ".", last->edge, NULL));
     }
+    return steps;
+}
+
+char *route_name(const route_set *set, uint32_t index) {
+    g_autoptr(GPtrArray) steps = name_steps(set, &index);
     const snapshot *heap = set->paths->heap;
     snapshot_root root = *snapshot_root_at(heap, set->paths->edge[route_at(set, index)->example]);
-    if (!text->len || root.method || root.kind == INQ_ROOT_JNI_GLOBAL || root.kind == INQ_ROOT_VM) {
+    if (!steps->len || set->paths->sort[root.node] != PATH_LASTING) {
         root.thread = NULL;
         root.line = 0;
-        g_autofree char *start = name_root(heap, &root);
-        g_string_prepend(g_string_prepend(text, text->len ? " → " : ""), start);
+        g_ptr_array_add(steps, name_root(heap, &root));
     }
+    GString *text = g_string_new(steps->pdata[steps->len - 1]);
+    if (steps->len > STEPS_NAMED + 1)
+        g_string_append(text, " → …");
+    for (guint i = MIN(steps->len - 1, STEPS_NAMED); i-- > 0;)
+        g_string_append_printf(text, " → %s", (const char *)steps->pdata[i]);
     return g_string_free(text, FALSE);
 }

@@ -33,7 +33,7 @@ static inline const route *route_at(const route_set *set, uint32_t index) {
 /* The route that goes on from `parent` with this step, or 0. */
 uint32_t routes_step(const route_set *set, uint32_t parent, const char *edge, const char *title);
 
-/* On one line: "Cache.entries → HashMap.table → HashMap$Node[] → ...". The caller frees it. */
+/* On one line: "Shop.customers → Customer.orders". The caller frees it. */
 char *route_name(const route_set *set, uint32_t index);
 
 #endif

@@ -82,7 +82,9 @@ void snapshot_root_lasting_class(snapshot *self, snapshot_node mirror, snapshot_
     bool is_built_in = !loader ||
                        g_str_has_prefix(loader_name, "jdk.internal.loader.ClassLoaders$") ||
                        g_str_has_prefix(loader_name, "sun.misc.Launcher$");
-    bool is_hidden = strchr(snapshot_shape_of(self, mirror)->title, '/');
+    const char *title = snapshot_shape_of(self, mirror)->title;
+    bool is_hidden =
+        strchr(title, '/') || strstr(title, "$$Lambda") || strstr(title, "LambdaForm$");
     if (is_built_in && !is_hidden)
         g_array_append_val(self->roots, ((snapshot_root){mirror, .kind = INQ_ROOT_CLASS_LOADER}));
 }

@@ -1,0 +1,128 @@
+#include "cli/dumps.h"
+
+#include "cli/progress.h"
+#include "input/kind.h"
+#include "leaks/dump_leaks.h"
+
+gboolean cli_shows_values, cli_counts_weak;
+
+bool cli_is_dump(const char *path) {
+    if (g_str_equal(path, "-"))
+        return true;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(input) in = input_open(path);
+    return input_kind_of(in) == INPUT_HPROF;
+}
+
+static double fraction_read(const void *bytes) {
+    return hprof_bytes_fraction_read(bytes);
+}
+
+heap_dump *cli_read_dump(cli_call *call, const char *path) {
+    const char *name = g_str_equal(path, "-") ? "standard input" : path;
+    hprof_bytes in;
+    int error = hprof_bytes_open(&in, path);
+    progress_start("Reading the dump", fraction_read, &in);
+    g_autoptr(heap_dump) dump = error ? NULL : hprof_read(&in, name, cli_shows_values);
+    progress_stop();
+    hprof_bytes_close(&in);
+    if (error)
+        cli_fail(call, "%s: cannot open: %s", name, g_strerror(error));
+    else if (!dump->heap)
+        cli_fail(call, "%s%s", dump->problem, dump->millis ? ", and no object comes before" : "");
+    else
+        dump->heap->counts_weak = cli_counts_weak;
+    return dump && dump->heap ? g_steal_pointer(&dump) : NULL;
+}
+
+char *cli_dump_time(const heap_dump *dump) {
+    g_autoptr(GDateTime) time =
+        dump->millis ? g_date_time_new_from_unix_utc((gint64)(dump->millis / 1000)) : NULL;
+    return time ? g_date_time_format(time, "%F %T UTC") : NULL;
+}
+
+static char *quote_if_needed(const char *word) {
+    return g_regex_match_simple("^[\\w.]+$", word, G_REGEX_RAW, 0) ? g_strdup(word)
+                                                                   : g_shell_quote(word);
+}
+
+void cli_advise_recording(const heap_dump *dump, report_finding *finding, const char *class_name) {
+    g_autofree char *main_class = dump->main_class ? quote_if_needed(dump->main_class) : NULL;
+    g_autofree char *subject = class_name ? quote_if_needed(class_name) : NULL;
+    report_add_advice(finding, "a recording, since a dump cannot say which line stored them");
+    report_add_command(finding, "inquest record -o app.inq -- java ...%s%s", main_class ? " " : "",
+                       main_class ? main_class : "");
+    if (subject)
+        report_add_command(finding, "inquest why %s app.inq", subject);
+    else
+        report_add_command(finding, "inquest leaks app.inq");
+}
+
+static void report_loss(report *to, const heap_dump *dump) {
+    bool is_cut = dump->status == INQ_INCOMPLETE;
+    report_finding *finding =
+        is_cut ? report_add_finding(to, REPORT_WARNING, "incomplete_dump",
+                                    "The dump is cut short. This report covers what it holds.")
+               : report_add_finding(to, REPORT_ERROR, "damaged_dump",
+                                    "The dump is damaged. This report stops at the damage.");
+    g_autofree char *read = report_format(report_count(dump->heap->node_limit - 1));
+    g_autofree char *lost = report_format(report_count(dump->lost_references));
+    report_add_evidence(finding, "%s", dump->problem);
+    report_add_evidence(finding, "%s objects were read. %s references lead to ones that are lost.",
+                        read, lost);
+    report_add_evidence(finding,
+                        "%sObjects that nothing here holds count as alive, though some may "
+                        "be garbage.",
+                        dump->has_roots ? "" : "The roots are lost too. ");
+    report_add_detail(finding, "lost_references", report_count(dump->lost_references));
+}
+
+int cli_close_dumps(cli_call *call, heap_dump *first, heap_dump *second, int status) {
+    bool is_complete = true;
+    heap_dump *dumps[] = {first, second};
+    for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++) {
+        g_autoptr(heap_dump) dump = dumps[i];
+        if (!dump || dump->status == INQ_COMPLETE)
+            continue;
+        is_complete = false;
+        if (call->report)
+            report_loss(call->report, dump);
+        else if (dump->status == INQ_INCOMPLETE)
+            cli_say("%s", dump->problem);
+        if (dump->status == INQ_UNREADABLE) {
+            g_clear_error(&call->error);
+            status = cli_fail(call, "%s", dump->problem);
+        }
+    }
+    if (call->report)
+        report_add_fact(call->report, "complete", is_complete ? NULL : "Complete",
+                        report_flag(is_complete));
+    return status;
+}
+
+static report_finding *compare_dumps(cli_call *call, heap_dump *const *dumps) {
+    size_t later = dumps[1]->millis >= dumps[0]->millis;
+    const heap_dump *before = dumps[1 - later], *after = dumps[later];
+    call->report =
+        report_new("Growth from %s to %s", call->operands[1 - later], call->operands[later]);
+    report_add_fact(call->report, "duration_nanos", "Time between",
+                    report_nanos((after->millis - before->millis) * 1000000));
+    return dump_leaks_between(before->heap, after->heap, call->report);
+}
+
+int cli_leaks_of_dumps(cli_call *call) {
+    guint count = g_strv_length(call->operands);
+    if (count > 2 ||
+        (count == 2 && !(cli_is_dump(call->operands[0]) && cli_is_dump(call->operands[1]))))
+        return cli_fail(call, "expected a trace, a heap dump, or two heap dumps to compare");
+    heap_dump *dumps[2] = {cli_read_dump(call, call->operands[0])};
+    if (!dumps[0] || (count == 2 && !(dumps[1] = cli_read_dump(call, call->operands[1]))))
+        return cli_close_dumps(call, dumps[0], NULL, CLI_FAILED);
+    if (count == 1)
+        call->report = report_new("Leak suspects in %s", call->operands[0]);
+    report_finding *first =
+        count == 1 ? dump_leaks_of_one(dumps[0]->heap, call->report) : compare_dumps(call, dumps);
+    cli_advise_recording(dumps[0], first, NULL);
+    return cli_close_dumps(call, dumps[0], dumps[1], CLI_DONE);
+}

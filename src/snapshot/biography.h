@@ -1,0 +1,14 @@
+/* One object of a trace, from its birth to its death. */
+#ifndef INQUEST_SNAPSHOT_BIOGRAPHY_H
+#define INQUEST_SNAPSHOT_BIOGRAPHY_H
+
+#include "heap/future.h"
+#include "report/report.h"
+
+#define STILL_ALIVE UINT64_MAX
+
+/* Adds history[]: each event that names it, each that overwrote a reference to it, and its death,
+ * which is the number of an event. */
+void biography_report(inq_trace *trace, inq_object_id id, uint64_t born, uint64_t died, report *to);
+
+#endif

@@ -1,0 +1,141 @@
+#include "snapshot/retainers.h"
+
+#include "snapshot/naming.h"
+#include "snapshot/values.h"
+
+enum {
+    DEEPEST = 24,
+    WIDEST = 100,
+    ALONE = 10, /* an object stands apart from its siblings if it retains this part of the heap */
+    SMALLEST = 1000, /* a row below the top retains at least this part of the heap */
+};
+
+/* Objects of one class, which the group above holds in the same field or by no direct edge. */
+typedef struct group {
+    const char *title, *field;
+    uint32_t alone; /* the place of its only member, if others may not join */
+    GArray *places;
+    uint32_t largest;
+    uint64_t bytes, retained;
+} group;
+
+typedef struct grouper {
+    const dominator_tree *tree;
+    const root_paths *paths;
+    report_table *table;
+} grouper;
+
+static guint hash_group(const void *key) {
+    const group *each = key;
+    return g_direct_hash(each->title) * 31 + g_direct_hash(each->field) + each->alone;
+}
+
+static gboolean are_equal(const void *first, const void *second) {
+    const group *a = first, *b = second;
+    return a->title == b->title && a->field == b->field && a->alone == b->alone;
+}
+
+static void free_group(void *data) {
+    g_array_unref(((group *)data)->places);
+    g_free(data);
+}
+
+static int compare_groups(const void *first, const void *second) {
+    const group *a = *(group *const *)first, *b = *(group *const *)second;
+    return (a->retained < b->retained) - (a->retained > b->retained);
+}
+
+typedef struct level {
+    GHashTable *by_key;
+    GPtrArray *groups;
+    group *latest;
+} level;
+
+static void join(const grouper *self, level *below, uint32_t parent, uint32_t place) {
+    const dominator_tree *tree = self->tree;
+    snapshot_node node = tree->nodes[place];
+    group key = {.title = dominators_shape(tree, place)->title};
+    if (parent && self->paths->parent[node] == tree->nodes[parent])
+        key.field = snapshot_label(tree->heap, tree->nodes[parent], self->paths->edge[node])->name;
+    if (tree->retained[place] > tree->retained[0] / ALONE)
+        key.alone = place;
+    group *found = below->latest && are_equal(below->latest, &key)
+                       ? below->latest
+                       : g_hash_table_lookup(below->by_key, &key);
+    if (!found) {
+        key.places = g_array_new(FALSE, FALSE, sizeof place);
+        key.largest = place;
+        found = g_memdup2(&key, sizeof key);
+        g_hash_table_add(below->by_key, found);
+        g_ptr_array_add(below->groups, found);
+    }
+    g_array_append_val(found->places, place);
+    found->retained += tree->retained[place];
+    if (tree->retained[place] > tree->retained[found->largest])
+        found->largest = place;
+    below->latest = found;
+}
+
+/* A child of its parent's class is the next link of a list or a tree, and joins the parent. */
+static GPtrArray *split(const grouper *self, group *above) {
+    const dominator_tree *tree = self->tree;
+    g_autoptr(GHashTable) by_key = g_hash_table_new(hash_group, are_equal);
+    level below = {by_key, .groups = g_ptr_array_new_with_free_func(free_group)};
+    for (guint i = 0; i < above->places->len; i++) {
+        uint32_t place = g_array_index(above->places, uint32_t, i);
+        above->bytes += tree->heap->sizes[tree->nodes[place]];
+        FOR_EACH_DOMINATED(child, tree, place) {
+            const snapshot_shape *shape = dominators_shape(tree, child);
+            if (shape->title == above->title && !shape->is_array)
+                g_array_append_val(above->places, child);
+            else
+                join(self, &below, place, child);
+        }
+    }
+    g_ptr_array_sort(below.groups, compare_groups);
+    return below.groups;
+}
+
+static void add_row(const grouper *self, const group *each, size_t depth) {
+    const snapshot *heap = self->tree->heap;
+    snapshot_node node = self->tree->nodes[each->largest];
+    const char *field = g_strcmp0(each->field, "[]") == 0 ? NULL : each->field;
+    g_autofree char *brief = depth ? name_briefly(each->title) : g_strdup(each->title);
+    g_autofree char *label = g_strconcat(field ? field : "", field ? ": " : "", brief, NULL);
+    g_autofree char *id = name_id(heap, node);
+    g_autofree char *value = values_describe(heap, node);
+    REPORT_BRANCH(
+        self->table, depth, report_text(label), report_name(each->title), report_name(field),
+        report_count(each->places->len), report_bytes(each->bytes), report_bytes(each->retained),
+        report_share(each->retained, self->tree->retained[0]), report_name(id), report_text(value));
+}
+
+static void add_groups(const grouper *self, const GPtrArray *groups, size_t depth) {
+    for (guint i = 0; i < MIN(groups->len, WIDEST) && depth < DEEPEST; i++) {
+        group *each = groups->pdata[i];
+        if (depth && each->retained < self->tree->retained[0] / SMALLEST)
+            break;
+        g_autoptr(GPtrArray) below = split(self, each);
+        add_row(self, each, depth);
+        add_groups(self, below, depth + 1);
+    }
+}
+
+/* clang-format off */
+#define TREE_COLUMNS(value)                                                                        \
+    {{NULL, "Object", REPORT_TEXT},          {"class", NULL, REPORT_NAME},                         \
+     {"field", NULL, REPORT_NAME},           {"objects", "Objects", REPORT_COUNT},                 \
+     {"bytes", NULL, REPORT_BYTES},          {"retained", "Retained", REPORT_BYTES},               \
+     {"share", "Share", REPORT_SHARE},       {"id", "Largest", REPORT_NAME},                       \
+     {"value", value, REPORT_TEXT},          {0}}
+/* clang-format on */
+
+void retainers_report(const dominator_tree *tree, const root_paths *paths, report *to) {
+    static const report_column plain[] = TREE_COLUMNS(NULL), with_values[] = TREE_COLUMNS("Value");
+    grouper self = {tree, paths,
+                    report_add_tree(to, "dominators", "What keeps the heap alive",
+                                    tree->heap->values ? with_values : plain)};
+    g_autoptr(GArray) roots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint32_t)), 1);
+    g_autoptr(GPtrArray) top = split(&self, &(group){.places = roots});
+    add_groups(&self, top, 0);
+}
