@@ -35,6 +35,8 @@ sources_of(core_sources trace classfile input report process binary heap snapsho
            jit crash threads redact)
 add_library(inquest-core STATIC ${core_sources})
 target_compile_options(inquest-core PRIVATE -fPIC -fno-semantic-interposition) # for libinquest
+# Packing small structures into vectors stalls on the stores that have just filled them.
+target_compile_options(inquest-core PRIVATE -fno-tree-slp-vectorize)
 target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZSTD
                                           PkgConfig::ARCHIVE m)
 if(INQUEST_SANITIZE)

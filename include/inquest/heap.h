@@ -45,8 +45,9 @@ void inq_heap_free(inq_heap *heap);
 /* The next event, already applied; NULL when there is none. Use it in place of inq_trace_next(). */
 const inq_event *inq_heap_next(inq_heap *heap);
 
-/* The object was alive until event number `died`, and dead after it. Deaths are told some time
- * later, in batches and in no order. The listener may call only inq_heap_nanos_at() on the heap. */
+/* Call this before the first event. The object was alive until event number `died`, and dead after
+ * it. Deaths are told some time later, in batches and in no order. The listener may call only
+ * inq_heap_nanos_at() on the heap. */
 typedef void inq_death_listener(void *data, const inq_object *object, uint64_t died);
 void inq_heap_on_death(inq_heap *heap, inq_death_listener *listener, void *data);
 

@@ -25,6 +25,7 @@ enum {
     EPOCH_OBJECTS = 1 << 15,
     WINDOW_SIZE = 1 << 16,
     LATE_LIMIT = 1 << 17,
+    PENDING_LIMIT = 64,
 };
 
 typedef struct epoch {
@@ -57,12 +58,28 @@ typedef struct scanner {
     future *known;
     uint64_t now, allocated;
     id_map late;
-    size_t count;
+    id_entry pending[PENDING_LIMIT]; /* late mentions, while their places in the map are fetched */
+    size_t pending_count, count;
     newcomer newcomers[EPOCH_OBJECTS];
     uint16_t window[WINDOW_SIZE]; /* a guess at a newcomer's index, by the low bits of its id */
     id_run runs[EPOCH_OBJECTS];
     uint16_t spans[EPOCH_OBJECTS];
 } scanner;
+
+static void settle_pending(scanner *self) {
+    for (size_t i = 0; i < self->pending_count; i++) {
+        uint64_t *late = id_map_place(&self->late, self->pending[i].id);
+        *late = MAX(*late, self->pending[i].value);
+    }
+    self->pending_count = 0;
+}
+
+static inline void add_late(scanner *self, inq_object_id id, uint64_t number) {
+    id_map_prefetch(&self->late, id);
+    self->pending[self->pending_count++] = (id_entry){id, number};
+    if (self->pending_count == PENDING_LIMIT)
+        settle_pending(self);
+}
 
 static void end_epoch(scanner *self, bool is_last) {
     size_t run_count = 0;
@@ -70,10 +87,8 @@ static void end_epoch(scanner *self, bool is_last) {
         newcomer *each = &self->newcomers[i];
         uint64_t span = each->last_mention - each->born;
         self->spans[i] = (uint16_t)span;
-        if (span > UINT16_MAX) {
-            uint64_t *late = id_map_place(&self->late, each->id);
-            *late = MAX(*late, each->last_mention);
-        }
+        if (span > UINT16_MAX)
+            add_late(self, each->id, each->last_mention);
         id_run *run = run_count ? &self->runs[run_count - 1] : NULL;
         if (run && each->id == run->first + run->count)
             run->count++;
@@ -81,6 +96,7 @@ static void end_epoch(scanner *self, bool is_last) {
             self->runs[run_count++] = (id_run){each->id, 1};
         each->id = 0;
     }
+    settle_pending(self);
     spill *file = self->known->file;
     epoch ended = {.runs = spill_write(file, self->runs, run_count * sizeof *self->runs),
                    .spans = spill_write(file, self->spans, self->count * sizeof *self->spans)};
@@ -100,7 +116,7 @@ static inline void mention(void *data, inq_object_id id) {
     if (guess->id == id)
         guess->last_mention = self->now;
     else
-        *id_map_place(&self->late, id) = self->now;
+        add_late(self, id, self->now);
 }
 
 static inline void introduce(scanner *self, const inq_event *event) {
@@ -145,6 +161,7 @@ static void take_overrides(id_map *carried, const GArray *runs, GArray *override
     for (guint i = 0; i < runs->len && carried->count; i++) {
         id_run run = g_array_index(runs, id_run, i);
         for (uint64_t j = 0; j < run.count; j++, next.index++) {
+            id_map_prefetch(carried, run.first + j + PENDING_LIMIT);
             if (!id_map_find(carried, run.first + j)->id)
                 continue;
             next.last_mention = id_map_take(carried, run.first + j);

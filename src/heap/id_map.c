@@ -23,6 +23,12 @@ void id_map_grow(id_map *map) {
     }
 }
 
+static size_t probes_between(const id_map *map, size_t from, size_t to) {
+    const uint64_t inverse = UINT64_C(0xCCCCCCCCCCCCCCCD);
+    G_STATIC_ASSERT(UINT64_C(0xCCCCCCCCCCCCCCCD) * ID_MAP_STRIDE == 1);
+    return (to - from) * inverse & map->mask;
+}
+
 uint64_t id_map_take(id_map *map, inq_object_id id) {
     id_entry *entry = id_map_find(map, id);
     uint64_t value = entry->value;
@@ -30,10 +36,10 @@ uint64_t id_map_take(id_map *map, inq_object_id id) {
         return 0;
     /* Later entries close the hole, unless that would put them before their home. */
     size_t hole = (size_t)(entry - map->entries);
-    for (size_t next = (hole + 1) & map->mask; map->entries[next].id;
-         next = (next + 1) & map->mask) {
+    for (size_t next = (hole + ID_MAP_STRIDE) & map->mask; map->entries[next].id;
+         next = (next + ID_MAP_STRIDE) & map->mask) {
         size_t home = id_map_home(map, map->entries[next].id);
-        if (((next - home) & map->mask) >= ((next - hole) & map->mask)) {
+        if (probes_between(map, home, next) >= probes_between(map, hole, next)) {
             map->entries[hole] = map->entries[next];
             hole = next;
         }

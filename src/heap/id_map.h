@@ -1,10 +1,15 @@
-/* A map from object ids to numbers, for hot paths. Neighbouring ids share a cache line. */
+/* A map from object ids to numbers, for hot paths. Neighbouring ids lie side by side. */
 #ifndef INQUEST_HEAP_ID_MAP_H
 #define INQUEST_HEAP_ID_MAP_H
 
 #include "inquest/events.h"
 
 #include <glib.h>
+
+/* Odd, so that probing reaches every place, and long enough to clear a run of four neighbours. */
+enum {
+    ID_MAP_STRIDE = 5
+};
 
 typedef struct id_entry {
     inq_object_id id; /* 0 in an empty place */
@@ -25,14 +30,19 @@ uint64_t id_map_take(id_map *map, inq_object_id id);
 GArray *id_map_drain(id_map *map);
 
 static inline size_t id_map_home(const id_map *map, inq_object_id id) {
-    return (((id >> 2) * UINT64_C(0x9E3779B97F4A7C15) >> 30 << 2) + (id & 3)) & map->mask;
+    uint64_t hash = (id >> 2) * UINT64_C(0x9E3779B97F4A7C15);
+    return ((hash >> __builtin_clzll(map->mask) & ~UINT64_C(3)) + (id + (hash >> 20)) % 4);
+}
+
+static inline void id_map_prefetch(const id_map *map, inq_object_id id) {
+    __builtin_prefetch(&map->entries[id_map_home(map, id)]);
 }
 
 /* The id's entry, or the empty one where it would go, whose value is 0. */
 static inline id_entry *id_map_find(const id_map *map, inq_object_id id) {
     size_t place = id_map_home(map, id);
     while (map->entries[place].id != id && map->entries[place].id)
-        place = (place + 1) & map->mask;
+        place = (place + ID_MAP_STRIDE) & map->mask;
     return &map->entries[place];
 }
 

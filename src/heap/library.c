@@ -44,7 +44,7 @@ void inq_heap_free(inq_heap *heap) {
 /* Collects before the event, so that all that it names can still be found after it. */
 const inq_event *inq_heap_next(inq_heap *heap) {
     if (lifetimes_are_due(&heap->replay))
-        lifetimes_collect(&heap->replay);
+        lifetimes_collect_some(&heap->replay);
     const inq_event *event = inq_trace_next(heap->replay.heap->trace);
     if (event)
         live_apply(heap->replay.heap, event);

@@ -11,13 +11,18 @@
  *
  * Each dead object takes the greatest stamp among the dead that reach it. Spreading the greatest
  * stamps first changes each object at most once.
+ *
+ * All of this is bound by memory, so the newest few thousand objects are collected by themselves
+ * while they are in the cache. Whatever an old object holds then counts as alive. It may be dead,
+ * but it is dated no less exactly later, since the young dead leave their stamps on it.
  */
 #include "heap/lifetimes.h"
 
 enum {
     SMALL_HEAP = 1 << 20,   /* objects; a larger heap grows by only half between collections */
     LEAST_GROWTH = 1 << 16, /* objects */
-    DIGIT_BITS = 11,
+    NURSERY = 1 << 12,      /* objects */
+    DIGIT_BITS = 8,
 };
 
 typedef struct seed {
@@ -28,10 +33,10 @@ typedef struct seed {
 typedef struct collection {
     live_heap *heap;
     uint8_t *marks;
+    size_t first;    /* of the heap's `order` */
     heap_ref *stack; /* no object is on it twice at once */
     size_t depth;
-    uint64_t stamp;    /* the one being spread */
-    bool would_spread; /* whether it exceeds that of a dead referent */
+    uint64_t stamp; /* the one being spread */
 } collection;
 
 typedef void visitor(collection *self, heap_ref target);
@@ -76,9 +81,7 @@ static void mark_root(void *data, const live_root *root) {
 /* The stack serves as a queue, so that each object has been fetched by the time its turn comes. */
 static void mark_living(collection *self) {
     const live_heap *heap = self->heap;
-    self->marks[0] = 1;
-    live_each_root(heap, mark_root, self);
-    for (size_t i = 0;; i++) {
+    for (size_t i = self->first;; i++) {
         for (size_t next = 0; next < self->depth; next++)
             each_strong(self, self->stack[next], mark);
         self->depth = 0;
@@ -90,19 +93,12 @@ static void mark_living(collection *self) {
     }
 }
 
-static inline bool is_behind(const collection *self, heap_ref ref) {
-    return !self->marks[ref] && self->heap->objects[ref].needed < self->stamp;
-}
-
-static inline void notice_behind(collection *self, heap_ref ref) {
-    self->would_spread |= is_behind(self, ref);
-}
-
+/* Without a branch, which would be a coin toss. */
 static inline void raise_stamp(collection *self, heap_ref ref) {
-    if (!is_behind(self, ref))
-        return;
-    self->heap->objects[ref].needed = self->stamp;
-    self->stack[self->depth++] = ref;
+    uint64_t *needed = &self->heap->objects[ref].needed;
+    self->stack[self->depth] = ref;
+    self->depth += (*needed < self->stamp) & !self->marks[ref];
+    *needed = MAX(*needed, self->stamp);
 }
 
 /* A radix sort, earliest first. Returns whichever of the two arrays has the result. */
@@ -127,47 +123,62 @@ static seed *sort_seeds(seed *seeds, seed *spare, size_t count) {
     return seeds;
 }
 
-static void date_deaths(collection *self) {
+static void tell_deaths(const lifetimes *self, collection state) {
     const live_heap *heap = self->heap;
-    g_autofree seed *seeds = g_new(seed, heap->count);
+    g_autofree seed *seeds = g_new(seed, heap->count - state.first);
     size_t count = 0;
-    for (size_t i = 0; i < heap->count; i++) {
+    for (size_t i = state.first; i < heap->count; i++) {
         heap_ref ref = heap->order[i];
-        if (self->marks[ref])
-            continue;
-        self->stamp = heap->objects[ref].needed;
-        self->would_spread = false;
-        each_strong(self, ref, notice_behind);
-        seeds[count] = (seed){self->stamp, ref};
-        count += self->would_spread;
+        seeds[count] = (seed){heap->objects[ref].needed, ref};
+        count += !heap->marks[ref];
     }
     g_autofree seed *spare = g_new(seed, count);
     const seed *sorted = sort_seeds(seeds, spare, count);
     while (count-- > 0) {
-        self->stamp = sorted[count].stamp;
-        if (heap->objects[sorted[count].ref].needed == self->stamp)
-            self->stack[self->depth++] = sorted[count].ref;
-        while (self->depth)
-            each_strong(self, self->stack[--self->depth], raise_stamp);
+        state.stamp = sorted[count].stamp;
+        state.stack[0] = sorted[count].ref;
+        state.depth = heap->objects[sorted[count].ref].needed == state.stamp;
+        while (state.depth) {
+            heap_ref ref = state.stack[--state.depth];
+            self->on_death(self->data, &heap->objects[ref], state.stamp);
+            each_strong(&state, ref, raise_stamp);
+        }
     }
+}
+
+/* The roots have been marked. */
+static void find_dead(const lifetimes *self, collection *state) {
+    mark_living(state);
+    if (self->on_death)
+        tell_deaths(self, *state);
 }
 
 void lifetimes_collect(lifetimes *self) {
     live_heap *heap = self->heap;
-    g_autofree uint8_t *marks = g_malloc0(heap->ref_limit);
-    g_autofree heap_ref *stack = g_new(heap_ref, heap->ref_limit);
-    collection state = {heap, marks, .stack = stack};
-    mark_living(&state);
-    if (self->on_death)
-        date_deaths(&state);
-    for (size_t i = 0; self->on_death && i < heap->count; i++) {
-        const live_object *object = &heap->objects[heap->order[i]];
-        if (!marks[heap->order[i]])
-            self->on_death(self->data, object, object->needed);
-    }
-    live_sweep(heap, marks);
+    g_autofree heap_ref *stack = g_new(heap_ref, heap->count + 1);
+    collection state = {heap, heap->marks, .stack = stack};
+    memset(heap->marks + 1, 0, heap->ref_limit - 1);
+    live_each_root(heap, mark_root, &state);
+    find_dead(self, &state);
+    live_sweep(heap, heap->marks);
 
     size_t weight = lifetimes_weight(heap);
     size_t growth = CLAMP(weight, LEAST_GROWTH, SMALL_HEAP);
-    self->collect_at = weight + MAX(growth, weight / 2);
+    self->collect_at = weight + NURSERY;
+    self->collect_all_at = weight + MAX(growth, weight / 2);
+}
+
+bool lifetimes_collect_some(lifetimes *self) {
+    live_heap *heap = self->heap;
+    if (lifetimes_weight(heap) > self->collect_all_at) {
+        lifetimes_collect(self);
+        return true;
+    }
+    g_autofree heap_ref *stack = g_new(heap_ref, heap->count - heap->old_count + 1);
+    collection state = {heap, heap->marks, heap->old_count, .stack = stack};
+    size_t frames = live_each_young_root(heap, mark_root, &state);
+    find_dead(self, &state);
+    live_sweep_young(heap);
+    self->collect_at = lifetimes_weight(heap) + NURSERY + frames;
+    return false;
 }

@@ -11,12 +11,15 @@ typedef struct lifetimes {
     live_heap *heap;
     death_listener *on_death; /* or NULL */
     void *data;
-    size_t collect_at; /* a weight; may start as 0 */
+    size_t collect_at, collect_all_at; /* weights, which start as 0 */
 } lifetimes;
 
 /* Reports and sweeps all that is dead by now, in no particular order. Each died since the last
- * collection. The heap then holds exactly the live objects. */
+ * call. The heap then holds exactly the live objects. */
 void lifetimes_collect(lifetimes *self);
+
+/* Collects only the youngest objects, unless the heap has grown much. True if it collected all. */
+bool lifetimes_collect_some(lifetimes *self);
 
 /* The memory that a heap takes, in objects. */
 static inline size_t lifetimes_weight(const live_heap *heap) {
@@ -27,14 +30,11 @@ static inline bool lifetimes_are_due(const lifetimes *self) {
     return G_UNLIKELY(lifetimes_weight(self->heap) > self->collect_at);
 }
 
-/* Applies an event, and collects often enough for memory to follow the live heap. True if it did.
- */
+/* Applies an event, and collects often enough for memory to follow the live heap. True if it
+ * collected all. */
 static inline bool lifetimes_apply(lifetimes *self, const inq_event *event) {
     live_apply(self->heap, event);
-    if (!lifetimes_are_due(self))
-        return false;
-    lifetimes_collect(self);
-    return true;
+    return lifetimes_are_due(self) && lifetimes_collect_some(self);
 }
 
 #endif

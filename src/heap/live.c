@@ -7,9 +7,10 @@
 #include <string.h>
 
 enum {
-    WINDOW_SIZE = 1 << 14,
-    BRIEF_SPAN = 1 << 15, /* events */
+    WINDOW_SIZE = 1 << 17,
+    BRIEF_SPAN = 1 << 18, /* events */
     FIRST_CAPACITY = 1 << 8,
+    PREFETCH_AHEAD = 8,
 };
 
 /* Most objects are named only briefly. Those are found by their id's low bits, and need no map. */
@@ -29,6 +30,7 @@ struct live_inside {
     size_t capacity, slot_capacity;
     heap_ref *vacant;
     size_t vacant_count;
+    GArray *remembered; /* of size_t: the slots of old objects that have held young ones */
     id_map listed;
     window_entry window[WINDOW_SIZE];
 };
@@ -73,6 +75,7 @@ static void grow_objects(live_heap *heap) {
     g_assert(in->capacity < UINT32_MAX); /* which would take 300 GB */
     heap->objects = g_renew(live_object, heap->objects, in->capacity);
     heap->order = g_renew(heap_ref, heap->order, in->capacity);
+    heap->marks = g_renew(uint8_t, heap->marks, in->capacity);
     in->vacant = g_renew(heap_ref, in->vacant, in->capacity);
 }
 
@@ -90,10 +93,12 @@ live_heap *live_heap_new(inq_trace *trace, const future *known) {
     layouts_init(&in->fields, trace);
     live_roots_init(&in->roots, heap);
     id_map_init(&in->listed);
+    in->remembered = g_array_new(FALSE, FALSE, sizeof(size_t));
     lay_out_classes(heap);
     grow_objects(heap);
     grow_slots(heap);
     heap->objects[0] = (live_object){0}; /* null has no slots, and takes any stamp */
+    heap->marks[0] = 1;
     return heap;
 }
 
@@ -105,11 +110,13 @@ void live_heap_free(live_heap *heap) {
     id_map_clear(&in->listed);
     g_free(in->field_slots);
     g_free(in->vacant);
+    g_array_unref(in->remembered);
     g_free(in);
     g_free(heap->objects);
     g_free(heap->slots);
     g_free(heap->classes);
     g_free(heap->order);
+    g_free(heap->marks);
     g_free(heap);
 }
 
@@ -166,6 +173,9 @@ static void introduce(live_heap *heap, const inq_event *event) {
         grow_objects(heap);
     heap_ref ref = in->vacant_count ? in->vacant[--in->vacant_count] : (heap_ref)heap->ref_limit++;
     heap->newest = heap->order[heap->count++] = ref;
+    heap->marks[ref] = 0;
+    if (in->vacant_count >= PREFETCH_AHEAD)
+        __builtin_prefetch(&heap->objects[in->vacant[in->vacant_count - PREFETCH_AHEAD]], 1);
 
     const live_class *class = &heap->classes[event->class_id];
     bool is_found = event->kind == INQ_FOUND;
@@ -204,6 +214,8 @@ static inline void set_slot(live_heap *heap, const inq_event *event, heap_ref ho
     heap_ref *place = &live_slots(heap, object)[slot];
     if (*place && slot != live_weak_slot(heap, object))
         live_let_go(heap, *place);
+    if (heap->marks[holder] > heap->marks[value] && heap->marks[*place])
+        g_array_append_vals(heap->inside->remembered, &(size_t){object->first_slot + slot}, 1);
     *place = value;
     if (!heap->objects[value].first_stored)
         heap->objects[value].first_stored = event->context;
@@ -222,6 +234,8 @@ static void load_class(live_heap *heap, const inq_event *event) {
         return;
     class->mirror = mirror;
     class->loader = find(heap, event->loader);
+    live_roots_pin(&heap->inside->roots, mirror);
+    live_roots_pin(&heap->inside->roots, class->loader);
 }
 
 void live_apply(live_heap *heap, const inq_event *event) {
@@ -289,7 +303,15 @@ void live_each_root(const live_heap *heap, void (*visit)(void *data, const live_
     live_roots_each(&heap->inside->roots, visit, data);
 }
 
-static void vacate(live_heap *heap, heap_ref ref) {
+size_t live_each_young_root(const live_heap *heap, void (*visit)(void *data, const live_root *root),
+                            void *data) {
+    const GArray *remembered = heap->inside->remembered;
+    for (guint i = 0; i < remembered->len; i++)
+        visit(data, &(live_root){.ref = heap->slots[g_array_index(remembered, size_t, i)]});
+    return live_roots_each_young(&heap->inside->roots, visit, data);
+}
+
+static inline void vacate(live_heap *heap, heap_ref ref) {
     struct live_inside *in = heap->inside;
     live_object *object = &heap->objects[ref];
     if (object->is_listed)
@@ -308,10 +330,12 @@ static void slide(live_heap *heap, live_object *object, const uint8_t *keeps) {
         to[slot] = keeps[from[slot]] ? from[slot] : 0;
 }
 
-void live_sweep(live_heap *heap, const uint8_t *keeps) {
+static void sweep_from(live_heap *heap, size_t first, const uint8_t *keeps) {
     size_t count = heap->count;
-    heap->count = heap->slots_used = 0;
-    for (size_t i = 0; i < count; i++) {
+    if (first < count)
+        heap->slots_used = heap->objects[heap->order[first]].first_slot;
+    heap->count = first;
+    for (size_t i = first; i < count; i++) {
         heap_ref ref = heap->order[i];
         if (keeps[ref]) {
             heap->order[heap->count++] = ref;
@@ -320,6 +344,17 @@ void live_sweep(live_heap *heap, const uint8_t *keeps) {
             vacate(heap, ref);
         }
     }
+    heap->old_count = heap->count;
+    g_array_set_size(heap->inside->remembered, 0);
+    g_array_set_size(heap->inside->roots.pinned, 0);
+}
+
+void live_sweep_young(live_heap *heap) {
+    sweep_from(heap, heap->old_count, heap->marks);
+}
+
+void live_sweep(live_heap *heap, const uint8_t *keeps) {
+    sweep_from(heap, 0, keeps);
     for (size_t id = inq_trace_limits(heap->trace).classes; id-- > 0;) {
         live_class *class = &heap->classes[id];
         class->mirror = keeps[class->mirror] ? class->mirror : 0;

@@ -69,6 +69,10 @@ typedef struct live_heap {
     size_t slots_used;
     heap_ref newest;
 
+    /* For sweeping only the young. Until something is marked, none of this costs anything. */
+    uint8_t *marks;   /* by heap_ref: 1 for null and the old, and 0 for a new object */
+    size_t old_count; /* the first of `order` */
+
     /* If set, called before any event changes or rewrites a slot, while it has its old value. */
     void (*before_store)(void *listener, const inq_event *event, heap_ref holder, uint32_t slot,
                          heap_ref value);
@@ -126,5 +130,12 @@ void live_each_root(const live_heap *heap, void (*visit)(void *data, const live_
 
 /* Removes every object whose entry in `keeps` is 0. Any slot or root that held one becomes null. */
 void live_sweep(live_heap *heap, const uint8_t *keeps);
+
+/* Visits each young object that an old one or a root may hold, and perhaps others. Returns how many
+ * threads and frames it looked at. */
+size_t live_each_young_root(const live_heap *heap, void (*visit)(void *data, const live_root *root),
+                            void *data);
+/* Removes the young objects that are not marked. The rest are then old. */
+void live_sweep_young(live_heap *heap);
 
 #endif

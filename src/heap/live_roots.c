@@ -18,6 +18,7 @@ void live_roots_init(live_roots *roots, live_heap *heap) {
         .heap = heap,
         .has_frames = g_new0(bool, inq_trace_limits(heap->trace).methods),
         .threads = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .pinned = g_array_new(FALSE, FALSE, sizeof(heap_ref)),
         .standing = g_hash_table_new(NULL, NULL),
         .loaded = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
     };
@@ -32,6 +33,12 @@ void live_roots_clear(live_roots *roots) {
     g_hash_table_unref(roots->threads);
     g_hash_table_unref(roots->standing);
     g_hash_table_unref(roots->loaded);
+    g_array_unref(roots->pinned);
+}
+
+void live_roots_pin(live_roots *roots, heap_ref ref) {
+    if (!roots->heap->marks[ref])
+        g_array_append_val(roots->pinned, ref);
 }
 
 static void hold(live_roots *roots, live_root root, uint32_t snapshot) {
@@ -41,6 +48,7 @@ static void hold(live_roots *roots, live_root root, uint32_t snapshot) {
         g_hash_table_insert(roots->threads, GSIZE_TO_POINTER(root.thread), held);
     }
     g_array_append_vals(held, &(held_root){root, snapshot}, 1);
+    live_roots_pin(roots, root.ref);
 }
 
 static void add_to_snapshot(live_roots *roots, const inq_event *event) {
@@ -104,6 +112,8 @@ static void count_standing(live_roots *roots, const inq_event *event, int change
         g_hash_table_insert(counts, key, GINT_TO_POINTER(count));
     else
         g_hash_table_remove(counts, key);
+    live_roots_pin(roots, ref);
+    live_roots_pin(roots, loader);
 }
 
 void live_roots_apply(live_roots *roots, const inq_event *event) {
@@ -146,16 +156,34 @@ void live_roots_apply(live_roots *roots, const inq_event *event) {
     stacks_apply(&roots->frames, event);
 }
 
-static void each_local(const thread_stack *stack, void (*visit)(void *data, const live_root *root),
-                       void *data) {
-    for (const stack_frame *frame = stack->frames; frame < stack->frames + stack->depth; frame++) {
-        for (uint32_t slot = 0; slot < frame->slot_count; slot++) {
-            live_root root = {(heap_ref)stack_slot(stack, frame, slot), INQ_ROOT_STACK,
-                              stack->thread, .method = frame->method};
-            if (root.ref)
-                visit(data, &root);
+/* Returns how many threads and frames there are. */
+static size_t each_local(const live_roots *roots, void (*visit)(void *data, const live_root *root),
+                         void *data) {
+    size_t count = 0;
+    GHashTableIter each;
+    void *value;
+    for (g_hash_table_iter_init(&each, roots->frames.threads);
+         g_hash_table_iter_next(&each, NULL, &value);) {
+        const thread_stack *stack = value;
+        count += 1 + stack->depth;
+        for (size_t depth = 0; depth < stack->depth; depth++) {
+            const stack_frame *frame = &stack->frames[depth];
+            for (uint32_t slot = 0; slot < frame->slot_count; slot++) {
+                live_root root = {(heap_ref)stack_slot(stack, frame, slot), INQ_ROOT_STACK,
+                                  stack->thread, .method = frame->method};
+                if (root.ref)
+                    visit(data, &root);
+            }
         }
     }
+    return count;
+}
+
+size_t live_roots_each_young(const live_roots *roots,
+                             void (*visit)(void *data, const live_root *root), void *data) {
+    for (guint i = 0; i < roots->pinned->len; i++)
+        visit(data, &(live_root){.ref = g_array_index(roots->pinned, heap_ref, i)});
+    return each_local(roots, visit, data);
 }
 
 void live_roots_each(const live_roots *roots, void (*visit)(void *data, const live_root *root),
@@ -172,9 +200,7 @@ void live_roots_each(const live_roots *roots, void (*visit)(void *data, const li
                 visit(data, &g_array_index(held, held_root, i).root);
         }
     }
-    for (g_hash_table_iter_init(&each, roots->frames.threads);
-         g_hash_table_iter_next(&each, NULL, &value);)
-        each_local(value, visit, data);
+    each_local(roots, visit, data);
 }
 
 void live_roots_each_class(const live_roots *roots, heap_ref loader,

@@ -12,6 +12,7 @@ typedef struct live_roots {
     GHashTable *threads;  /* a GArray of what snapshots gave each thread; 0 has those of none */
     GHashTable *standing; /* how often each root was added, by its ref and kind */
     GHashTable *loaded;   /* for each loader, how often each of its classes was added */
+    GArray *pinned;       /* the young objects that anything but a slot or a local has held */
     uint32_t snapshot;    /* how many have begun */
     uint32_t replaced_kinds;
 } live_roots;
@@ -21,9 +22,12 @@ void live_roots_clear(live_roots *roots);
 
 /* Takes any event. */
 void live_roots_apply(live_roots *roots, const inq_event *event);
+void live_roots_pin(live_roots *roots, heap_ref ref);
 
 void live_roots_each(const live_roots *roots, void (*visit)(void *data, const live_root *root),
                      void *data);
+size_t live_roots_each_young(const live_roots *roots,
+                             void (*visit)(void *data, const live_root *root), void *data);
 void live_roots_each_class(const live_roots *roots, heap_ref loader,
                            void (*visit)(void *data, live_tie tie, heap_ref target), void *data);
 void live_roots_sweep(live_roots *roots, const uint8_t *keeps);

@@ -25,11 +25,10 @@ typedef struct counter {
     id_page *page;        /* NULL if there is no such page */
 } counter;
 
-static inline summary_amount *amount_at(tallies *all, const inq_event *event,
-                                        inq_class_id class_id) {
+static inline void count_stores(counter *self, const inq_event *event, uint32_t count) {
     summary_tally *tally =
-        tallies_at(all, (tally_key){event->site, event->context, .class_id = class_id});
-    return &tally->amount;
+        tallies_at(self->counts.stores, (tally_key){event->site, .context = event->context});
+    tally->amount.count += count;
 }
 
 /* For records that start with their 64-bit key. A new one is otherwise zero. */
@@ -138,16 +137,16 @@ static inline void count(counter *self, const inq_event *event) {
     switch (event->kind) {
     case INQ_ALLOC:
     case INQ_ALLOC_ARRAY:
-        add_object(amount_at(self->counts.allocations, event, event->class_id), event->size);
+
         add_object(&thread_of(self, event->thread)->allocated, event->size);
         set_found(self, event->object, false);
         break;
     case INQ_STORE:
     case INQ_STORE_ELEMENT:
-        amount_at(self->counts.stores, event, 0)->count++;
+        count_stores(self, event, 1);
         break;
     case INQ_COPY:
-        amount_at(self->counts.stores, event, 0)->count += event->values.count;
+        count_stores(self, event, event->values.count);
         break;
     default:
         count_rare(self, event);
@@ -162,6 +161,7 @@ static inline summary_tally *count_life(summary_counts *counts, const live_objec
         tallies_at(counts->allocations,
                    (tally_key){object->site, object->context, .class_id = object->class_id});
     double nanos = (double)(int64_t)(end.nanos - birth.nanos);
+    add_object(&tally->amount, object->size);
     tally->lives.nanos += nanos;
     tally->lives.byte_nanos += nanos * (double)(int64_t)object->size;
     tally->lives.age_bytes += (double)(int64_t)(end.allocated - birth.allocated);

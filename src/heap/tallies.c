@@ -1,14 +1,10 @@
 #include "heap/tallies.h"
 
-static gboolean same_key(const void *one, const void *other) {
-    return memcmp(one, other, sizeof(tally_key)) == 0;
-}
-
 tallies *tallies_new(size_t record_size) {
     tallies *all = g_new0(tallies, 1);
     all->record_size = record_size;
     all->records = g_ptr_array_new_with_free_func(g_free);
-    all->by_key = g_hash_table_new(tally_hash, same_key);
+    all->by_key = g_hash_table_new(tally_hash, tally_keys_match);
     return all;
 }
 

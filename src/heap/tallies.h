@@ -6,7 +6,6 @@
 #include "inquest/events.h"
 
 #include <glib.h>
-#include <string.h>
 
 enum {
     TALLIES_RECENT_BITS = 14
@@ -33,14 +32,20 @@ void *tallies_look_up(tallies *all, tally_key key);
 
 static inline guint tally_hash(const void *tally) {
     const tally_key *key = tally;
-    return key->site * 0x9e3779b1U + key->context * 0x85ebca77U + key->first_stored * 0x27d4eb2fU +
-           key->class_id * 0xc2b2ae3dU;
+    uint64_t places = key->site | (uint64_t)key->context << 24 | (uint64_t)key->first_stored << 44;
+    return (guint)((places ^ (uint64_t)key->class_id << 36) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+}
+
+static inline gboolean tally_keys_match(const void *one, const void *other) {
+    const tally_key *a = one, *b = other;
+    return a->site == b->site && a->context == b->context && a->first_stored == b->first_stored &&
+           a->class_id == b->class_id;
 }
 
 /* A new record is zero but for its key. */
 static inline void *tallies_at(tallies *all, tally_key key) {
     tally_key **recent = &all->recent[tally_hash(&key) >> (32 - TALLIES_RECENT_BITS)];
-    if (G_UNLIKELY(!*recent || memcmp(*recent, &key, sizeof key) != 0))
+    if (G_UNLIKELY(!*recent || !tally_keys_match(*recent, &key)))
         *recent = tallies_look_up(all, key);
     return *recent;
 }
