@@ -1,0 +1,192 @@
+#include "jit/names.h"
+
+#include "jit/tag.h"
+#include "report/unicode.h"
+
+#include <xxhash.h>
+
+struct jit_names {
+    GStringChunk *texts;
+    GHashTable *words, *classes, *methods; /* by the log's spelling */
+    GHashTable *method_index;              /* by ours */
+    GPtrArray *patterns;
+    bool pattern_has_signature;
+};
+
+static guint hash_slice(gconstpointer key) {
+    const slice *text = key;
+    return (guint)XXH3_64bits(text->start, text->length);
+}
+
+static gboolean equal_slices(gconstpointer a, gconstpointer b) {
+    return slice_equal(*(const slice *)a, *(const slice *)b);
+}
+
+static GHashTable *new_index(void) {
+    return g_hash_table_new_full(hash_slice, equal_slices, g_free, NULL);
+}
+
+static void remember(GHashTable *index, slice text, const void *meaning) {
+    slice *key = g_malloc(sizeof *key + text.length);
+    *key = (slice){memcpy(key + 1, text.start, text.length), text.length};
+    g_hash_table_insert(index, key, (void *)meaning);
+}
+
+/* A slash before a digit is part of a hidden class's name: Foo$$Lambda/0x0000123. */
+static void use_dots(char *name) {
+    for (char *at = name; (at = strchr(at, '/')); at++) {
+        if (!g_ascii_isdigit(at[1]))
+            *at = '.';
+    }
+}
+
+/* A pattern may leave out the package, and the outer class. */
+static void compile_pattern(jit_names *names, const char *text) {
+    g_autoptr(GString) pattern = g_string_new(text);
+    g_string_replace(pattern, "::", ".", 0);
+    g_string_replace(pattern, "#", ".", 0);
+    use_dots(pattern->str);
+    names->pattern_has_signature = strchr(text, '(');
+    static const char *const prefixes[] = {"", "*.", "*$"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        g_autofree char *whole =
+            g_strconcat(prefixes[i], pattern->str, names->pattern_has_signature ? "*" : "", NULL);
+        g_autofree char *valid = unicode_repair(whole);
+        g_ptr_array_add(names->patterns, g_pattern_spec_new(valid));
+    }
+}
+
+static bool is_wanted(const jit_names *names, const jit_method *method) {
+    if (!names->patterns->len)
+        return false;
+    g_autofree char *class_name = g_strndup(method->name, method->class_length);
+    g_autofree char *name =
+        g_strconcat(method->name, names->pattern_has_signature ? method->signature : "", NULL);
+    use_dots(name);
+    for (guint i = 0; i < names->patterns->len; i++) {
+        if (g_pattern_spec_match_string(names->patterns->pdata[i], name) ||
+            g_pattern_spec_match_string(names->patterns->pdata[i], class_name))
+            return true;
+    }
+    return false;
+}
+
+jit_names *jit_names_new(const char *pattern) {
+    jit_names *names = g_new(jit_names, 1);
+    *names = (jit_names){
+        .texts = g_string_chunk_new(1 << 16),
+        .words = new_index(),
+        .classes = new_index(),
+        .methods = new_index(),
+        .method_index = g_hash_table_new(g_str_hash, g_str_equal),
+        .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free),
+    };
+    if (pattern)
+        compile_pattern(names, pattern);
+    return names;
+}
+
+void jit_names_free(jit_names *names) {
+    g_string_chunk_free(names->texts);
+    g_hash_table_unref(names->words);
+    g_hash_table_unref(names->classes);
+    g_hash_table_unref(names->methods);
+    g_hash_table_unref(names->method_index);
+    g_ptr_array_unref(names->patterns);
+    g_free(names);
+}
+
+static char *decode(slice text) {
+    g_autoptr(GString) plain = g_string_sized_new(text.length);
+    text_unescape(plain, text);
+    return unicode_repair(plain->str);
+}
+
+static const char *intern(jit_names *names, GHashTable *index, slice text) {
+    if (!text.start)
+        return NULL;
+    const char *word = g_hash_table_lookup(index, &text);
+    if (word)
+        return word;
+    g_autofree char *decoded = decode(text);
+    if (index == names->classes)
+        use_dots(decoded);
+    word = g_string_chunk_insert_const(names->texts, decoded);
+    remember(index, text, word);
+    return word;
+}
+
+const char *jit_word(jit_log *log, slice text) {
+    return intern(log->names, log->names->words, text);
+}
+
+const char *jit_class_word(jit_log *log, slice text) {
+    return intern(log->names, log->names->classes, text);
+}
+
+const char *jit_trap_reason(jit_log *log, slice text, jit_compiler compiler) {
+    slice first_meaning;
+    if (!text.length)
+        text = slice_of("unknown");
+    else if (compiler == JIT_GRAAL && slice_is(text, "null_assert_or_unreached0"))
+        text = slice_of("unreached");
+    else if (slice_cut(&text, "_or_", &first_meaning))
+        text = compiler == JIT_GRAAL ? text : first_meaning;
+    return jit_word(log, text);
+}
+
+/* A method's name may have spaces and parentheses, so the signature is found from the right. */
+static jit_method *add_method(jit_log *log, char *text) {
+    jit_names *names = log->names;
+    jit_method *method = g_new0(jit_method, 1);
+    g_hash_table_insert(names->method_index, g_string_chunk_insert(names->texts, text), method);
+    char *signature = g_strrstr(text, " (");
+    if (signature)
+        *signature++ = '\0';
+    method->signature =
+        g_string_chunk_insert_const(names->texts, signature ? g_strdelimit(signature, ".", '/') : "");
+    method->class_length = (uint32_t)strcspn(text, " ");
+    if (text[method->class_length])
+        text[method->class_length] = '.';
+    method->name = g_string_chunk_insert(names->texts, text);
+    method->is_watched = is_wanted(names, method);
+    if (method->is_watched)
+        method->uses = g_array_new(FALSE, FALSE, sizeof(jit_use));
+    g_ptr_array_add(log->methods, method);
+    return method;
+}
+
+jit_method *jit_method_of(jit_log *log, slice text) {
+    if (!text.length)
+        return log->unknown_method;
+    jit_method *method = g_hash_table_lookup(log->names->methods, &text);
+    if (method)
+        return method;
+    g_autofree char *decoded = decode(text);
+    use_dots(decoded);
+    method = g_hash_table_lookup(log->names->method_index, decoded);
+    if (!method)
+        method = add_method(log, decoded);
+    remember(log->names->methods, text, method);
+    return method;
+}
+
+bool jit_is_jdk_method(const jit_method *method) {
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    for (size_t i = 0; i < G_N_ELEMENTS(packages); i++) {
+        if (g_str_has_prefix(method->name, packages[i]))
+            return true;
+    }
+    return false;
+}
+
+char *jit_stable_name(const jit_method *method) {
+    static GRegex *serial_numbers;
+    if (!serial_numbers)
+        serial_numbers = g_regex_new("[/+](0x[0-9a-f]+|\\d+)|(?<=\\$\\$Lambda)\\$\\d+|"
+                                     "(?<=\\$Proxy|\\.proxy|Accessor)\\d+|"
+                                     "lambda\\$[^$(]*\\K\\$\\d+",
+                                     G_REGEX_OPTIMIZE, 0, NULL);
+    g_autofree char *whole = g_strconcat(method->name, method->signature, NULL);
+    return g_regex_replace_literal(serial_numbers, whole, -1, 0, "", 0, NULL);
+}

@@ -1,0 +1,131 @@
+#include "jit/tag.h"
+
+#include <math.h>
+
+enum {
+    SLOTS = 512, /* sparse, so that an unknown name nearly always meets an empty one */
+    MAX_DIGITS = 18,
+    ESCAPE_LENGTH = 6
+};
+
+#define ELEMENT_NAME(name) [TAG_##name] = {#name, sizeof #name - 1},
+static const slice element_names[] = {JIT_ELEMENTS(ELEMENT_NAME)};
+static uint8_t elements[SLOTS];
+
+static unsigned slot_of(slice name) {
+    return (name.length * 41 + (uint8_t)name.start[0] * 11 + (uint8_t)slice_end(name)[-1]) % SLOTS;
+}
+
+__attribute__((constructor)) static void index_elements(void) {
+    for (unsigned element = TAG_OTHER + 1; element < TAG_LIMIT; element++) {
+        unsigned slot = slot_of(element_names[element]);
+        while (elements[slot])
+            slot = (slot + 1) % SLOTS;
+        elements[slot] = element;
+    }
+}
+
+static jit_element element_named(slice name) {
+    if (!name.length)
+        return TAG_OTHER;
+    unsigned slot = slot_of(name);
+    while (elements[slot] && !slice_equal(element_names[elements[slot]], name))
+        slot = (slot + 1) % SLOTS;
+    return elements[slot];
+}
+
+void tag_open(jit_tag *tag, slice text) {
+    tag->is_end = text.length && *text.start == '/';
+    const char *name = text.start + tag->is_end, *end = slice_end(text), *at = name;
+    while (at < end && *at > '/')
+        at++;
+    tag->element = element_named(slice_between(name, at));
+    tag->rest = slice_between(at, end);
+    tag->count = 0;
+}
+
+void tag_split(jit_tag *tag) {
+    const char *at = tag->rest.start, *end = slice_end(tag->rest);
+    unsigned count = 0;
+    while (count < TAG_ATTRIBUTE_LIMIT) {
+        while (at < end && (uint8_t)*at <= ' ')
+            at++;
+        const char *open = end - at > 2 ? memchr(at + 1, '\'', (size_t)(end - at - 1)) : NULL;
+        const char *close = open ? memchr(open + 1, '\'', (size_t)(end - open - 1)) : NULL;
+        if (!close)
+            break;
+        tag->attributes[count].name = slice_between(at, open - 1);
+        tag->attributes[count++].value = slice_between(open + 1, close);
+        at = close + 1;
+    }
+    tag->count = count;
+}
+
+static bool is_digit_at(slice text, size_t offset) {
+    return offset < text.length && (unsigned)(text.start[offset] - '0') <= 9;
+}
+
+int64_t text_integer(slice text, int64_t otherwise) {
+    bool is_negative = text.length && *text.start == '-';
+    if (!is_digit_at(text, is_negative))
+        return otherwise;
+    int64_t value = 0;
+    for (size_t i = is_negative; is_digit_at(text, i) && i < MAX_DIGITS; i++)
+        value = value * 10 + (text.start[i] - '0');
+    return is_negative ? -value : value;
+}
+
+double text_real(slice text) {
+    double value = 0, divisor = 1;
+    size_t i = 0;
+    for (; is_digit_at(text, i); i++)
+        value = value * 10 + (text.start[i] - '0');
+    if (i < text.length && (text.start[i] == '.' || text.start[i] == ',')) {
+        for (i++; is_digit_at(text, i); i++, divisor *= 10)
+            value = value * 10 + (text.start[i] - '0');
+    }
+    if (i + 1 < text.length && text.start[i] == 'e') {
+        slice exponent = slice_from(text, i + 1 + (text.start[i + 1] == '+'));
+        value *= pow(10, (double)text_integer(exponent, 0));
+    }
+    return isfinite(value / divisor) ? value / divisor : 0;
+}
+
+static bool take_entity(GString *out, slice *text) {
+    static const char *const entities[][2] = {
+        {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}, {"&apos;", "'"}, {"&quot;", "\""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(entities); i++) {
+        if (slice_skip(text, entities[i][0])) {
+            g_string_append(out, entities[i][1]);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A surrogate comes out as the JVM's own three bytes, which the report joins to its pair. */
+static bool take_code_unit(GString *out, slice *text) {
+    if (text->length < ESCAPE_LENGTH || !slice_starts(*text, "\\u"))
+        return false;
+    gunichar unit = 0;
+    for (size_t i = 2; i < ESCAPE_LENGTH; i++) {
+        if (!g_ascii_isxdigit(text->start[i]))
+            return false;
+        unit = unit << 4 | (gunichar)g_ascii_xdigit_value(text->start[i]);
+    }
+    g_string_append_unichar(out, unit ? unit : 0xFFFD);
+    *text = slice_from(*text, ESCAPE_LENGTH);
+    return true;
+}
+
+void text_unescape(GString *out, slice text) {
+    while (text.length) {
+        if (take_entity(out, &text) || take_code_unit(out, &text))
+            continue;
+        size_t plain = 1;
+        while (plain < text.length && text.start[plain] != '&' && text.start[plain] != '\\')
+            plain++;
+        g_string_append_len(out, text.start, (gssize)plain);
+        text = slice_from(text, plain);
+    }
+}
