@@ -1,6 +1,7 @@
 /*
  * Finds the compilation that a stretch of disassembly belongs to, and keeps it if the method is
- * watched. Newer JDKs wrap it in a tag. JDK 8 prints it bare, before the nmethod tag of its address.
+ * watched. Newer JDKs wrap it in a tag. JDK 8 prints it bare, before the nmethod tag of its
+ * address.
  */
 #ifndef INQUEST_JIT_ASSEMBLY_H
 #define INQUEST_JIT_ASSEMBLY_H

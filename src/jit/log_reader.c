@@ -43,6 +43,7 @@ static void take_outer_tag(log_reader *reader, const jit_tag *tag) {
     } else {
         jit_read_stamp(reader->log, tag);
         reader->log->is_complete |= tag->element == TAG_hotspot_log_done;
+        reader->log->has_exited |= tag->element == TAG_destroy_vm;
     }
 }
 
@@ -106,6 +107,7 @@ static void take_tag(log_reader *reader, slice text) {
     case TAG_hotspot_log:
     case TAG_hotspot_log_done:
     case TAG_tty_done:
+    case TAG_destroy_vm:
     case TAG_thread_logfile:
     case TAG_compilation_log:
         tag_split(&tag);

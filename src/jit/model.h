@@ -35,7 +35,8 @@ typedef enum jit_verdict {
     JIT_REFUSED,
 } jit_verdict;
 
-/* A node of an inline tree. The first is the compiled method, and a parent precedes its children. */
+/* A node of an inline tree. The first is the compiled method, and a parent precedes its children.
+ */
 typedef struct jit_call {
     jit_method *callee;
     const char *reason;       /* HotSpot's words, or the intrinsic's name; NULL if it gave none */
@@ -195,6 +196,7 @@ typedef struct jit_options {
 typedef struct jit_log {
     char *name, *version;
     bool is_from_jfr, is_complete;
+    bool has_exited; /* in good order, as the JVM does when its last thread ends */
     jit_options options;
     jit_time end;
 

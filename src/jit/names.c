@@ -143,8 +143,8 @@ static jit_method *add_method(jit_log *log, char *text) {
     char *signature = g_strrstr(text, " (");
     if (signature)
         *signature++ = '\0';
-    method->signature =
-        g_string_chunk_insert_const(names->texts, signature ? g_strdelimit(signature, ".", '/') : "");
+    method->signature = g_string_chunk_insert_const(
+        names->texts, signature ? g_strdelimit(signature, ".", '/') : "");
     method->class_length = (uint32_t)strcspn(text, " ");
     if (text[method->class_length])
         text[method->class_length] = '.';

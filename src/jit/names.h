@@ -1,4 +1,5 @@
-/* One copy of each word and method, however the log's JDK spells it. They last as long as the log. */
+/* One copy of each word and method, however the log's JDK spells it. They last as long as the log.
+ */
 #ifndef INQUEST_JIT_NAMES_H
 #define INQUEST_JIT_NAMES_H
 

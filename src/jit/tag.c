@@ -37,7 +37,7 @@ static jit_element element_named(slice name) {
 void tag_open(jit_tag *tag, slice text) {
     tag->is_end = text.length && *text.start == '/';
     const char *name = text.start + tag->is_end, *end = slice_end(text), *at = name;
-    while (at < end && *at > '/')
+    while (at<end && * at> '/')
         at++;
     tag->element = element_named(slice_between(name, at));
     tag->rest = slice_between(at, end);

@@ -12,14 +12,16 @@
 
 /* The elements that we read. */
 #define JIT_ELEMENTS(X)                                                                            \
-    X(bc) X(call) X(method) X(klass) X(type) X(parse) X(inline_success) X(inline_fail) X(branch)   \
-    X(virtual_call) X(intrinsic) X(late_inline) X(observe) X(hot_throw) X(eliminate_allocation)    \
-    X(eliminate_lock) X(eliminate_boxing) X(replace_string_concat) X(failure) X(code_cache)        \
-    X(task) X(task_done) X(start_compile_thread) X(jvms) X(uncommon_trap) X(task_queued)           \
-    X(nmethod) X(make_not_entrant) X(deoptimized) X(dependency_failed) X(make_not_compilable)      \
-    X(code_cache_full) X(sweeper) X(print_nmethod) X(opto_assembly) X(writer) X(thread_logfile)    \
-    X(hotspot_log) X(hotspot_log_done) X(release) X(info) X(args) X(flags) X(tty_done)             \
-    X(compilation_log)
+    X(bc)                                                                                          \
+    X(call) X(method) X(klass) X(type) X(parse) X(inline_success) X(inline_fail) X(branch)         \
+        X(virtual_call) X(intrinsic) X(late_inline) X(observe) X(hot_throw)                        \
+            X(eliminate_allocation) X(eliminate_lock) X(eliminate_boxing) X(replace_string_concat) \
+                X(failure) X(code_cache) X(task) X(task_done) X(start_compile_thread) X(jvms)      \
+                    X(uncommon_trap) X(task_queued) X(nmethod) X(make_not_entrant) X(deoptimized)  \
+                        X(dependency_failed) X(make_not_compilable) X(code_cache_full) X(sweeper)  \
+                            X(print_nmethod) X(opto_assembly) X(writer) X(thread_logfile)          \
+                                X(hotspot_log) X(hotspot_log_done) X(release) X(info) X(args)      \
+                                    X(flags) X(tty_done) X(compilation_log) X(destroy_vm)
 
 #define JIT_ELEMENT_CONSTANT(name) TAG_##name,
 typedef enum jit_element {

@@ -37,7 +37,7 @@ struct tree_builder {
     jit_log *log;
     task_ids *ids;
     GArray *calls, *remarks, *frames;
-    GArray *path;        /* of the late_inline being read, innermost first */
+    GArray *path; /* of the late_inline being read, innermost first */
     bool is_reading_path;
     bool remark_wants_place;
     uint32_t late_call;
@@ -226,8 +226,8 @@ static jit_remark *add_remark(tree_builder *builder, jit_remark_kind kind, const
     const frame *top = top_frame(builder);
     jit_remark remark = {kind, {builder->log->unknown_method, JIT_NO_BCI}, text, 0, 0};
     if (builder->calls->len)
-        remark.place = (jit_place){call_at(builder, top ? top->node : 0)->callee,
-                                   top ? top->bci : JIT_NO_BCI};
+        remark.place =
+            (jit_place){call_at(builder, top ? top->node : 0)->callee, top ? top->bci : JIT_NO_BCI};
     g_array_append_val(builder->remarks, remark);
     return &g_array_index(builder->remarks, jit_remark, builder->remarks->len - 1);
 }

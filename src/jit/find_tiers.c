@@ -1,0 +1,170 @@
+/* Hot methods that never get optimized code: forbidden, failed, too big, or still waiting. */
+#include "jit/diagnosis.h"
+#include "jit/sites.h"
+
+enum {
+    HUGE_METHOD = 8000, /* HugeMethodLimit, in bytes */
+    LONG_WAIT = 10000,
+    FAR_PAST_THRESHOLD = 100 * JIT_HOT_CALLS,
+    NAMES_SHOWN = 3
+};
+
+static void find_disabled_optimizer(jit_diagnosis *self) {
+    const jit_options *options = &self->view->log->options;
+    bool stops_early = options->stop_level && options->stop_level < JIT_TOP_LEVEL;
+    if (!options->is_interpreted && !stops_early)
+        return;
+    report_finding *finding =
+        jit_add_finding(self, (jit_subject){REPORT_WARNING, "no_optimizer", NULL, 1}, "%s",
+                        stops_early ? "C2 is switched off" : "The JIT is switched off");
+    if (stops_early)
+        report_add_evidence(finding,
+                            "The JVM ran with -XX:TieredStopAtLevel=%d, so only C1 compiled.",
+                            options->stop_level);
+    else
+        report_add_evidence(finding, "The JVM's options let it only interpret.");
+    report_add_advice(finding,
+                      "Remove `%s` where speed after start-up matters. IDEs and build "
+                      "tools often add it.",
+                      stops_early ? "-XX:TieredStopAtLevel" : "-Xint");
+}
+
+static const jit_compilation *last_failure(const jit_method *method) {
+    const jit_compilation *failed = NULL;
+    for (const jit_compilation *code = method->compilations; code; code = code->next) {
+        if (code->outcome == JIT_FAILED && jit_is_optimizing(code))
+            failed = code;
+    }
+    return failed;
+}
+
+static void add_ban(jit_diagnosis *self, const jit_ban *ban) {
+    jit_view *view = self->view;
+    const jit_method *method = ban->method;
+    report_finding *finding = jit_add_finding(
+        self, (jit_subject){REPORT_WARNING, "not_compilable", method, 1}, "%s gave up on %s%s",
+        ban->level > 0 ? "The optimizing compiler" : "The JIT", ban->is_osr ? "the loops of " : "",
+        method->name);
+    const jit_compilation *failed = last_failure(method);
+    const char *reason = failed && failed->failure ? failed->failure : ban->reason;
+    report_add_detail(finding, "reason", report_text(reason));
+    report_add_evidence(finding,
+                        "It was made not compilable at %s: %s. It has %s bytes of bytecode.",
+                        view_moment(view, ban->time), reason ? reason : "no reason is logged",
+                        view_count(view, method->bytes));
+    uint32_t losses = jit_churn_of(method).invalidations;
+    if (losses)
+        report_add_evidence(finding, "It had lost its optimized code %s.",
+                            view_times(view, losses));
+    report_add_advice(finding, "It stays in C1 code or the interpreter for good. Split it, so that "
+                               "the hot part is small and plain.");
+    jit_suggest_method(self, finding, method);
+}
+
+static void add_exclusions(jit_diagnosis *self, const GPtrArray *methods) {
+    const jit_method *first = methods->pdata[0];
+    report_finding *finding =
+        jit_add_finding(self, (jit_subject){REPORT_WARNING, "excluded", first, methods->len},
+                        "Compile commands keep %s hot method%s from being optimized",
+                        view_count(self->view, methods->len), methods->len == 1 ? "" : "s");
+    report_add_detail(finding, "count", report_count(methods->len));
+    for (guint i = 0; i < MIN(methods->len, NAMES_SHOWN); i++)
+        report_add_evidence(finding, "%s is excluded.", ((jit_method *)methods->pdata[i])->name);
+    report_add_advice(finding, "Remove the `exclude` or `compileonly` of -XX:CompileCommand, or of "
+                               "a directives file, unless it is meant.");
+}
+
+/* Returns the methods that are banned. What C1 refuses, C2 can still compile. */
+static GHashTable *find_bans(jit_diagnosis *self) {
+    const GArray *bans = self->view->log->bans;
+    GHashTable *banned = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) excluded = g_ptr_array_new();
+    for (guint i = 0; i < bans->len; i++) {
+        const jit_ban *ban = &g_array_index(bans, jit_ban, i);
+        if ((ban->level > 0 && ban->level < JIT_TOP_LEVEL) ||
+            !g_hash_table_add(banned, ban->method))
+            continue;
+        if (ban->reason && g_str_has_prefix(ban->reason, "excluded by"))
+            g_ptr_array_add(excluded, ban->method);
+        else
+            add_ban(self, ban);
+    }
+    if (excluded->len)
+        add_exclusions(self, excluded);
+    return banned;
+}
+
+/* The JVM logs nothing about such a method. It shows only as a callee. */
+static void add_huge(jit_diagnosis *self, const jit_method *method) {
+    jit_view *view = self->view;
+    report_finding *finding =
+        jit_add_finding(self, (jit_subject){REPORT_WARNING, "not_compilable", method, 1},
+                        "%s is hot, but too big to be compiled at all", method->name);
+    report_add_detail(finding, "reason", report_text("huge method"));
+    report_add_evidence(
+        finding,
+        "It has %s bytes of bytecode, and the limit is 8,000. It was interpreted at "
+        "least %s.",
+        view_count(view, method->bytes), view_times(view, method->invocations));
+    report_add_advice(finding, "Split it, or try `-XX:-DontCompileHugeMethods`.");
+}
+
+/* Why a method that ends the run in profiling code should not have, or NULL. */
+static const char *why_stuck(jit_view *view, const jit_method *method) {
+    const jit_compilation *running = NULL, *request = NULL;
+    for (const jit_compilation *code = method->compilations; code; code = code->next) {
+        if (code->kind != JIT_STANDARD)
+            continue;
+        if (code->installed != JIT_NEVER || code->outcome == JIT_SUCCEEDED)
+            running = code, request = NULL;
+        else if (jit_is_optimizing(code))
+            request = code;
+    }
+    const jit_log *log = view->log;
+    if (!running || running->level < 2 || running->level > 3 || running->fate != JIT_IN_USE)
+        return NULL;
+    if (request && request->outcome == JIT_FAILED)
+        return view_phrase(view, "Its optimizing compilation failed: %s.",
+                           request->failure ? request->failure : "no reason is logged");
+    jit_time wait = request ? jit_span(request->queued, log->end) : JIT_NEVER;
+    if (wait >= LONG_WAIT && request->outcome == JIT_PENDING && log->is_complete)
+        return view_phrase(view,
+                           "It was queued for C2 at %s, and had no code %s later, at the end.",
+                           view_moment(view, request->queued), view_duration(view, wait));
+    if (!request && log->is_complete && method->invocations >= FAR_PAST_THRESHOLD &&
+        jit_span(running->installed, log->end) >= LONG_WAIT && !log->options.stop_level)
+        return view_phrase(view, "It was called at least %s, but never queued for C2.",
+                           view_times(view, method->invocations));
+    return NULL;
+}
+
+static void add_stuck(jit_diagnosis *self, const jit_method *method, const char *why) {
+    report_finding *finding =
+        jit_add_finding(self, (jit_subject){REPORT_WARNING, "stuck_in_tier3", method, 1},
+                        "%s is stuck in C1's slow profiling code", method->name);
+    report_add_evidence(finding, "%s", why);
+    report_add_advice(finding, "Make sure that C2 has threads (`-XX:CICompilerCount`), processors "
+                               "and room in the code cache. If it fails, split the method.");
+}
+
+void jit_find_tier_trouble(jit_diagnosis *self) {
+    const jit_log *log = self->view->log;
+    find_disabled_optimizer(self);
+    g_autoptr(GHashTable) banned = find_bans(self);
+    g_autoptr(GPtrArray) hot = jit_ranking_new();
+    for (guint i = 0; i < log->methods->len; i++) {
+        const jit_method *method = log->methods->pdata[i];
+        if (!g_hash_table_contains(banned, method) &&
+            (method->bytes > HUGE_METHOD || why_stuck(self->view, method)))
+            jit_rank(hot, method->invocations, method);
+    }
+    jit_sort_heaviest(hot);
+    for (guint i = 0; i < hot->len; i++) {
+        const jit_method *method = ((const jit_ranked *)hot->pdata[i])->item;
+        const char *why = why_stuck(self->view, method);
+        if (why)
+            add_stuck(self, method, why);
+        else if (!method->compilations && method->invocations >= JIT_HOT_CALLS)
+            add_huge(self, method);
+    }
+}
