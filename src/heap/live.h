@@ -123,6 +123,34 @@ typedef enum live_tie {
 void live_each_tie(const live_heap *heap, heap_ref ref,
                    void (*visit)(void *data, live_tie tie, heap_ref target), void *data);
 
+/* The target may be null. */
+typedef void live_visitor(void *data, heap_ref target);
+
+typedef struct live_visit {
+    live_visitor *visit;
+    void *data;
+} live_visit;
+
+static inline void live_visit_tie(void *data, G_GNUC_UNUSED live_tie tie, heap_ref target) {
+    const live_visit *call = data;
+    call->visit(call->data, target);
+}
+
+/* All that an object keeps alive: its class's mirror, its slots but a weak one, and its ties. */
+static inline __attribute__((always_inline)) void
+live_each_strong(const live_heap *heap, heap_ref ref, live_visitor *visit, void *data) {
+    const live_object *object = &heap->objects[ref];
+    const heap_ref *slots = live_slots(heap, object);
+    uint32_t weak = live_weak_slot(heap, object);
+    visit(data, heap->classes[object->class_id].mirror);
+    for (uint32_t slot = 0, count = object->slot_count; slot < count; slot++) {
+        if (slot != weak)
+            visit(data, slots[slot]);
+    }
+    if (G_UNLIKELY(object->is_mirror || object->is_loader))
+        live_each_tie(heap, ref, live_visit_tie, &(live_visit){visit, data});
+}
+
 /* The recorded roots. A snapshot's last until the next, or the end of their thread. Those in a
  * method that has frame events give way to these. An object may come more than once. */
 void live_each_root(const live_heap *heap, void (*visit)(void *data, const live_root *root),
