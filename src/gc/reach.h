@@ -1,0 +1,27 @@
+/* What is really alive at this moment, whatever a collector makes of it. */
+#ifndef INQUEST_GC_REACH_H
+#define INQUEST_GC_REACH_H
+
+#include "gc/refs.h"
+
+typedef enum reach_level {
+    REACH_NONE,
+    REACH_WEAK, /* only through a weak reference, for all that the trace tells */
+    REACH_STRONG,
+    REACH_CANDIDATE, /* only while it works */
+} reach_level;
+
+typedef struct reach {
+    uint8_t *levels;   /* by heap_ref */
+    ref_list inferred; /* the fewest roots that, with the recorded ones, explain the future */
+    ref_list queue, referents;
+    const live_heap *heap;
+    uint64_t now;
+    size_t count;
+} reach;
+
+/* Costs nothing if the heap has not changed since the last call. */
+void reach_update(reach *self, const live_heap *heap);
+void reach_clear(reach *self);
+
+#endif

@@ -1,0 +1,275 @@
+#include "gc/study.h"
+
+#include "gc/results.h"
+#include "heap/moment.h"
+
+enum {
+    CYCLES_WANTED = 6,
+    NURSERY_SHARE = 3, /* HotSpot's NewRatio of 2 */
+    LEAST_HEAP = 32,
+};
+
+const char *const gc_finding_kinds[] = {"lost_object", "stale_reference", "out_of_memory", "stalls",
+                                        NULL};
+
+typedef struct study {
+    inq_trace *trace;
+    const future *known;
+    const gc_request *request;
+    uint64_t peak_live; /* 0 if no size depends on it */
+    GArray *results;
+} study;
+
+static bool needs_peak(const GArray *sizes) {
+    bool is_relative = false;
+    for (guint i = 0; i < sizes->len; i++)
+        is_relative |= !g_array_index(sizes, gc_size, i).bytes;
+    return is_relative;
+}
+
+static uint64_t find_peak(const study *self) {
+    g_autoptr(live_heap) heap = heap_at(self->trace, self->known, (moment){.kind = MOMENT_PEAK});
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < heap->count; i++)
+        bytes += heap->objects[heap->order[i]].size;
+    return bytes;
+}
+
+/* Up to a size that the report shows exactly, so that it can be given again. */
+static uint64_t round_size(double bytes) {
+    uint64_t unit = bytes >= 0x1p34 ? 1 << 30 : bytes >= 0x1p24 ? 1 << 20 : 8;
+    unit = bytes >= 0x1p20 && bytes < 0x1p24 ? 1 << 19 : unit;
+    unit = bytes >= 0x1p10 && bytes < 0x1p20 ? 1 << 9 : unit;
+    return ((uint64_t)MAX(bytes, 1) + unit - 1) / unit * unit;
+}
+
+static uint64_t resolve(const study *self, gc_size size) {
+    return size.bytes ? size.bytes : round_size(size.times_live * (double)self->peak_live);
+}
+
+static uint64_t allocated_bytes(const study *self) {
+    const timeline *line = future_timeline(self->known);
+    return timeline_at(line, line->events).allocated;
+}
+
+static uint64_t choose_heap(const study *self) {
+    double live = (double)self->peak_live, all = (double)allocated_bytes(self);
+    double wanted = live + (all - live) / CYCLES_WANTED;
+    return round_size(MAX(CLAMP(wanted, 1.25 * live, 4 * live), LEAST_HEAP));
+}
+
+static gc_setup set_up(const gc_request *request, const collector *chosen) {
+    gc_setup setup = {
+        .collector = chosen,
+        .rules = collector_rules(chosen, request->barrier),
+        .trigger = request->trigger ? request->trigger : chosen->trigger,
+        .pace = request->pace,
+        .has_faulty_cas = request->has_faulty_cas,
+    };
+    setup.rules.skips_weak_reads = request->skips_weak_reads;
+    if (request->skips_rescan && setup.rules.stacks == INQ_STACKS_TWICE)
+        setup.rules.stacks = INQ_STACKS_ONCE;
+    return setup;
+}
+
+static gc_result simulate(const study *self, const gc_setup *setup) {
+    g_autoptr(simulation) sim = simulation_new(self->trace, self->known, setup);
+    simulation_run(sim);
+    return (gc_result){*setup,     sim->marker.counts,    sim->marker.loss,
+                       sim->stale, sim->is_out_of_memory, .last_event = sim->heap->now};
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Ascending, and each only once. */
+static GArray *resolve_all(const study *self, const GArray *sizes) {
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = 0; i < sizes->len; i++) {
+        uint64_t bytes = resolve(self, g_array_index(sizes, gc_size, i));
+        if (!g_array_binary_search(all, &bytes, compare_sizes, NULL))
+            g_array_sort(g_array_append_val(all, bytes), compare_sizes);
+    }
+    return all;
+}
+
+static void simulate_sizes(study *self, gc_setup setup, const GArray *heaps,
+                           const GArray *nurseries) {
+    bool has_nursery = setup.collector->collect_young != NULL;
+    for (guint i = 0; i < heaps->len; i++) {
+        setup.heap_bytes = g_array_index(heaps, uint64_t, i);
+        for (guint j = 0; j < (has_nursery ? MAX(nurseries->len, 1) : 1); j++) {
+            if (has_nursery)
+                setup.nursery_bytes = nurseries->len ? g_array_index(nurseries, uint64_t, j)
+                                                     : MAX(setup.heap_bytes / NURSERY_SHARE, 1);
+            if (setup.nursery_bytes && setup.nursery_bytes >= setup.heap_bytes && nurseries->len)
+                continue;
+            gc_result result = simulate(self, &setup);
+            g_array_append_val(self->results, result);
+        }
+    }
+}
+
+static bool any_out_of_memory(const GArray *results) {
+    bool is_any = false;
+    for (guint i = 0; i < results->len; i++)
+        is_any |= g_array_index(results, gc_result, i).is_out_of_memory;
+    return is_any;
+}
+
+/* The peak is known only to within a tick of the timeline, so a chosen heap may have to grow. */
+static bool simulate_all(study *self, GError **error) {
+    const gc_request *request = self->request;
+    g_autoptr(GArray) heaps = resolve_all(self, request->heaps);
+    g_autoptr(GArray) nurseries = resolve_all(self, request->nurseries);
+    if (!request->heaps->len) {
+        uint64_t heap = choose_heap(self);
+        heap += nurseries->len ? g_array_index(nurseries, uint64_t, nurseries->len - 1) : 0;
+        g_array_append_val(heaps, heap);
+    }
+    uint64_t *largest = &g_array_index(heaps, uint64_t, heaps->len - 1);
+    if (nurseries->len && g_array_index(nurseries, uint64_t, nurseries->len - 1) >= *largest) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "the nursery is part of the heap, so --nursery must be less than --heap");
+        return false;
+    }
+    for (;; *largest = round_size(1.5 * (double)*largest)) {
+        g_array_set_size(self->results, 0);
+        for (guint i = 0; i < request->collectors->len; i++)
+            simulate_sizes(self, set_up(request, request->collectors->pdata[i]), heaps, nurseries);
+        if (request->heaps->len || !any_out_of_memory(self->results))
+            return true;
+    }
+}
+
+static bool explore_all(study *self, GError **error) {
+    for (guint i = 0; i < self->request->collectors->len; i++) {
+        gc_result result = {.setup = set_up(self->request, self->request->collectors->pdata[i])};
+        exploration found = explore(self->trace, self->known, &result.setup);
+        result.setup.script = found.shortest;
+        if (found.shortest)
+            result = simulate(self, &result.setup);
+        result.explored = found;
+        result.counts.cycles = found.markings;
+        g_array_append_val(self->results, result);
+        if (found.is_given_up && !found.shortest) {
+            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                        "gave up on %s after %d states, with no loss so far: explore a trace with "
+                        "fewer objects",
+                        result.setup.collector->name, EXPLORE_STATE_LIMIT);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void report_pressure(const gc_result *it, telling *words, report *into) {
+    const char *name = it->setup.collector->name, *heap = tell_bytes(words, it->setup.heap_bytes);
+    report_finding *finding = NULL;
+    if (it->is_out_of_memory) {
+        finding = report_add_finding(into, REPORT_WARNING, "out_of_memory",
+                                     "%s runs out of memory in %s, at event %s.", name, heap,
+                                     tell_count(words, it->last_event + 1));
+    } else if (it->counts.stalls) {
+        finding = report_add_finding(into, REPORT_INFO, "stalls",
+                                     "%s stalls the program %s in %s, in %s.", name,
+                                     tell_many(words, it->counts.stalls, "time"),
+                                     tell_many(words, it->counts.cycles, "cycle"), heap);
+    }
+    if (finding) {
+        report_add_detail(finding, "collector", report_name(name));
+        report_add_advice(finding, "`--sweep` finds the heap that it needs.");
+    }
+}
+
+/* In a sweep, a heap that is too small is an answer, not a fault. One witness a collector will do.
+ */
+static void report_findings(const study *self, bool is_sweep, report *into) {
+    g_auto(telling) words = telling_new(self->trace);
+    const collector *has_loss = NULL, *has_stale = NULL;
+    for (guint i = 0; i < self->results->len; i++) {
+        const gc_result *it = &g_array_index(self->results, gc_result, i);
+        if (it->loss.object && has_loss != it->setup.collector) {
+            has_loss = it->setup.collector;
+            results_report_loss(it, self->trace, self->known, into);
+        }
+        if (it->counts.stale_references && has_stale != it->setup.collector) {
+            has_stale = it->setup.collector;
+            results_report_stale(it, self->trace, into);
+        }
+        if (!is_sweep)
+            report_pressure(it, &words, into);
+        if (it->explored.is_given_up)
+            report_add_note(into,
+                            "The search for %s stopped at its limit, so there may be a "
+                            "shorter loss.",
+                            it->setup.collector->name);
+    }
+}
+
+static void report_notes(const study *self, bool is_approximate, report *into) {
+    gc_counts sum = {0};
+    for (guint i = 0; i < self->results->len; i++) {
+        const gc_counts *counts = &g_array_index(self->results, gc_result, i).counts;
+        sum.lost_objects += counts->lost_objects;
+        sum.stale_references += counts->stale_references;
+        sum.divergences = MAX(sum.divergences, counts->divergences);
+    }
+    g_auto(telling) words = telling_new(self->trace);
+    if (is_approximate)
+        report_add_note(into, "This trace does not have every local, so part of each stack is "
+                              "inferred. Record with `--level frames` for the real ones.");
+    if (self->request->explores)
+        return;
+    if (sum.divergences)
+        report_add_note(into,
+                        "Up to %s got a referent that the model would have cleared. Such a "
+                        "divergence is no loss, and the referent is kept.",
+                        tell_many(&words, sum.divergences, "weak read"));
+    if (self->request->has_faulty_cas && !sum.stale_references)
+        report_add_note(into, "The fault did no harm: nothing was moved out of the heap's upper "
+                              "half, where references have bit 31 set. Try a smaller --heap.");
+    inq_trace_rewind(self->trace);
+    g_autofree char *excess = explore_excess(self->trace);
+    if (!excess && !sum.lost_objects)
+        report_add_note(into, "That is one schedule of many. This trace is small enough for "
+                              "`--explore`, which tries them all.");
+}
+
+static void clear_result(void *result) {
+    g_clear_pointer(&((gc_result *)result)->explored.shortest, g_array_unref);
+}
+
+bool gc_study(inq_trace *trace, const future *known, const gc_request *request, report *into,
+              GError **error) {
+    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(gc_result));
+    g_array_set_clear_func(results, clear_result);
+    study self = {trace, known, request, .results = results};
+    bool has_peak = !request->explores && (!request->heaps->len || needs_peak(request->heaps) ||
+                                           needs_peak(request->nurseries));
+    self.peak_live = has_peak ? find_peak(&self) : 0;
+    if (!(request->explores ? explore_all : simulate_all)(&self, error))
+        return false;
+
+    bool is_sweep = request->heaps->len > 1;
+    bool is_approximate = g_strcmp0(inq_trace_property(trace, "level"), "frames") != 0;
+    report_add_fact(into, "events", "Events", report_count(future_timeline(known)->events));
+    if (!request->explores) {
+        report_add_fact(into, "allocated_bytes", "Allocated", report_bytes(allocated_bytes(&self)));
+        report_add_fact(into, "peak_live_bytes", has_peak ? "Most alive at once" : NULL,
+                        has_peak ? report_bytes(self.peak_live) : report_none());
+        report_add_fact(into, "pace", "Pace", report_real(request->pace));
+    }
+    report_findings(&self, is_sweep, into);
+    results_for_scripts(results, is_approximate, into);
+    if (is_sweep)
+        results_of_sweep(results, into);
+    if (request->explores)
+        results_of_exploring(results, into);
+    else
+        results_for_people(results, is_approximate, into);
+    report_notes(&self, is_approximate, into);
+    return true;
+}
