@@ -273,6 +273,11 @@ const char *input_name(const input *in) {
     return in->name;
 }
 
+void input_rename(input *in, const char *name) {
+    g_free(in->name);
+    in->name = g_strdup(name);
+}
+
 slice input_head(const input *in) {
     return (slice){in->head->str, in->head->len};
 }

@@ -39,6 +39,8 @@ bool input_line_is_unended(const input *in);
 const char *input_problem(const input *in);
 /* The path, or "standard input". */
 const char *input_name(const input *in);
+/* For a file whose path would mean nothing to the user. */
+void input_rename(input *in, const char *name);
 /* The first few thousand bytes of the text, to tell its kind by. */
 slice input_head(const input *in);
 /* How many of the file's own bytes have been read. */

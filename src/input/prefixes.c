@@ -89,7 +89,9 @@ static bool take_syslog(slice *rest, prefixes *found) {
     bool has_pid = slice_skip(rest, "[") && take_name(rest, &name) && slice_skip(rest, "]");
     found->source = slice_between(start, rest->start);
     found->is_from_syslog = true;
-    return (has_host || has_pid) && slice_skip(rest, ":") && take_gap(rest);
+    /* `INFO Server: ` is an application's own. */
+    return (has_pid || (has_host && !g_ascii_isupper(*start))) && slice_skip(rest, ":") &&
+           take_gap(rest);
 }
 
 /* [APP/PROC/WEB/0] OUT */
@@ -153,7 +155,7 @@ static bool take_column(slice *rest, prefixes *found) {
     if (slice_skip(rest, " jvm "))
         return slice_cut(rest, "| ", NULL) && take_time(rest) && slice_skip(rest, " |") &&
                take_gap(rest);
-    return take_gap(rest);
+    return !g_ascii_isupper(*found->source.start) && take_gap(rest);
 }
 
 /* Maven's `[ERROR] `, Ant's `   [junit] `, sbt's `[info] `, and kubectl's `[pod/NAME/app] `. */
@@ -214,7 +216,8 @@ bool prefixes_take(slice *line, bool expected, prefixes *found) {
     for (; layers < MOST_LAYERS; layers++) {
         slice rest = *line;
         bool is_bare_time = take_time(&rest) && slice_trim(rest).length == 0;
-        if (is_bare_time && (!expected || (layers > 0 && rest.length == 0)))
+        bool is_dumps = rest.length == 0 && (layers > 0 || slice_contains(*line, " "));
+        if (is_bare_time && (!expected || is_dumps))
             break;
         if (!take_one(line, found))
             break;

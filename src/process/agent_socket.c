@@ -1,12 +1,11 @@
 /* The client's side of the agent's socket: one line out, one line back. */
 #include "process/agent.h"
 
+#include "process/peer.h"
+
 #include <errno.h>
-#include <gio/gio.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     PATIENCE_SECONDS = 300, /* opening a window takes a snapshot of the whole heap */
@@ -17,14 +16,10 @@ static GSocket *connect_to(pid_t pid, GError **error) {
     g_autofree char *name = g_strdup_printf("inquest-%d", pid);
     g_autoptr(GSocketAddress) address =
         g_unix_socket_address_new_with_type(name, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
-    g_autoptr(GSocket) socket =
-        g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, error);
-    if (!socket)
-        return NULL;
-    g_socket_set_timeout(socket, PATIENCE_SECONDS);
     g_autoptr(GError) refusal = NULL;
-    if (g_socket_connect(socket, address, NULL, &refusal))
-        return g_steal_pointer(&socket);
+    GSocket *socket = peer_connect(address, pid, PATIENCE_SECONDS, &refusal);
+    if (socket)
+        return socket;
 
     if (kill(pid, 0) != 0 && errno == ESRCH)
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "there is no such process");
@@ -35,24 +30,6 @@ static GSocket *connect_to(pid_t pid, GError **error) {
     else
         g_propagate_error(error, g_steal_pointer(&refusal));
     return NULL;
-}
-
-/* Anyone can take an abstract name, so ask the kernel who is behind it. */
-static bool check_peer(GSocket *socket, pid_t pid, GError **error) {
-    g_autoptr(GCredentials) peer = g_socket_get_credentials(socket, error); /* SO_PEERCRED */
-    if (!peer)
-        return false;
-    pid_t listener = g_credentials_get_unix_pid(peer, NULL);
-    uid_t owner = g_credentials_get_unix_user(peer, NULL);
-    if (listener != pid)
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                    "its socket is held by another process (%d)", listener);
-    else if (geteuid() != 0 && owner != geteuid())
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                    "it belongs to another user (%u): run this as that user", owner);
-    else
-        return true;
-    return false;
 }
 
 static char *receive_line(GSocket *socket, GError **error) {
@@ -76,8 +53,7 @@ static char *receive_line(GSocket *socket, GError **error) {
 static char *converse(pid_t pid, const char *request, GError **error) {
     g_autoptr(GSocket) socket = connect_to(pid, error);
     g_autofree char *line = g_strconcat(request, "\n", NULL);
-    if (!socket || !check_peer(socket, pid, error) ||
-        g_socket_send(socket, line, strlen(line), NULL, error) < 0)
+    if (!socket || g_socket_send(socket, line, strlen(line), NULL, error) < 0)
         return NULL;
     g_autofree char *answer = receive_line(socket, error);
     if (!answer)
