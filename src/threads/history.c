@@ -1,0 +1,211 @@
+#include "threads/history.h"
+
+#include "threads/activity.h"
+#include "threads/groups.h"
+#include "threads/locks.h"
+
+enum {
+    SAME_MOMENT_SECONDS = 30,
+    ZONE_SECONDS = 15 * 60, /* every time zone is a multiple of this from UTC */
+    LOOP_FRAMES = 4,
+    MOST_JVMS = 64, /* that a dump is compared with */
+};
+
+static bool is_companion(const thread_dump *print, const thread_dump *file) {
+    int64_t seconds = ABS(file->micros - print->micros) / G_USEC_PER_SEC % ZONE_SECONDS;
+    return print->dialect == DUMP_HOTSPOT && !print->is_merged && thread_dump_is_sampled(file) &&
+           print->file == file->file && print->pid && print->pid == file->pid &&
+           MIN(seconds, ZONE_SECONDS - seconds) <= SAME_MOMENT_SECONDS;
+}
+
+/* The two name locks differently, so they join by their threads. */
+static void merge(thread_dump *print, thread_dump *file) {
+    g_autoptr(GHashTable) known = thread_dump_index(print);
+    g_autoptr(GHashTable) peers = g_hash_table_new(lock_key_hash, lock_keys_equal);
+    for (EACH_THREAD(thread, file->threads)) {
+        dump_thread *twin = g_hash_table_lookup(known, &thread->id);
+        if (twin && twin->blocker && thread->wait == twin->wait && !thread->blocker &&
+            lock_is_named(thread->awaited))
+            g_hash_table_insert(peers, &thread->awaited, twin);
+    }
+    for (EACH_THREAD(thread, file->threads)) {
+        dump_thread *twin = g_hash_table_lookup(known, &thread->id);
+        dump_thread *blocker = thread->blocker;
+        const dump_thread *peer = g_hash_table_lookup(peers, &thread->awaited);
+        if (blocker && g_hash_table_contains(known, &blocker->id))
+            blocker = g_hash_table_lookup(known, &blocker->id);
+        else if (blocker && !blocker->is_virtual)
+            blocker = NULL; /* it started between the two */
+        thread->blocker = blocker ? blocker : peer ? peer->blocker : NULL;
+        if (twin && !twin->blocker && twin->wait == thread->wait)
+            twin->blocker = thread->blocker;
+        if (twin && twin->is_unlisted) {
+            twin->name = thread->name;
+            twin->state = thread->state;
+            twin->is_unlisted = false;
+        }
+    }
+    for (guint i = 0; i < file->threads->len; i++) {
+        const dump_thread *thread = file->threads->pdata[i];
+        if (thread->is_virtual && !g_hash_table_contains(known, &thread->id))
+            g_ptr_array_add(print->threads, g_steal_pointer(&file->threads->pdata[i]));
+    }
+    g_autoptr(GHashTable) all = thread_dump_index(print);
+    for (EACH_THREAD(thread, print->threads)) {
+        dump_thread *carried = g_hash_table_lookup(all, &thread->carried_id);
+        if (carried)
+            carried->carrier = thread;
+    }
+    print->is_merged = true;
+    print->is_cut |= file->is_cut;
+}
+
+static guint hash_identity(const void *key) {
+    const dump_thread *thread = key;
+    return (guint)(thread->id      ? thread->id
+                   : thread->os_id ? thread->os_id
+                                   : g_direct_hash(thread->name));
+}
+
+/* Names can change, and are the last resort. */
+static gboolean is_same_thread(const void *one, const void *other) {
+    const dump_thread *a = one;
+    const dump_thread *b = other;
+    return a->id == b->id && a->os_id == b->os_id && a->address == b->address &&
+           (a->id || a->os_id || a->name == b->name);
+}
+
+/* Links the threads, if the dumps have enough of them in common to be of one JVM. */
+static bool follow(thread_dump *earlier, thread_dump *later) {
+    if (earlier->vm != later->vm || earlier->is_merged != later->is_merged ||
+        thread_dump_is_sampled(earlier) != thread_dump_is_sampled(later) ||
+        (earlier->pid && later->pid && earlier->pid != later->pid))
+        return false;
+    g_autoptr(GHashTable) before = g_hash_table_new(hash_identity, is_same_thread);
+    for (EACH_THREAD(thread, earlier->threads))
+        g_hash_table_add(before, thread);
+    guint shared = 0;
+    for (EACH_THREAD(thread, later->threads)) {
+        thread->earlier = g_hash_table_lookup(before, thread);
+        shared += thread->earlier && thread->earlier->name == thread->name;
+    }
+    if (shared < MIN(3, later->threads->len)) {
+        for (EACH_THREAD(thread, later->threads))
+            thread->earlier = NULL;
+        return false;
+    }
+    earlier->later = later;
+    later->earlier = earlier;
+    return true;
+}
+
+static int by_time(const void *one, const void *other) {
+    const thread_dump *a = *(thread_dump *const *)one;
+    const thread_dump *b = *(thread_dump *const *)other;
+    return (a->micros > b->micros) - (a->micros < b->micros);
+}
+
+static void link_dumps(const dump_set *set) {
+    g_autoptr(GPtrArray) ordered = g_ptr_array_new();
+    g_ptr_array_extend(ordered, set->dumps, NULL, NULL);
+    bool all_have_times = true;
+    for (guint i = 0; i < ordered->len; i++)
+        all_have_times &= ((thread_dump *)ordered->pdata[i])->micros != 0;
+    if (all_have_times)
+        g_ptr_array_sort(ordered, by_time);
+    for (guint i = 0; i < ordered->len; i++) {
+        for (guint j = i; j-- > 0 && i - j <= MOST_JVMS;) {
+            thread_dump *earlier = ordered->pdata[j];
+            if (!earlier->later && follow(earlier, ordered->pdata[i]))
+                break;
+        }
+    }
+}
+
+void history_complete(dump_set *set) {
+    for (guint i = 0; i < set->dumps->len; i++) {
+        locks_find_blockers(set->dumps->pdata[i]);
+        if (i > 0 && is_companion(set->dumps->pdata[i - 1], set->dumps->pdata[i])) {
+            merge(set->dumps->pdata[i - 1], set->dumps->pdata[i]);
+            g_ptr_array_remove_index(set->dumps, i--);
+        }
+    }
+    for (guint i = 0; i < set->dumps->len; i++) {
+        thread_dump *dump = set->dumps->pdata[i];
+        locks_follow_chains(dump);
+        groups_name_threads(set->store, dump);
+        for (EACH_THREAD(thread, dump->threads))
+            thread->activity = activity_of(thread);
+    }
+    link_dumps(set);
+}
+
+/* A thread's age is exact, where the dump's time is only to the second. */
+static int64_t nanos_since_earlier(const thread_dump *dump) {
+    for (guint i = 0; i < MIN(dump->threads->len, 16); i++) {
+        const dump_thread *thread = dump->threads->pdata[i];
+        if (thread->earlier && thread->age_nanos >= 0 && thread->earlier->age_nanos >= 0)
+            return MAX(thread->age_nanos - thread->earlier->age_nanos, 0);
+    }
+    int64_t micros = dump->micros - dump->earlier->micros;
+    return dump->micros && dump->earlier->micros && ABS(micros) < G_MAXINT64 / 1000000
+               ? micros * 1000
+               : -1;
+}
+
+int64_t history_nanos_between(const thread_dump *from, const thread_dump *to) {
+    uint64_t nanos = 0;
+    for (; to != from; to = to->earlier) {
+        int64_t step = nanos_since_earlier(to);
+        if (step < 0 || (nanos += (uint64_t)step) > G_MAXINT64)
+            return -1;
+    }
+    return (int64_t)nanos;
+}
+
+static bool stands_still(const dump_thread *now, const dump_thread *then, bool loosely) {
+    const java_stack *a = now->stack;
+    const java_stack *b = then->stack;
+    if (now->activity != then->activity || now->carried_id != then->carried_id)
+        return false;
+    if (a == b || !loosely)
+        return a == b;
+    unsigned shared = 0;
+    while (shared < MIN(a->depth, b->depth) &&
+           a->frames[a->depth - 1 - shared]->method == b->frames[b->depth - 1 - shared]->method)
+        shared++;
+    /* However deep it is in the JDK, the same code of its own must have called. */
+    unsigned site = activity_site_depth(a);
+    unsigned other_site = activity_site_depth(b);
+    return site < a->depth && other_site < b->depth &&
+           shared + LOOP_FRAMES > MAX(a->depth - site, b->depth - other_site) &&
+           !(a->frames[a->depth - MAX(shared, 1)]->traits & FRAME_PLUMBING &&
+             shared < a->depth - site);
+}
+
+static int64_t cpu_of(const dump_thread *thread) {
+    return thread->carrier ? thread->carrier->cpu_nanos : thread->cpu_nanos;
+}
+
+standstill history_standstill(const thread_dump *dump, const dump_thread *thread, bool loosely) {
+    standstill still = {.dumps = 1, .cpu_nanos = -1};
+    const thread_dump *first = dump;
+    const dump_thread *then = thread;
+    bool same_carrier = true;
+    for (; then->earlier && stands_still(thread, then->earlier, loosely); still.dumps++) {
+        same_carrier &= (then->carrier ? then->carrier->earlier : NULL) == then->earlier->carrier;
+        then = then->earlier;
+        first = first->earlier;
+    }
+    still.nanos = history_nanos_between(first, dump);
+    if (still.nanos == 0) /* the same dump twice */
+        still.dumps = 1;
+    else if (same_carrier && cpu_of(then) >= 0 && cpu_of(thread) >= cpu_of(then))
+        still.cpu_nanos = cpu_of(thread) - cpu_of(then);
+    return still;
+}
+
+bool standstill_is_frozen(standstill still) {
+    /* Being asked for its stack costs a thread a little. */
+    return still.dumps > 1 && still.cpu_nanos <= MAX(still.nanos / 1000, 1000000);
+}

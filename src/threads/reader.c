@@ -1,0 +1,74 @@
+#include "threads/reader.h"
+
+#include "input/console.h"
+#include "threads/activity.h"
+#include "threads/dialects.h"
+
+void builder_end_thread(dump_builder *self) {
+    dump_thread *thread = g_steal_pointer(&self->thread);
+    if (!thread)
+        return;
+    thread->stack = stack_store_stack(self->set->store, self->frames);
+    g_ptr_array_set_size(self->frames, 0);
+    /* The header's hint counts only where a state line bore it out. */
+    if (thread->wait == WAIT_CLASS && !thread->awaited.type &&
+        (thread->state != THREAD_RUNNABLE || thread->stack->depth == 0 ||
+         thread->stack->frames[0]->traits & FRAME_WAITS))
+        thread->wait = WAIT_NONE;
+    if (self->dump->dialect == DUMP_FILE_JSON && thread->state == THREAD_UNSTATED)
+        thread->is_virtual |=
+            thread->stack->traits & FRAME_VIRTUAL || (thread->stack->depth == 0 && !*thread->name);
+}
+
+void builder_start_dump(dump_builder *self, dump_dialect dialect) {
+    builder_end_thread(self);
+    self->dump = dump_set_add(self->set, self->file, self->line, dialect);
+}
+
+void builder_start_thread(dump_builder *self, dump_thread *thread) {
+    builder_end_thread(self);
+    thread->line = self->line;
+    g_ptr_array_add(self->dump->threads, thread);
+    self->thread = thread;
+}
+
+bool builder_add_frame(dump_builder *self, slice text) {
+    const java_frame *frame = stack_store_frame(self->set->store, text);
+    if (frame)
+        g_ptr_array_add(self->frames, (void *)frame);
+    return frame != NULL;
+}
+
+int builder_depth(const dump_builder *self) {
+    return MAX((int)self->frames->len - 1, 0);
+}
+
+/* A line of a log can look like a header, but then no banner comes before it, and no stack after.
+ */
+static bool is_real(const thread_dump *dump) {
+    for (EACH_THREAD(thread, dump->threads)) {
+        if (thread->stack->depth || thread->os_id || dump->vm)
+            return true;
+    }
+    return false;
+}
+
+unsigned threads_read(input *in, dump_set *set) {
+    guint before = set->dumps->len;
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
+    dump_builder builder = {.set = set, .file = input_name(in), .frames = frames};
+    g_autoptr(console) output = console_new(in);
+    g_autoptr(text_reader) text = text_reader_new(&builder);
+    g_autoptr(json_reader) json = json_reader_new(&builder);
+    for (slice line; console_next_line(output, &line);) {
+        builder.line = console_line_number(output);
+        if (!json_reader_add_line(json, line) && !javacore_add_line(&builder, line))
+            text_reader_add_line(text, line);
+    }
+    builder_end_thread(&builder);
+    for (guint i = set->dumps->len; i-- > before;) {
+        if (!is_real(set->dumps->pdata[i]))
+            g_ptr_array_remove_index(set->dumps, i);
+    }
+    return set->dumps->len - before;
+}
