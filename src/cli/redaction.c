@@ -1,6 +1,52 @@
 #include "cli/redaction.h"
 
-int cli_redact(cli_call *call, G_GNUC_UNUSED redaction *copy, G_GNUC_UNUSED char *const *paths,
-               G_GNUC_UNUSED const char *output, G_GNUC_UNUSED bool force) {
-    return cli_fail(call, "--redact is not built yet");
+#include "input/kind.h"
+
+#include <errno.h>
+
+/* Returns how many reports it copied. The call's error says what is wrong with the file. */
+static unsigned copy_file(cli_call *call, redactor *names, redaction *copy, const char *path) {
+    const char *wanted = copy == redact_crash_logs ? "crash report" : "thread dump";
+    g_autoptr(input) in = input_open(path);
+    input_kind kind = input_kind_of(in);
+    unsigned count = kind >= INPUT_BINARY ? copy(names, in) : 0;
+    if (count && !input_problem(in))
+        return count;
+    if (call->error) {
+        cli_say("%s", call->error->message);
+        g_clear_error(&call->error);
+    }
+    if (input_problem(in))
+        cli_fail(call, "%s", input_problem(in));
+    else
+        cli_fail(call, "%s has no %s in it: it is %s", input_name(in), wanted,
+                 input_kind_description(kind));
+    return count;
+}
+
+int cli_redact(cli_call *call, redaction *copy, char *const *paths, const char *output,
+               bool force) {
+    if (!cli_check_output(call, output, force, (const char *const *)paths))
+        return CLI_FAILED;
+    g_autofree char *text = NULL; /* so that a wrong input leaves an existing output as it is */
+    size_t length = 0;
+    FILE *copies = open_memstream(&text, &length);
+    g_autoptr(redactor) names = redactor_new(copies);
+    unsigned count = 0;
+    for (; *paths; paths++)
+        count += copy_file(call, names, copy, *paths);
+    fclose(copies);
+    if (count == 0)
+        return CLI_FAILED;
+    if (call->error)
+        cli_say("%s", call->error->message);
+    int status = call->error ? CLI_FAILED : CLI_DONE;
+    g_clear_error(&call->error);
+    FILE *out = cli_open_output(call, output, force, NULL);
+    if (!out ||
+        !cli_close_output(call, out, output, fwrite(text, 1, length, out) < length ? errno : 0))
+        return CLI_FAILED;
+    if (!g_str_equal(output, "-"))
+        cli_say("wrote %s, which keeps the names of classes, methods and libraries", output);
+    return status;
 }
