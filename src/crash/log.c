@@ -1,5 +1,7 @@
 #include "crash/log.h"
 
+#include "input/slice.h"
+
 #define ARRAY_OF(type) g_array_new(FALSE, FALSE, sizeof(type))
 
 crash_log *crash_log_new(const char *file) {
@@ -33,8 +35,7 @@ void crash_log_free(crash_log *log) {
 }
 
 const crash_register *crash_log_register(const crash_log *log, const char *name) {
-    for (guint i = 0; i < log->registers->len; i++) {
-        const crash_register *each = &g_array_index(log->registers, crash_register, i);
+    CRASH_EACH(crash_register, each, log->registers) {
         if (g_ascii_strcasecmp(each->name, name) == 0)
             return each;
     }
@@ -42,8 +43,7 @@ const crash_register *crash_log_register(const crash_log *log, const char *name)
 }
 
 const crash_mapping *crash_log_mapping_at(const crash_log *log, uint64_t address) {
-    for (guint i = 0; i < log->mappings->len; i++) {
-        const crash_mapping *each = &g_array_index(log->mappings, crash_mapping, i);
+    CRASH_EACH(crash_mapping, each, log->mappings) {
         if (crash_range_has(each->range, address))
             return each;
     }
@@ -51,8 +51,7 @@ const crash_mapping *crash_log_mapping_at(const crash_log *log, uint64_t address
 }
 
 const crash_thread *crash_log_thread(const crash_log *log, uint64_t id) {
-    for (guint i = 0; i < log->threads->len; i++) {
-        const crash_thread *each = &g_array_index(log->threads, crash_thread, i);
+    CRASH_EACH(crash_thread, each, log->threads) {
         if (each->id == id)
             return each;
     }
@@ -62,4 +61,24 @@ const crash_thread *crash_log_thread(const crash_log *log, uint64_t id) {
 unsigned crash_log_pointer_size(const crash_log *log) {
     static const char *const narrow[] = {"x86", "arm", "ppc", NULL};
     return log->jvm.arch && g_strv_contains(narrow, log->jvm.arch) ? 4 : 8;
+}
+
+bool crash_has_any(const char *text, const char *parts) {
+    if (!text)
+        return false;
+    slice whole = slice_of(text);
+    for (const char *end; *parts; parts = end + (*end != 0)) {
+        end = strchrnul(parts, '|');
+        if (*parts == '^' ? slice_has_prefix(whole, slice_between(parts + 1, end))
+                          : memmem(text, whole.length, parts, (size_t)(end - parts)) != NULL)
+            return true;
+    }
+    return false;
+}
+
+const char *crash_base_name(const char *path) {
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] != '/' && name[-1] != '\\')
+        name--;
+    return name;
 }

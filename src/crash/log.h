@@ -10,6 +10,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct crash_line {
     uint64_t number;  /* in the file, from 1 */
@@ -77,7 +78,6 @@ typedef struct crash_frame {
     const char *name;     /* a C or C++ symbol, a.B.method, or ~StubRoutines::call_stub */
     const char *compiler; /* c1, c2 or jvmci; NULL for a native method's wrapper, and before 8 */
     uint64_t pc;          /* if the line has it, else 0: interpreted frames never do */
-    crash_range code;     /* a compiled method's start, and where in it the pc is */
     crash_line line;
 } crash_frame;
 
@@ -133,37 +133,40 @@ typedef struct crash_jvm {
     const char *gc;   /* serial, parallel, cms, g1, shenandoah, z, epsilon */
     bool is_starting; /* it had not yet run any Java code */
     bool is_debug_build;
-    crash_line line;       /* Java VM: ... */
-    crash_line built;      /* vm_info: ... built on ... */
-    crash_line state;      /* VM state: at safepoint (shutting down) */
-    crash_line operation;  /* VM_Operation (0x...): Exit, mode: safepoint... */
-    crash_line task;       /* the line under "Current CompileTask:" */
-    crash_line arguments;  /* may hold secrets */
-    crash_line command;    /* likewise */
-    crash_line oops_mode;  /* Heap address: ..., Compressed Oops mode: ... */
-    crash_line gc_status;  /* Shenandoah's: Status: marking, not cancelled */
-    crash_line code_cache; /* compilation: disabled (not enough contiguous free space left) */
-    crash_figure uptime;   /* nanoseconds */
+    crash_line line;        /* Java VM: ... */
+    crash_line built;       /* vm_info: ... built on ... */
+    crash_line state;       /* VM state: at safepoint (shutting down) */
+    crash_line operation;   /* VM_Operation (0x...): Exit, mode: safepoint... */
+    crash_line task;        /* the line under "Current CompileTask:" */
+    crash_line arguments;   /* may hold secrets */
+    crash_line command;     /* likewise */
+    crash_line summary;     /* Command Line: the arguments, then the command. Likewise */
+    crash_line oops_mode;   /* Heap address: ..., Compressed Oops mode: ... */
+    crash_line gc_status;   /* Shenandoah's: Status: marking, not cancelled */
+    crash_line code_cache;  /* compilation: disabled (not enough contiguous free space left) */
+    crash_line cds_failure; /* Error accessing class data sharing archive... */
+    crash_figure heap_errors, metaspace_errors, stack_overflows; /* thrown so far */
+    crash_figure uptime;                                         /* nanoseconds */
     crash_line time;
     crash_range heap; /* reserved for Java objects */
 } crash_jvm;
 
 /* Sizes are in bytes, and a limit may be CRASH_UNLIMITED. */
 typedef struct crash_host {
-    const char *cpu;           /* Intel(R) Xeon(R) CPU @ 2.30GHz */
-    crash_line cpu_features;   /* CPU: total 2 ... family 6 model 85 ... */
-    crash_line foreign_cpu;    /* a line of /proc/cpuinfo that only an Arm processor has */
-    crash_line virtualization; /* VMWare virtualization detected */
-    crash_line huge_pages;     /* [always] madvise never */
-    crash_line preload;        /* LD_PRELOAD=... or /etc/ld.so.preload:. May hold secrets */
-    crash_figure cores, page_size;
+    const char *cpu;         /* Intel(R) Xeon(R) CPU @ 2.30GHz */
+    crash_line cpu_features; /* CPU: total 2 ... family 6 model 85 ... */
+    crash_line uname;
+    crash_line foreign_cpu; /* a line of /proc/cpuinfo that only an Arm processor has */
+    crash_line huge_pages;  /* [always] madvise never */
+    crash_line preload;     /* LD_PRELOAD=... or /etc/ld.so.preload:. May hold secrets */
+    crash_figure page_size;
     crash_figure memory, free_memory, available_memory, swap, free_swap;
-    crash_figure commit_limit, committed, overcommit_mode, bad_memory;
+    crash_figure commit_limit, committed, bad_memory;
     crash_figure explicit_huge_pages, ballooned;
     crash_figure page_file, free_page_file; /* Windows's commit limit, and what is left of it */
     crash_figure resident, virtual_size, swapped_out; /* of this process */
     crash_figure cgroup_limit, cgroup_usage, cgroup_task_limit, cgroup_tasks;
-    crash_figure address_space_limit, data_limit, process_limit, stack_limit;
+    crash_figure address_space_limit, data_limit, process_limit;
     crash_figure max_map_count, threads_max, pid_max;
 } crash_host;
 
@@ -177,8 +180,9 @@ typedef struct crash_event {
 typedef struct crash_log {
     char *file;
     uint64_t first_line;
+    guint opening_hash; /* of that line with its prefix, which may have a time in it */
     bool is_complete;
-    bool is_header_only;    /* it is what the JVM printed on the console */
+    bool is_header_only;    /* as on the console */
     crash_line report_path; /* the console's pointer to the whole report */
     crash_line core;        /* Core dump will be written... */
 
@@ -212,5 +216,24 @@ const crash_thread *crash_log_thread(const crash_log *log, uint64_t id);
 
 /* 4 or 8. */
 unsigned crash_log_pointer_size(const crash_log *log);
+
+/* Whether a text of the log is there, and equals or contains another. */
+static inline bool crash_is(const char *text, const char *whole) {
+    return g_strcmp0(text, whole) == 0;
+}
+
+static inline bool crash_has(const char *text, const char *part) {
+    return text && strstr(text, part);
+}
+
+/* The same for any of several parts, with | between them. One that starts with ^ must start it. */
+bool crash_has_any(const char *text, const char *parts);
+
+/* What follows the last slash or backslash. Reports show no more of a path than this. */
+const char *crash_base_name(const char *path);
+
+#define CRASH_EACH(type, each, array)                                                              \
+    for (const type *each = (const type *)(array)->data;                                           \
+         each && each < (const type *)(array)->data + (array)->len; each++)
 
 #endif

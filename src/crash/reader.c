@@ -1,0 +1,115 @@
+#include "crash/reader.h"
+
+#include "crash/parser.h"
+#include "input/console.h"
+
+enum {
+    /* A header on the console is over when so many lines have followed that are not its own. */
+    MOST_FOREIGN_LINES = 200
+};
+
+typedef struct reader {
+    const char *file;
+    parser report;   /* its log is NULL between reports */
+    GString *margin; /* what stood before the report's first #: a prefix that console.h left on */
+    GString *torn;   /* the start of a line that another crashing thread interrupted */
+    unsigned foreign_lines, count;
+    void (*take)(crash_log *log, void *context);
+    void *context;
+} reader;
+
+static void end_report(reader *self) {
+    if (!self->report.log)
+        return;
+    self->count++;
+    self->take(parser_finish(&self->report), self->context);
+}
+
+static void start_report(reader *self, slice line, uint64_t number) {
+    end_report(self);
+    self->report = parser_start(self->file, number);
+    g_autoptr(GBytes) text = g_bytes_new_static(line.start, line.length);
+    self->report.log->opening_hash = g_bytes_hash(text);
+    self->foreign_lines = 0;
+}
+
+/* Takes off a prefix that is like the report's first but for its digits, as a logger's is. */
+static slice without_margin(const GString *margin, slice line) {
+    size_t length = MIN(margin->len, line.length);
+    for (size_t i = 0; i < length; i++) {
+        if (line.start[i] != margin->str[i] &&
+            !(g_ascii_isdigit(line.start[i]) && g_ascii_isdigit(margin->str[i])))
+            return line;
+    }
+    return slice_from(line, length);
+}
+
+static bool find_opening(reader *self, slice line) {
+    slice margin = {line.start, 0};
+    if (!parser_is_opening(parser_bare(line)) &&
+        !(slice_cut(&line, "# ", &margin) && parser_is_opening(line)))
+        return false;
+    g_string_truncate(self->margin, 0);
+    g_string_append_len(self->margin, margin.start, (gssize)margin.length);
+    return true;
+}
+
+/* The last line of a file may have lost its end, and a number cut short is a wrong number. */
+static bool looks_whole(slice line) {
+    line = parser_bare(line);
+    bool is_frame = slice_starts(line, "J ") || slice_starts(line, "j ") ||
+                    slice_starts(line, "C  [") || slice_starts(line, "V  [");
+    const char *address = g_strrstr_len(line.start, (gssize)line.length, "0x");
+    bool ends_in_address = address && slice_end(line) - address == sizeof "0x0123456789abcdef" - 1;
+    return is_frame || ends_in_address || slice_ends(line, ")") || slice_ends(line, "]") ||
+           slice_is(line, "END.") || slice_ends(line, " seconds") || parser_is_opening(line);
+}
+
+static void take_line(reader *self, slice line, uint64_t number) {
+    slice own = without_margin(self->margin, line), bare = parser_bare(own);
+    const crash_log *open = self->report.log;
+    if (find_opening(self, line) || (!open && parser_is_landmark(bare)) ||
+        (open && open->error.line.number && parser_is_error_line(bare))) {
+        start_report(self, line, number);
+        own = without_margin(self->margin, line);
+    }
+    if (!self->report.log)
+        return;
+    bool is_own = parser_take(&self->report, own, number) || slice_starts(own, "#");
+    const crash_log *log = self->report.log;
+    self->foreign_lines = is_own || !log->is_header_only ? 0 : self->foreign_lines + 1;
+    if (log->is_complete || self->foreign_lines > MOST_FOREIGN_LINES)
+        end_report(self);
+}
+
+/* When threads crash together, the others print "[thread 123 also had an error]" and a line break,
+ * wherever the first has got to. */
+static void mend_and_take(reader *self, slice line, uint64_t number) {
+    bool is_interrupted = slice_ends(line, " also had an error]");
+    if (!is_interrupted && self->torn->len == 0) {
+        take_line(self, line, number);
+        return;
+    }
+    slice rest = line;
+    if (is_interrupted)
+        slice_cut(&rest, "[thread ", &line);
+    g_string_append_len(self->torn, line.start, (gssize)line.length);
+    if (!is_interrupted) {
+        take_line(self, (slice){self->torn->str, self->torn->len}, number);
+        g_string_truncate(self->torn, 0);
+    }
+}
+
+unsigned crash_read(input *in, void (*take)(crash_log *log, void *context), void *context) {
+    g_autoptr(console) lines = console_new(in);
+    g_autoptr(GString) margin = g_string_new(NULL);
+    g_autoptr(GString) torn = g_string_new(NULL);
+    reader self = {
+        .file = input_name(in), .margin = margin, .torn = torn, .take = take, .context = context};
+    for (slice line; console_next_line(lines, &line);) {
+        if (!console_line_is_unended(lines) || looks_whole(line))
+            mend_and_take(&self, line, console_line_number(lines));
+    }
+    end_report(&self);
+    return self.count;
+}
