@@ -61,6 +61,8 @@ static void read_note(core_file *self, unsigned type, const uint8_t *note, size_
         for (size_t i = 0; i < size / 16; i++) {
             if (word_at(note, 2 * i) == AT_SYSINFO_EHDR)
                 self->vdso = word_at(note, 2 * i + 1);
+            else if (word_at(note, 2 * i) == AT_ENTRY)
+                self->entry = word_at(note, 2 * i + 1);
         }
     }
 }
@@ -88,8 +90,9 @@ static void read_segments(core_file *self, Elf *elf, const uint8_t *contents) {
         if (header.p_type == PT_NOTE) {
             read_notes(self, elf, contents + start, start, stored);
         } else if (header.p_type == PT_LOAD) {
-            core_segment segment = {header.p_vaddr, header.p_vaddr + header.p_memsz,
-                                    contents + start, stored, header.p_flags & PF_X};
+            core_segment segment = {header.p_vaddr,        header.p_vaddr + header.p_memsz,
+                                    contents + start,      stored,
+                                    header.p_flags & PF_X, header.p_flags & PF_W};
             g_array_append_val(self->segments, segment);
         }
     }

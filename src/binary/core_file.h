@@ -22,7 +22,7 @@ typedef struct core_segment {
     uint64_t start, end;
     const uint8_t *bytes;
     uint64_t stored; /* how much of it the core has: none of a file's unchanged pages */
-    bool is_executable;
+    bool is_executable, is_writable;
 } core_segment;
 
 typedef struct core_mapping {
@@ -35,6 +35,7 @@ typedef struct core_file {
     uint32_t pid;
     signal_info signal; /* which ended the process. It went to the first thread */
     uint64_t vdso;      /* the address of the kernel's own library, or 0 */
+    uint64_t entry;     /* where the program started */
     GArray *threads;    /* of core_thread; never empty */
     GArray *segments;   /* of core_segment, by address */
     GArray *mappings;   /* of core_mapping, by address */

@@ -45,7 +45,7 @@ static instruction decode(const core *self, const core_death *death) {
     const cpu *kind = self->process->core->cpu;
     g_autoptr(machine) state = machine_new(kind->name, death->state.pc);
     for (unsigned i = 0; i < kind->register_count; i++)
-        machine_set_register(state, slice_of(kind->register_names[i]), death->state.values[i]);
+        machine_set_register(state, kind->register_names[i], death->state.values[i]);
     uint8_t code[16];
     size_t size = image_read_some(self->process, death->state.pc, code, sizeof code);
     machine_set_code(state, death->state.pc, death->state.pc, code, size);
@@ -92,9 +92,7 @@ static bool is_dying(const stack_frame *frame) {
         if (g_str_has_prefix(frame->place.function, prefixes[i]))
             return true;
     }
-    return frame->owner && (g_str_has_prefix(frame->owner->name, "libc.so") ||
-                            g_str_has_prefix(frame->owner->name, "libc-") ||
-                            g_str_has_prefix(frame->owner->name, "ld-musl"));
+    return stack_frame_is_libc(frame);
 }
 
 static const stack_frame *find_site(const core_death *death) {
@@ -106,12 +104,24 @@ static const stack_frame *find_site(const core_death *death) {
     return &frames[frames[site].kind == FRAME_GAP ? death->frame : site];
 }
 
+/* The kernel gives no address if it cannot even build the signal's frame. */
+static bool has_overflowed(const core *self, const core_death *death) {
+    const core_file *file = self->process->core;
+    const uint64_t *address = address_of(&death->signal), probe = 0x20000;
+    uint64_t sp = death->state.values[file->cpu->sp];
+    const core_segment *stack = core_file_segment_at(file, sp);
+    bool is_in_guard = stack && !stack->is_writable;
+    bool is_just_below = address && *address != death->state.pc && sp - *address < probe;
+    const core_segment *below = core_file_segment_at(file, sp - 1024);
+    bool has_no_room = stack && death->signal.code == SI_KERNEL && !death->was_caught &&
+                       (!below || !below->is_writable);
+    return death->signal.number == SIGSEGV && (is_in_guard || is_just_below || has_no_room);
+}
+
 static void explain_signal(const core *self, const core_death *death, report_finding *finding) {
     const core_file *file = self->process->core;
-    const uint64_t *address = address_of(&death->signal);
-    uint64_t sp = death->state.values[file->cpu->sp];
     uint32_t sender = (uint32_t)death->signal.address;
-    const uint64_t near = 0x10000;
+
     if (death->was_caught && file->signal.number == SIGABRT)
         report_add_evidence(
             finding, "The core's own signal, SIGABRT, is only how the handler ended the process.");
@@ -123,9 +133,8 @@ static void explain_signal(const core *self, const core_death *death, report_fin
         report_add_evidence(
             finding, "The process raised it itself%s.",
             death->signal.number == SIGABRT ? ": its last words may be on its standard error" : "");
-    } else if (address && *address != death->state.pc && *address - sp + near < near + 256) {
-        report_add_evidence(
-            finding, "The address is at the end of the thread's stack: the stack overflowed.");
+    } else if (has_overflowed(self, death)) {
+        report_add_evidence(finding, "The thread had no stack left: it overflowed.");
         report_add_advice(finding, "Look for runaway recursion in the stack below. If it is meant "
                                    "to be so deep, raise `-Xss`.");
     }

@@ -23,6 +23,8 @@ enum {
     MAX_THREADS = 1 << 20
 };
 
+static const char safepoint_stub[] = "SafepointBlob";
+
 static void list_thread(stack_reader *reader, uint64_t thread) {
     uint64_t system = vm_either(reader->vm, thread, "JavaThread::_osthread", "Thread::_osthread");
     uint32_t id = (uint32_t)vm_value(reader->vm, system, "OSThread::_thread_id");
@@ -152,6 +154,21 @@ static bool guess_caller(stack_walk *self, const code_blob *blob) {
     return true;
 }
 
+/* A method's last poll for a safepoint comes after it has taken its frame down. */
+static bool stopped_while_returning(const stack_walk *self) {
+    const GArray *frames = self->stack.frames;
+    const char *callee =
+        frames->len ? g_array_index(frames, stack_frame, frames->len - 1).place.function : NULL;
+    uint8_t code[16];
+    if (g_strcmp0(callee, safepoint_stub) != 0 ||
+        !image_read(self->process, self->at.state.pc, code, sizeof code))
+        return false;
+    if (self->cpu->elf_machine == EM_AARCH64)
+        return memmem(code, sizeof code, "\xc0\x03\x5f\xd6", 4);
+    return memchr(code, 0xc3, sizeof code) &&
+           can_return_to(self, image_word(self->process, walk_sp(self)));
+}
+
 bool walk_generated_code(stack_walk *self, const code_blob *blob) {
     if (is_interpreter(blob))
         return walk_interpreted(self);
@@ -165,7 +182,12 @@ bool walk_generated_code(stack_walk *self, const code_blob *blob) {
         return search_for_caller(self, largest_record);
     }
     if (blob->method) {
+        bool is_returning = stopped_while_returning(self);
         add_compiled(self, blob);
+        if (is_returning) {
+            self->at.is_interrupted = true;
+            return unwind_from_entry(self->process, &self->at);
+        }
     } else {
         bool calls_java = self->at.state.pc ==
                           vm_value(self->reader->vm, 0, "StubRoutines::_call_stub_return_address");
@@ -175,8 +197,9 @@ bool walk_generated_code(stack_walk *self, const code_blob *blob) {
                                                                          self->reader->texts, name)
                                                                    : NULL});
     }
+    /* A signal's handler enters that one, so at first it has no return address at all. */
     if (self->at.is_interrupted)
-        return guess_caller(self, blob);
+        return strcmp(blob->name, safepoint_stub) != 0 && guess_caller(self, blob);
     return blob->frame_size ? unwind_to(self->process, walk_sp(self) + blob->frame_size, &self->at)
                             : unwind_by_frame_pointer(self->process, &self->at);
 }

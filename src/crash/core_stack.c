@@ -45,6 +45,12 @@ const char *stack_reader_signal_name(stack_reader *self, int number) {
     return g_string_chunk_insert_const(self->texts, name);
 }
 
+bool stack_frame_is_libc(const stack_frame *frame) {
+    const char *name = frame->owner ? frame->owner->name : "";
+    return g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-") ||
+           g_str_has_prefix(name, "libpthread") || g_str_has_prefix(name, "ld-musl");
+}
+
 void walk_add(stack_walk *self, stack_frame frame) {
     GArray *frames = self->stack.frames;
     frame.pc = frame.kind == FRAME_GAP ? 0 : self->at.state.pc;
@@ -106,10 +112,19 @@ static unwind_result step_native(stack_walk *self, const library *owner) {
     unwind_result result = unwind_by_tables(self->reader->tables, &self->at);
     if (result != UNWIND_NO_TABLES)
         return result;
-    if (try_step(self, unwind_from_entry))
-        return UNWIND_DONE;
-    if (!try_step(self, unwind_by_frame_pointer))
+    const uint64_t start_up_code = 64;
+    if (self->at.state.pc - self->process->core->entry < start_up_code)
+        return UNWIND_OUTERMOST;
+    unwind_frame callee = self->at;
+    stack_walk to_java = *self;
+    if (!try_step(self, unwind_from_entry) && !try_step(self, unwind_by_frame_pointer))
         return UNWIND_FAILED;
+    /* Code without a frame pointer leaves its caller's there, and the guess then goes too far. */
+    if (self->reader->vm && walk_to_last_java_frame(&to_java) &&
+        walk_sp(&to_java) < walk_sp(self)) {
+        self->at = callee;
+        return UNWIND_FAILED;
+    }
     return UNWIND_DONE;
 }
 

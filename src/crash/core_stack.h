@@ -30,6 +30,8 @@ static inline bool stack_frame_is_java(const stack_frame *frame) {
     return frame->kind == FRAME_INTERPRETED || frame->kind == FRAME_COMPILED;
 }
 
+bool stack_frame_is_libc(const stack_frame *frame);
+
 typedef struct thread_stack {
     uint32_t id;
     GArray *frames; /* of stack_frame, innermost first */

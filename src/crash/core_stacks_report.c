@@ -82,6 +82,8 @@ static char *list_frames(const GArray *frames) {
     GString *lines = g_string_new(NULL);
     for (guint i = 0; i < frames->len; i++) {
         const stack_frame *frame = &g_array_index(frames, stack_frame, i);
+        if (frame->is_inlined && stack_frame_is_libc(frame)) /* two more lines in every stack */
+            continue;
         g_autofree char *text = core_describe_frame(frame);
         g_string_append_printf(lines, "%c  %s", kinds[frame->kind].letter, text);
         if (frame->repeats > 1)

@@ -117,14 +117,27 @@ static bool is_small(const machine *state, uint64_t value) {
     return value < near_null || (-value & machine_address_mask(state)) < near_null;
 }
 
+/* Compiled Java code expands one as r12 + 8 * pointer. */
+static bool may_be_compressed_pointer(const machine *state, const memory_access *access) {
+    return state->set == ISA_X86_64 && strcmp(access->base.name, "r12") == 0 && access->scale == 8;
+}
+
+/* Unscaled, a vast offset may be as it should: a card table's is, and so is Unsafe's. */
+static bool has_vast_index(const machine *state, const memory_access *access) {
+    if (access->is_non_canonical)
+        return access->index.name[0];
+    int64_t offset = (int64_t)(access->index.value * access->scale);
+    return access->scale > 1 && !may_be_compressed_pointer(state, access) &&
+           machine_address_mask(state) == UINT64_MAX &&
+           (offset > UINT32_MAX || offset < -(int64_t)UINT32_MAX);
+}
+
 /* Which of an address's two registers is meant as the pointer. */
 static const access_register *pointer_of(const machine *state, const memory_access *access) {
     const access_register *base = &access->base, *index = &access->index;
     if (!index->name[0])
         return base;
-    /* Compiled Java code expands a compressed pointer as r12 + 8 * pointer. */
-    bool is_compressed = state->set == ISA_X86_64 && strcmp(base->name, "r12") == 0 &&
-                         access->scale == 8 && !base->value;
+    bool is_compressed = may_be_compressed_pointer(state, access) && !base->value;
     /* Without a scale, a compiler is free to exchange the two. */
     bool is_exchanged =
         access->scale == 1 && is_small(state, base->value) && !is_small(state, index->value);
@@ -138,9 +151,7 @@ static void find_culprit(const machine *state, instruction *result) {
     const int64_t largest_field = 1 << 24;
     bool is_absolute = !pointer->name[0] || access->displacement > largest_field ||
                        access->displacement < -largest_field;
-    int64_t offset = (int64_t)(access->index.value * access->scale);
-    bool has_vast_index = pointer == &access->base && machine_address_mask(state) == UINT64_MAX &&
-                          (offset > UINT32_MAX || offset < -(int64_t)UINT32_MAX);
+
     if (is_absolute && !access->is_misaligned) {
         result->culprit = !pointer->name[0] && access->address < near_null ? CULPRIT_NULL
                           : access->is_non_canonical                       ? CULPRIT_WILD
@@ -153,7 +164,7 @@ static void find_culprit(const machine *state, instruction *result) {
         result->culprit = CULPRIT_SMALL;
     else if (high_bits(state, pointer->value))
         result->culprit = CULPRIT_WILD;
-    else if (has_vast_index)
+    else if (pointer == &access->base && has_vast_index(state, access))
         result->culprit = CULPRIT_INDEX;
     else if (access->is_misaligned)
         result->culprit = CULPRIT_MISALIGNED;
@@ -247,10 +258,10 @@ instruction instruction_of_log(const crash_log *log) {
     g_autoptr(machine) state = machine_new(log->jvm.arch, log->error.pc.value);
     for (guint i = 0; i < log->registers->len; i++) {
         const crash_register *each = &g_array_index(log->registers, crash_register, i);
-        machine_set_register(state, slice_of(each->name), each->value);
+        machine_set_register(state, each->name, each->value);
     }
     if (crash_known(log->sp))
-        machine_set_register(state, slice_of("sp"), log->sp.value);
+        machine_set_register(state, "sp", log->sp.value);
     if (log->code.bytes && crash_known(log->code.pc))
         machine_set_code(state, log->code.pc.value, log->code.address, log->code.bytes->data,
                          log->code.bytes->len);

@@ -2,8 +2,8 @@
 #ifndef INQUEST_CRASH_INSTRUCTION_H
 #define INQUEST_CRASH_INSTRUCTION_H
 
-#include "input/slice.h"
-
+#include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The CPU as it was at the fault. */
@@ -15,13 +15,9 @@ machine *machine_new(const char *arch, uint64_t pc);
 void machine_free(machine *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine, machine_free)
 
-/* Give it every register, named as in the log: RAX, "R8 ", "x10(a0)". Then give it "sp", from
- * "Top of Stack", which Linux on aarch64 lists nowhere else. Of two values the first counts. */
-void machine_set_register(machine *self, slice name, uint64_t value);
-/* Give it the "Instructions: (pc=...)" line and those under it, as they stand, one at a time or
- * together. It knows which ports print words, and when the bytes are a caller's. */
-void machine_read_code(machine *self, slice lines);
-/* Or give it the bytes in the order of memory. `around` is the pc in their heading. */
+/* By the name that any system's log has for it. Of two values the first counts. */
+void machine_set_register(machine *self, const char *name, uint64_t value);
+/* The bytes from `address` on. `around` is the pc, or a return address if the pc is in no code. */
 void machine_set_code(machine *self, uint64_t around, uint64_t address, const uint8_t *bytes,
                       size_t count);
 
@@ -80,6 +76,8 @@ typedef struct instruction {
     char bytes[48];        /* 48 8b 47 08 */
     const char *extension; /* that a CPU may lack, for SIGILL: "AVX-512", "LSE"; or NULL */
 
+    bool is_privileged; /* so that the pc has strayed into data, or into another instruction */
+
     memory_access accesses[3]; /* the one that faulted, or the likeliest, is first */
     unsigned access_count;
     bool explains_fault; /* the first access covers the address that the system reported */
@@ -96,7 +94,7 @@ typedef struct instruction {
 instruction instruction_decode(const machine *state, const uint64_t *fault_address);
 
 struct crash_log;
-/* All of the above in one call. */
+/* The same, for the CPU as a log shows it. */
 instruction instruction_of_log(const struct crash_log *log);
 
 #endif

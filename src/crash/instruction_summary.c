@@ -75,12 +75,25 @@ static void append_culprit(GString *text, const instruction *decoded) {
     }
 }
 
+/* If x86's `ret` can read the stack, the fault is in what it finds there. */
+static bool is_bad_return(const instruction *decoded) {
+    return decoded->access_count && decoded->accesses[0].is_implicit &&
+           decoded->accesses[0].has_address && strstr(decoded->text, "ret") &&
+           !decoded->explains_fault && decoded->culprit == CULPRIT_NONE;
+}
+
 void instruction_summarise(instruction *decoded) {
     g_autoptr(GString) text = g_string_new(NULL);
     if (decoded->kind == INSTRUCTION_TRAP)
         g_string_append(text, "is a trap, put there to stop the program");
     else if (decoded->kind == INSTRUCTION_INVALID)
         g_string_append(text, "is no instruction that the disassembler knows");
+    else if (decoded->is_privileged)
+        g_string_append(
+            text, "is for the kernel alone: the pc is in data, or within another instruction");
+    else if (is_bad_return(decoded))
+        g_string_append_printf(text, "returns to the address at %s = 0x%" PRIx64,
+                               decoded->accesses[0].base.name, decoded->accesses[0].address);
     else if (decoded->access_count)
         append_access(text, &decoded->accesses[0]);
     append_culprit(text, decoded);

@@ -47,77 +47,17 @@ static void rename_riscv_register(char *name) {
         memcpy(name, names[number], sizeof *names);
 }
 
-void machine_set_register(machine *self, slice name, uint64_t value) {
-    name = slice_trim(name);
-    const char *alias = memchr(name.start, '(', name.length);
-    if (alias)
-        name = slice_between(name.start, alias);
+void machine_set_register(machine *self, const char *name, uint64_t value) {
     access_register added = {.value = value};
-    if (name.length >= sizeof added.name || self->register_count == MACHINE_REGISTERS)
+    if (strlen(name) >= sizeof added.name || self->register_count == MACHINE_REGISTERS)
         return;
-    for (size_t i = 0; i < name.length; i++)
-        added.name[i] = g_ascii_tolower(name.start[i]);
+    for (size_t i = 0; name[i]; i++)
+        added.name[i] = g_ascii_tolower(name[i]);
     if (self->set == ISA_AARCH64)
         rename_aarch64_register(added.name);
     else if (self->set == ISA_RISCV64)
         rename_riscv_register(added.name);
     self->registers[self->register_count++] = added;
-}
-
-/* Takes as many hex digits as there are, and returns that count. */
-static size_t take_hex(slice *text, uint64_t *value) {
-    size_t digits = 0;
-    for (*value = 0; digits < text->length && g_ascii_isxdigit(text->start[digits]); digits++)
-        *value = *value << 4 | (uint64_t)g_ascii_xdigit_value(text->start[digits]);
-    *text = slice_from(*text, digits);
-    return digits;
-}
-
-/* x86 prints bytes. Most other ports print 32-bit words, as numbers in the CPU's byte order, and
- * some changed from one to the other. The width of each unit tells. Unreadable ones are "??". */
-static void read_units(machine *self, uint64_t address, slice units) {
-    bool big_endian = self->set == ISA_PPC64 || self->set == ISA_S390X;
-    size_t width = 0;
-    while ((units = slice_trim(units)).length) {
-        uint64_t value;
-        size_t digits = take_hex(&units, &value), unreadable = 0;
-        while (unreadable < units.length && units.start[unreadable] == '?')
-            unreadable++;
-        units = slice_from(units, unreadable);
-        width = width ? width : digits + unreadable;
-        /* A unit of another width was cut short. */
-        if (digits + unreadable != width || !width || width % 2 || width > 16)
-            return;
-        for (size_t i = 0, size = width / 2; i < size; i++) {
-            uint64_t place = address++ - self->code_pc + MACHINE_REACH;
-            if (place < sizeof self->code && !unreadable) {
-                self->code[place] = (uint8_t)(value >> 8 * (big_endian ? size - 1 - i : i));
-                self->has_code[place] = true;
-            }
-        }
-    }
-}
-
-static void read_line(machine *self, slice line) {
-    const char *number = memmem(line.start, line.length, "0x", 2);
-    if (!number)
-        return;
-    slice rest = slice_between(number + 2, slice_end(line));
-    uint64_t address;
-    take_hex(&rest, &address);
-    if (slice_ends(slice_between(line.start, number), "pc=") && slice_starts(rest, ")"))
-        self->code_pc = address;
-    else if (slice_starts(rest, ":") && address - self->code_pc + 64 < 64 + MACHINE_REACH)
-        read_units(self, address, slice_from(rest, 1));
-}
-
-void machine_read_code(machine *self, slice lines) {
-    while (lines.length) {
-        const char *newline = memchr(lines.start, '\n', lines.length);
-        const char *end = newline ? newline + 1 : slice_end(lines);
-        read_line(self, slice_between(lines.start, end));
-        lines = slice_between(end, slice_end(lines));
-    }
 }
 
 void machine_set_code(machine *self, uint64_t around, uint64_t address, const uint8_t *bytes,

@@ -5,6 +5,8 @@
 #include "binary/disassembler.h"
 #include "crash/instruction.h"
 
+#include <string.h>
+
 enum {
     MACHINE_REGISTERS = 96,
     MACHINE_REACH = 16, /* how many bytes are kept on each side of `code_pc` */

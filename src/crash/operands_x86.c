@@ -178,7 +178,10 @@ void operands_x86(decoding *self) {
     self->result->extension = extension_of(self);
     if (mnemonic_is(self, "ud0 ud1 ud2 ud2b int3 int1 int hlt"))
         self->result->kind = INSTRUCTION_TRAP;
-    if (self->result->kind == INSTRUCTION_TRAP)
+    self->result->is_privileged =
+        mnemonic_is(self, "in insb insw insd out outsb outsw outsd cli sti rdmsr wrmsr invd wbinvd "
+                          "clts lgdt lidt lldt ltr sysret* sysexit* swapgs");
+    if (self->result->kind == INSTRUCTION_TRAP || self->result->is_privileged)
         return;
     add_explicit_accesses(self);
     if (mnemonic_is(self, "div idiv"))

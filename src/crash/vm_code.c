@@ -35,8 +35,13 @@ char *vm_method_name(const vm_structs *vm, uint64_t method) {
     uint64_t entry = image_word(vm->process, pool + vm_size(vm, "ConstantPool") + 8 * index);
     g_autofree char *class_name = symbol_text(vm, vm_value(vm, holder, "Klass::_name"));
     g_autofree char *name = symbol_text(vm, entry & ~(uint64_t)1);
-    return class_name && name ? g_strconcat(g_strdelimit(class_name, "/", '.'), ".", name, NULL)
-                              : NULL;
+    if (!class_name || !name)
+        return NULL;
+    g_strdelimit(class_name, "/", '.');
+    char *hidden = strstr(class_name, "+0x"); /* Java spells a hidden class's name with a slash */
+    if (hidden)
+        *hidden = '/';
+    return g_strconcat(class_name, ".", name, NULL);
 }
 
 int vm_bytecode_index(const vm_structs *vm, uint64_t method, uint64_t address) {
