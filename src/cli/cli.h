@@ -43,7 +43,7 @@ typedef struct cli_command {
 extern const cli_command cli_record, cli_window, cli_verify, cli_summary, cli_leaks, cli_heap,
     cli_why, cli_gc, cli_export, cli_import, cli_jit, cli_crash, cli_threads;
 
-/* Sets the call's error, and returns CLI_FAILED. */
+/* Sets the call's error, unless it has one, and returns CLI_FAILED. */
 int cli_fail(cli_call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Prints "inquest: ..." on standard error, at once. */

@@ -27,8 +27,8 @@ void cli_say(const char *format, ...) {
 int cli_fail(cli_call *call, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_propagate_error(&call->error,
-                      g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
+    if (!call->error)
+        call->error = g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments);
     va_end(arguments);
     return CLI_FAILED;
 }

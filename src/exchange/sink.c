@@ -33,3 +33,10 @@ void sink_number(sink *to, uint64_t number) {
         number /= 10;
     } while (number);
 }
+
+void sink_hex(sink *to, uint64_t number) {
+    if (sizeof to->buffer - to->used < MOST_DIGITS)
+        sink_flush(to);
+    for (int shift = (63 - __builtin_clzll(number | 1)) & ~3; shift >= 0; shift -= 4)
+        to->buffer[to->used++] = "0123456789abcdef"[number >> shift & 15];
+}

@@ -17,6 +17,7 @@ typedef struct sink {
 void sink_flush(sink *to);
 void sink_spill(sink *to, const char *bytes, size_t length);
 void sink_number(sink *to, uint64_t number);
+void sink_hex(sink *to, uint64_t number);
 
 static inline void sink_bytes(sink *to, const char *bytes, size_t length) {
     if (length > sizeof to->buffer - to->used) {
