@@ -24,7 +24,9 @@ int backlog_close(backlog *self) {
 
 static int by_number(const void *left, const void *right) {
     const backlog_line *a = left, *b = right;
-    return (a->number > b->number) - (a->number < b->number);
+    if (a->number != b->number)
+        return a->number > b->number ? 1 : -1;
+    return (a->object > b->object) - (a->object < b->object);
 }
 
 void backlog_settle(backlog *self) {

@@ -69,7 +69,7 @@ static inline bool backlog_tells_of(const backlog *self, const inq_event *event,
 
 static inline bool backlog_is_due(const backlog *self) {
     const size_t least_lines = 1 << 17;
-    return lifetimes_are_due(&self->replay) ||
+    return lifetimes_weight(self->replay.heap) > self->replay.collect_all_at ||
            G_UNLIKELY(self->count > least_lines + self->replay.heap->count);
 }
 

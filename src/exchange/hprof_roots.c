@@ -8,31 +8,20 @@ typedef struct search {
     size_t pending_count;
 } search;
 
-static void reach(search *self, heap_ref ref) {
+static void reach(void *data, heap_ref ref) {
+    search *self = data;
     if (ref && !self->is_reached[ref]) {
         self->is_reached[ref] = true;
         self->pending[self->pending_count++] = ref;
     }
 }
 
-static void reach_tied(void *self, G_GNUC_UNUSED live_tie tie, heap_ref target) {
-    reach(self, target);
-}
-
 static void add_root(void *data, const live_root *root) {
     search *self = data;
-    const live_heap *heap = self->heap;
     g_array_append_vals(self->roots, root, 1);
     reach(self, root->ref);
-    while (self->pending_count > 0) {
-        heap_ref ref = self->pending[--self->pending_count];
-        const live_object *object = &heap->objects[ref];
-        uint32_t weak = live_weak_slot(heap, object);
-        for (uint32_t slot = 0; slot < object->slot_count; slot++)
-            reach(self, slot == weak ? 0 : live_slots(heap, object)[slot]);
-        reach(self, heap->classes[object->class_id].mirror);
-        live_each_tie(heap, ref, reach_tied, self);
-    }
+    while (self->pending_count > 0)
+        live_each_strong(self->heap, self->pending[--self->pending_count], reach, self);
 }
 
 GArray *hprof_roots(const live_heap *heap) {
