@@ -1,0 +1,182 @@
+/*
+ * The store that made an object's present edge is often not the one to blame: a resize, a sift or
+ * a copy may have moved it there. No list of the JDK's methods could cover other people's
+ * collections, so moves are known by what they do. A suspect's samples are spread over its whole
+ * growth. A line that attaches them meets one at a time, as each is born. A line that moves them
+ * meets several between one sample's birth and the next.
+ *
+ *     born      a        b        c            d
+ *     add        a        b        c            d
+ *     resize                          a b c
+ *
+ * For a sample that was moved, the blame goes back to an earlier store of it, by the line that
+ * most often wrote where the samples now lie, or into an array that a move had filled. Then the
+ * samples vote.
+ */
+#include "leaks/blame.h"
+
+#include "snapshot/chain.h"
+#include "snapshot/naming.h"
+
+enum {
+    STORES_KEPT = 48,
+    MOVED_AT_ONCE = 3,
+};
+
+/* A line, as one suspect's samples met it. */
+typedef struct storer {
+    tally_key key;
+    uint32_t interval; /* how many samples had been born when it last stored one */
+    uint64_t met;      /* a bit for each that it stored then */
+    bool is_mover;
+    unsigned score, votes;
+    snapshot_node voter;
+} storer;
+
+typedef struct inquiry {
+    suspect *about;
+    tallies *storers;
+    uint32_t born; /* samples, so far */
+    uint64_t last_filled; /* the number of the latest store into any of them */
+    struct sample *samples;
+} inquiry;
+
+typedef struct sample {
+    inquiry *of;
+    snapshot_node node;
+    uint32_t born_as; /* the first of its suspect's samples is 1 */
+    size_t store_count;
+    mention stores[STORES_KEPT]; /* the first ones */
+    mention edge;                /* the store that made the present one; kind 0 if none did */
+    bool is_in_use;
+} sample;
+
+typedef struct hearing {
+    const root_paths *paths;
+    sample *samples;
+} hearing;
+
+static storer *storer_of(const inquiry *self, const mention *store) {
+    return tallies_at(self->storers, (tally_key){store->site, .context = store->context});
+}
+
+/* An old object that is put into a field of something other than a collection has been looked up. */
+static bool shows_use(const inq_trace *trace, const sample *self, const mention *store) {
+    inq_class_id holder = inq_trace_field(trace, store->field)->class_id;
+    return self->of->born > self->born_as && store->field && store->kind == INQ_STORE &&
+           !is_plumbing(inq_trace_class(trace, holder)->name);
+}
+
+static void hear(void *data, size_t which, const mention *each) {
+    const hearing *self = data;
+    const snapshot *graph = self->paths->heap;
+    sample *own = &self->samples[which];
+    if (!own->born_as)
+        own->born_as = ++own->of->born;
+    if (!mention_is_store(each) || !each->site)
+        return;
+    if (each->value != graph->ids[own->node]) {
+        own->of->last_filled = each->number;
+        return;
+    }
+    storer *line = storer_of(own->of, each);
+    line->met = (line->interval == own->of->born ? line->met : 0) | UINT64_C(1) << own->born_as;
+    line->interval = own->of->born;
+    line->is_mover |= __builtin_popcountll(line->met) >= MOVED_AT_ONCE;
+
+    snapshot_node holder = self->paths->parent[own->node];
+    if (holder && each->object == graph->ids[holder] && chain_is_slot(self->paths, own->node, each))
+        own->edge = *each;
+    else
+        own->is_in_use |= shows_use(graph->trace, own, each);
+    if (own->store_count < STORES_KEPT)
+        own->stores[own->store_count++] = *each;
+}
+
+static void score_storers(const inquiry *self) {
+    g_autoptr(GHashTable) worth = g_hash_table_new(NULL, NULL); /* of a store, by its holder */
+    guint count = self->about->samples->len;
+    for (const sample *each = self->samples; each < self->samples + count; each++) {
+        for (const mention *store = each->stores; store < each->stores + each->store_count; store++) {
+            if (store->site == each->edge.site && storer_of(self, store)->is_mover)
+                g_hash_table_insert(worth, GSIZE_TO_POINTER(store->object), GUINT_TO_POINTER(1));
+        }
+    }
+    for (const sample *each = self->samples; each < self->samples + count; each++)
+        g_hash_table_insert(worth, GSIZE_TO_POINTER(each->edge.object), GUINT_TO_POINTER(2));
+    for (const sample *each = self->samples; each < self->samples + count; each++) {
+        for (const mention *store = each->stores; store < each->stores + each->store_count; store++)
+            storer_of(self, store)->score +=
+                GPOINTER_TO_UINT(g_hash_table_lookup(worth, GSIZE_TO_POINTER(store->object)));
+    }
+}
+
+/* NULL if the trace shows no store that could have attached it, as for a running thread. */
+static storer *attacher_of(const sample *self) {
+    if (!self->edge.kind)
+        return NULL;
+    storer *last = storer_of(self->of, &self->edge), *best = NULL;
+    for (size_t i = 0; last->is_mover && i < self->store_count; i++) {
+        const mention *store = &self->stores[i];
+        storer *line = storer_of(self->of, store);
+        if (store->number < self->edge.number && store->field == self->edge.field &&
+            !line->is_mover && (!best || line->score > best->score))
+            best = line;
+    }
+    return best ? best : last;
+}
+
+static void decide(const inquiry *self, const live_heap *heap, const snapshot *graph) {
+    suspect *about = self->about;
+    score_storers(self);
+    storer *winner = NULL;
+    guint count = about->samples->len, in_use = 0;
+    for (const sample *each = self->samples; each < self->samples + count; each++) {
+        const live_object *object = &heap->objects[graph->refs[each->node]];
+        storer *line = suspect_cohort(about)->is_one_array ? NULL : attacher_of(each);
+        if (!line)
+            line = tallies_at(self->storers, (tally_key){object->site, .context = object->context});
+        /* The newest is the likeliest to lie where it was put, and so has the clearest chain. */
+        if (!line->votes++ || !each->edge.kind || storer_of(self, &each->edge) == line)
+            line->voter = each->node;
+        winner = winner && winner->votes >= line->votes ? winner : line;
+        in_use += each->is_in_use;
+    }
+    g_assert(winner);
+    about->stored_site = winner->key.site;
+    about->stored_by = winner->key.context;
+    about->example = winner->voter;
+    about->is_in_use = in_use * 4 >= count;
+}
+
+void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_heap *heap,
+                    const root_paths *paths) {
+    g_autofree inquiry *inquiries = g_new(inquiry, suspects->len);
+    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(sample));
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(inq_object_id));
+    for (guint i = 0; i < suspects->len; i++) {
+        suspect *about = suspects->pdata[i];
+        inquiries[i] = (inquiry){about, .storers = tallies_new(sizeof(storer))};
+        for (guint j = 0; j < about->samples->len; j++) {
+            sample each = {&inquiries[i], .node = g_array_index(about->samples, snapshot_node, j)};
+            g_array_append_val(samples, each);
+            g_array_append_val(ids, paths->heap->ids[each.node]);
+        }
+    }
+    hearing heard = {paths, (sample *)samples->data};
+    history_query query = {(const inq_object_id *)ids->data, ids->len, .until = heap->now,
+                           .wants_stores_into = true};
+    if (suspects->len)
+        history_scan(heap->trace, &query, hear, &heard);
+
+    for (inquiry *each = inquiries; each < inquiries + suspects->len; each++) {
+        each->samples = heard.samples;
+        heard.samples += each->about->samples->len;
+        decide(each, heap, paths->heap);
+        const cohort *own = suspect_cohort(each->about);
+        each->about->has_stopped =
+            own->is_one_array && heap->classes[own->key.class_id].holds_references &&
+            stage_of_event(&known->stages, each->last_filled) < TREND_ENDING;
+        tallies_free(each->storers);
+    }
+}

@@ -1,0 +1,119 @@
+/* Replays a trace to see which cohorts grow, and then looks into the heap to see what holds them. */
+#include "leaks/leaks.h"
+
+#include "heap/moment.h"
+#include "heap/occupancy.h"
+#include "leaks/blame.h"
+#include "leaks/findings.h"
+#include "leaks/outside.h"
+
+enum {
+    LEAST_BYTES = 1 << 15,
+    /* Where no line of the application is at work, it is mostly the JDK warming up. */
+    LEAST_BYTES_OF_OTHERS = 1 << 18,
+    LEAST_PART = LEAST_BYTES / 8,
+    MOST_SUSPECTS = 64,
+};
+
+typedef struct survey {
+    cohorts *cohorts;
+    occupancy live;
+    GArray *samples; /* of outside_sample */
+} survey;
+
+static void note_death(void *data, const live_object *object, uint64_t died) {
+    survey *self = data;
+    cohorts_add_death(self->cohorts, object, died);
+    occupancy_add_death(&self->live, object, died);
+}
+
+static live_heap *take_survey(survey *self, inq_trace *trace, const future *known) {
+    lifetimes replay = {live_heap_new(trace, known), note_death, .data = self};
+    for (const inq_event *event; (event = inq_trace_next(trace));) {
+        lifetimes_apply(&replay, event);
+        if (G_UNLIKELY(event->kind == INQ_MEMORY)) {
+            outside_sample sample = outside_sample_of(event);
+            g_array_append_val(self->samples, sample);
+        }
+    }
+    lifetimes_collect(&replay);
+    cohorts_finish(self->cohorts, replay.heap);
+    occupancy_finish(&self->live, replay.heap);
+    return replay.heap;
+}
+
+/* The stage at whose start to look: the end, unless the growth had been let go by then. */
+static int stage_to_examine(const cohorts *known) {
+    int64_t totals[STAGE_COUNT + 1] = {0};
+    for (guint i = 0; i < known->growing->len; i++) {
+        const cohort *each = known->growing->pdata[i];
+        for (int stage = TREND_ENDING; stage <= STAGE_COUNT; stage++)
+            totals[stage] += MAX(each->bytes[stage] - each->bytes[each->growth.from], 0);
+    }
+    int fullest = STAGE_COUNT;
+    for (int stage = STAGE_COUNT; stage >= TREND_ENDING; stage--)
+        fullest = totals[stage] > totals[fullest] ? stage : fullest;
+    for (guint i = 0; i < known->growing->len; i++) {
+        if (((const cohort *)known->growing->pdata[i])->growth.is_released)
+            return MIN(fullest, STAGE_COUNT - 1);
+    }
+    return STAGE_COUNT;
+}
+
+static bool share_blame(const suspect *a, const suspect *b) {
+    return a->stored_by == b->stored_by && (a->stored_by || a->stored_site == b->stored_site);
+}
+
+/* One line that stores several cohorts is one leak. */
+static void merge_by_blame(GPtrArray *suspects) {
+    for (guint i = 0; i < suspects->len; i++) {
+        for (guint j = suspects->len; j-- > i + 1;) {
+            if (share_blame(suspects->pdata[i], suspects->pdata[j])) {
+                suspect_absorb(suspects->pdata[i], suspects->pdata[j]);
+                g_ptr_array_remove_index(suspects, j);
+            }
+        }
+    }
+    suspects_sort(suspects);
+}
+
+static bool is_slight(const suspect *each) {
+    return suspect_weight(each) < LEAST_PART;
+}
+
+static bool is_innocent(const suspect *each) {
+    return each->has_stopped ||
+           suspect_weight(each) < (each->stored_by ? LEAST_BYTES : LEAST_BYTES_OF_OTHERS);
+}
+
+static void drop(GPtrArray *suspects, bool (*is_dropped)(const suspect *each)) {
+    for (guint i = suspects->len; i-- > 0;) {
+        if (i >= MOST_SUSPECTS || is_dropped(suspects->pdata[i]))
+            g_ptr_array_remove_index(suspects, i);
+    }
+}
+
+void leaks_find(inq_trace *trace, const future *known, const char *path, report *into) {
+    g_autoptr(cohorts) all = cohorts_new(trace, future_timeline(known));
+    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(outside_sample));
+    survey seen = {all, .samples = samples};
+    occupancy_init(&seen.live, future_timeline(known));
+    g_autoptr(live_heap) heap = take_survey(&seen, trace, known);
+
+    int stage = stage_to_examine(all);
+    if (stage < STAGE_COUNT) {
+        live_heap_free(heap);
+        uint64_t next = stage_first_event(&all->stages, stage);
+        heap = heap_at(trace, known, (moment){MOMENT_EVENT, MAX(next, 1) - 1});
+    }
+    g_autoptr(snapshot) graph = snapshot_of_heap(heap);
+    g_autoptr(root_paths) paths = paths_find(graph);
+    g_autoptr(GPtrArray) suspects = suspects_find(all, heap, paths);
+    drop(suspects, is_slight);
+    suspects_blame(suspects, all, heap, paths);
+    merge_by_blame(suspects);
+    drop(suspects, is_innocent);
+
+    findings_report(&(leak_case){path, all, suspects, paths, &seen.live, samples}, into);
+    occupancy_clear(&seen.live);
+}

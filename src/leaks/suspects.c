@@ -1,0 +1,318 @@
+/*
+ * One leak makes many cohorts grow. On the path from a root to any of their objects, the first
+ * that is a part of some growth is an *entry*, and all that is new below it belongs to it:
+ *
+ *     class Shop -> HashMap -> Node[] -> Node -> Order -> byte[]
+ *     \_____________ old _____________/  entry   payload
+ *                                         '-> Node: a link to its like is to another entry
+ *
+ * The entries of one cohort make a suspect.
+ */
+#include "leaks/suspects.h"
+
+#include "snapshot/naming.h"
+
+#include <string.h>
+
+enum {
+    SAMPLE_COUNT = 32,
+    THREAD_WEIGHT = 1 << 18, /* a guess at the bytes behind each, for ranking only */
+    BUFFER_WEIGHT = 1 << 16,
+    LOADER_WEIGHT = 1 << 14,
+};
+
+typedef enum role {
+    ROLE_ENTRY = 1,
+    ROLE_PAYLOAD = 2,
+    ROLE_BELOW_PAYLOAD = 4,
+} role;
+
+typedef struct draft {
+    suspect *found;
+    GArray *entries; /* of snapshot_node */
+    uint32_t part_of; /* the number of the draft that it follows from, or 0 */
+} draft;
+
+typedef struct finder {
+    cohorts *known;
+    const live_heap *heap;
+    const snapshot *graph;
+    const root_paths *paths;
+    GArray *drafts;         /* numbered from 1 */
+    GHashTable *numbers;    /* of the drafts, by their entries' cohort */
+    uint32_t *owner;        /* by node: a draft's number */
+    uint8_t *roles;         /* by node */
+    uint32_t *entries_below; /* by node, itself included */
+    uint64_t *bytes_below;
+} finder;
+
+static const live_object *object_of(const finder *self, snapshot_node node) {
+    return &self->heap->objects[self->graph->refs[node]];
+}
+
+static const char *title_of(const finder *self, snapshot_node node) {
+    return snapshot_shape_of(self->graph, node)->title;
+}
+
+static draft *draft_at(const finder *self, uint32_t number) {
+    return &g_array_index(self->drafts, draft, number);
+}
+
+static void free_suspect(void *data) {
+    suspect *self = data;
+    g_ptr_array_unref(self->cohorts);
+    g_array_unref(self->samples);
+    g_array_unref(self->payloads);
+    g_free(self);
+}
+
+static uint32_t number_for(finder *self, const cohort *own) {
+    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(self->numbers, own));
+    if (number)
+        return number;
+    draft added = {g_new(suspect, 1), .entries = g_array_new(FALSE, FALSE, sizeof(snapshot_node))};
+    *added.found = (suspect){g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
+                             .payloads = g_array_new(FALSE, FALSE, sizeof(payload))};
+    g_ptr_array_add(added.found->cohorts, (void *)own);
+    g_hash_table_insert(self->numbers, (void *)own, GUINT_TO_POINTER(self->drafts->len));
+    g_array_append_val(self->drafts, added);
+    return self->drafts->len - 1;
+}
+
+static bool is_new_for(const finder *self, uint32_t number, snapshot_node node) {
+    return stage_of_event(&self->known->stages, object_of(self, node)->born) >=
+           suspect_cohort(draft_at(self, number)->found)->growth.from;
+}
+
+static void assign(finder *self, snapshot_node node) {
+    snapshot_node parent = self->paths->parent[node];
+    const cohort *own = cohorts_growing_by(self->known, object_of(self, node));
+    uint32_t above = self->owner[parent];
+    bool is_link = self->roles[parent] & ROLE_ENTRY && title_of(self, parent) == title_of(self, node);
+    if (above && (is_link || suspect_cohort(draft_at(self, above)->found)->is_one_array))
+        above = 0;
+    if (above && (own || is_new_for(self, above, node))) {
+        self->owner[node] = above;
+        self->roles[node] = self->roles[parent] > ROLE_ENTRY ? ROLE_BELOW_PAYLOAD : 0;
+    } else if (own) {
+        self->owner[node] = number_for(self, own);
+        self->roles[node] = ROLE_ENTRY;
+        g_array_append_val(draft_at(self, self->owner[node])->entries, node);
+    } else {
+        return;
+    }
+    if (self->roles[node] != ROLE_BELOW_PAYLOAD && !is_plumbing(title_of(self, node)))
+        self->roles[node] |= ROLE_PAYLOAD;
+    GPtrArray *cohorts_had = draft_at(self, self->owner[node])->found->cohorts;
+    if (own && !g_ptr_array_find(cohorts_had, own, NULL))
+        g_ptr_array_add(cohorts_had, (void *)own);
+}
+
+static void add_payload(suspect *self, payload part) {
+    for (guint i = 0; i < self->payloads->len; i++) {
+        payload *each = &g_array_index(self->payloads, payload, i);
+        if (each->class_name == part.class_name) {
+            each->objects += part.objects;
+            each->bytes += part.bytes;
+            return;
+        }
+    }
+    g_array_append_val(self->payloads, part);
+}
+
+static payload payload_of(const finder *self, snapshot_node node) {
+    const live_object *object = object_of(self, node);
+    const inq_class *class =
+        inq_trace_class(self->heap->trace, self->known->namesakes[object->class_id]);
+    return (payload){class->name, class->flags & INQ_APPLICATION, 1, self->bytes_below[node],
+                     object->site, object->context};
+}
+
+/* RESOURCE_COUNT for a class that is none. */
+static resource resource_of(const inq_trace *trace, inq_class_id id) {
+    static const char *const names[RESOURCE_COUNT] = {
+        "java.lang.Thread", "java.nio.DirectByteBuffer", "java.lang.ClassLoader"};
+    for (; id; id = inq_trace_class(trace, id)->super_id) {
+        for (resource kind = 0; kind < RESOURCE_COUNT; kind++) {
+            if (g_str_equal(inq_trace_class(trace, id)->name, names[kind]))
+                return kind;
+        }
+    }
+    return RESOURCE_COUNT;
+}
+
+static void add_up(finder *self) {
+    const inq_trace *trace = self->heap->trace;
+    uint32_t classes = inq_trace_limits(trace).classes;
+    g_autofree resource *resources = g_new(resource, classes);
+    for (inq_class_id id = 0; id < classes; id++)
+        resources[id] = resource_of(trace, id);
+
+    for (uint32_t i = self->paths->count; i-- > 0;) {
+        snapshot_node node = self->paths->order[i], parent = self->paths->parent[node];
+        suspect *owner = draft_at(self, self->owner[node])->found;
+        bool is_entry = self->roles[node] & ROLE_ENTRY;
+        self->entries_below[node] += is_entry;
+        self->entries_below[parent] += self->entries_below[node];
+        if (!owner)
+            continue;
+        self->bytes_below[node] += self->graph->sizes[node];
+        self->bytes_below[parent] += is_entry ? 0 : self->bytes_below[node];
+        owner->bytes += self->graph->sizes[node];
+        owner->entries += is_entry;
+        if (self->roles[node] & ROLE_PAYLOAD)
+            add_payload(owner, payload_of(self, node));
+        resource kind = resources[object_of(self, node)->class_id];
+        if (kind < RESOURCE_COUNT)
+            owner->resources[kind]++;
+    }
+}
+
+/* The node whose incoming edge attached an entry. That is above it if something new wraps it alone,
+ * and below it if it is a collection's node, since a collection may copy those. */
+static snapshot_node attachment_of(const finder *self, snapshot_node entry) {
+    uint32_t number = self->owner[entry];
+    if (is_plumbing(title_of(self, entry)) && strchr(title_of(self, entry), '$')) {
+        const snapshot_node *targets = snapshot_edges(self->graph, entry);
+        for (uint32_t i = SNAPSHOT_FIRST_SLOT; i < snapshot_edge_count(self->graph, entry); i++) {
+            if (self->paths->parent[targets[i]] == entry && self->owner[targets[i]] == number &&
+                !(self->roles[targets[i]] & ROLE_ENTRY))
+                return targets[i];
+        }
+    }
+    snapshot_node top = entry;
+    for (snapshot_node above; (above = self->paths->parent[top]); top = above) {
+        if (self->entries_below[above] > 1 || self->owner[above] ||
+            !is_new_for(self, number, above) || is_plumbing(title_of(self, above)))
+            break;
+    }
+    return top;
+}
+
+static int oldest_first(const void *one, const void *other, void *data) {
+    uint64_t a = object_of(data, *(const snapshot_node *)one)->born;
+    uint64_t b = object_of(data, *(const snapshot_node *)other)->born;
+    return (a > b) - (a < b);
+}
+
+/* The draft that this one's entries merely accompany: a Cleaner its buffer, a local its thread. */
+static uint32_t cause_of(const finder *self, snapshot_node entry, uint32_t threads) {
+    uint32_t referent = snapshot_shape_of(self->graph, entry)->referent_edge;
+    if (referent != SNAPSHOT_NO_EDGE)
+        return self->owner[snapshot_edges(self->graph, entry)[referent]];
+    return !self->paths->parent[entry] && self->paths->sort[entry] == PATH_FRAME ? threads : 0;
+}
+
+static void finish_draft(finder *self, uint32_t number, uint32_t threads) {
+    draft *each = draft_at(self, number);
+    GArray *entries = each->entries;
+    g_array_sort_with_data(entries, oldest_first, self);
+    size_t count = MIN(entries->len, SAMPLE_COUNT);
+    for (size_t i = 0; i < count; i++) {
+        snapshot_node entry =
+            g_array_index(entries, snapshot_node, (2 * i + 1) * entries->len / (2 * count));
+        g_array_append_vals(each->found->samples, &(snapshot_node){attachment_of(self, entry)}, 1);
+    }
+    snapshot_node middle = g_array_index(entries, snapshot_node, entries->len / 2);
+    uint32_t cause = cause_of(self, middle, threads);
+    each->part_of = cause != number && !draft_at(self, cause)->part_of ? cause : 0;
+    if (each->found->payloads->len == 0) {
+        payload bare = payload_of(self, middle);
+        bare.objects = entries->len;
+        add_payload(each->found, bare);
+    }
+    /* An array that holds entries grows only because they do. */
+    if (suspect_cohort(each->found)->is_one_array && self->entries_below[middle] > 1)
+        each->found->entries = 0;
+}
+
+static uint32_t draft_of_threads(const finder *self) {
+    for (uint32_t number = 1; number < self->drafts->len; number++) {
+        if (draft_at(self, number)->found->resources[RESOURCE_THREAD] > 1)
+            return number;
+    }
+    return 0;
+}
+
+static GPtrArray *publish(finder *self) {
+    uint32_t threads = draft_of_threads(self);
+    for (uint32_t number = 1; number < self->drafts->len; number++)
+        finish_draft(self, number, threads);
+    for (uint32_t number = 1; number < self->drafts->len; number++) {
+        const draft *each = draft_at(self, number);
+        g_array_set_size(each->found->payloads, each->part_of ? 0 : each->found->payloads->len);
+        if (each->part_of)
+            suspect_absorb(draft_at(self, each->part_of)->found, each->found);
+    }
+    GPtrArray *suspects = g_ptr_array_new_with_free_func(free_suspect);
+    for (uint32_t number = 1; number < self->drafts->len; number++) {
+        const draft *each = draft_at(self, number);
+        if (each->part_of || !each->found->entries)
+            free_suspect(each->found);
+        else
+            g_ptr_array_add(suspects, each->found);
+        g_array_unref(each->entries);
+    }
+    suspects_sort(suspects);
+    return suspects;
+}
+
+GPtrArray *suspects_find(cohorts *known, const live_heap *heap, const root_paths *paths) {
+    uint32_t nodes = paths->heap->node_limit;
+    g_autoptr(GArray) drafts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(draft)), 1);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autofree uint32_t *owner = g_new0(uint32_t, nodes);
+    g_autofree uint8_t *roles = g_new0(uint8_t, nodes);
+    g_autofree uint32_t *entries_below = g_new0(uint32_t, nodes);
+    g_autofree uint64_t *bytes_below = g_new0(uint64_t, nodes);
+    finder self = {known,   heap,  paths->heap, paths,         drafts,
+                   numbers, owner, roles,       entries_below, bytes_below};
+    for (uint32_t i = 0; i < paths->count; i++) {
+        if (paths->sort[paths->order[i]] != PATH_SOFT) /* a collector frees that when it must */
+            assign(&self, paths->order[i]);
+    }
+    add_up(&self);
+    return publish(&self);
+}
+
+void suspect_absorb(suspect *whole, const suspect *part) {
+    whole->bytes += part->bytes;
+    for (resource kind = 0; kind < RESOURCE_COUNT; kind++)
+        whole->resources[kind] += part->resources[kind];
+    for (guint i = 0; i < part->payloads->len; i++)
+        add_payload(whole, g_array_index(part->payloads, payload, i));
+    for (guint i = 0; i < part->cohorts->len; i++) {
+        if (!g_ptr_array_find(whole->cohorts, part->cohorts->pdata[i], NULL))
+            g_ptr_array_add(whole->cohorts, part->cohorts->pdata[i]);
+    }
+}
+
+uint64_t suspect_weight(const suspect *self) {
+    return self->bytes + self->resources[RESOURCE_THREAD] * THREAD_WEIGHT +
+           self->resources[RESOURCE_DIRECT_BUFFER] * BUFFER_WEIGHT +
+           self->resources[RESOURCE_LOADER] * LOADER_WEIGHT;
+}
+
+static int heaviest_first(const void *one, const void *other) {
+    uint64_t a = suspect_weight(*(suspect *const *)one), b = suspect_weight(*(suspect *const *)other);
+    return (a < b) - (a > b);
+}
+
+void suspects_sort(GPtrArray *suspects) {
+    g_ptr_array_sort(suspects, heaviest_first);
+}
+
+/* A class of the application's says most, unless it is only a few of them. */
+const payload *suspect_payload(const suspect *self) {
+    const payload *best = NULL;
+    bool best_is_own = false;
+    for (guint i = 0; i < self->payloads->len; i++) {
+        const payload *each = &g_array_index(self->payloads, payload, i);
+        bool is_own = each->is_application && each->objects * 4 >= self->entries;
+        if (!best || (is_own != best_is_own ? is_own : each->bytes > best->bytes)) {
+            best = each;
+            best_is_own = is_own;
+        }
+    }
+    return best;
+}

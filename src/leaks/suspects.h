@@ -1,0 +1,59 @@
+/* Growing cohorts, sorted into those that something old collects and those that come with them. */
+#ifndef INQUEST_LEAKS_SUSPECTS_H
+#define INQUEST_LEAKS_SUSPECTS_H
+
+#include "leaks/cohorts.h"
+#include "snapshot/paths.h"
+
+/* What stands for memory outside the heap. */
+typedef enum resource {
+    RESOURCE_THREAD,
+    RESOURCE_DIRECT_BUFFER,
+    RESOURCE_LOADER,
+    RESOURCE_COUNT
+} resource;
+
+/* The topmost objects of one class in a suspect, apart from a collection's own parts. */
+typedef struct payload {
+    const char *class_name;
+    bool is_application;
+    uint64_t objects, bytes;
+    inq_site_id site, context; /* where one of them was allocated */
+} payload;
+
+typedef struct suspect {
+    GPtrArray *cohorts; /* those whose objects it has; the first is that of its entries */
+    GArray *samples;    /* of snapshot_node: some of the edges that attach it, the oldest first */
+    GArray *payloads;
+    uint64_t entries, bytes;
+    uint64_t resources[RESOURCE_COUNT];
+
+    /* What suspects_blame() finds. */
+    inq_site_id stored_site, stored_by;
+    snapshot_node example;
+    bool is_in_use; /* the program still passes its old objects around */
+    bool has_stopped;
+} suspect;
+
+/* Of suspect, the largest first. `paths` are those of a snapshot of `heap`. */
+GPtrArray *suspects_find(cohorts *known, const live_heap *heap, const root_paths *paths);
+
+/* Adds all that `part` has to `whole`. */
+void suspect_absorb(suspect *whole, const suspect *part);
+/* Its bytes, and a guess at those outside the heap. */
+uint64_t suspect_weight(const suspect *self);
+void suspects_sort(GPtrArray *suspects);
+
+static inline const cohort *suspect_cohort(const suspect *self) {
+    return self->cohorts->pdata[0];
+}
+
+/* Such as the rows of a database that is closed at the end. */
+static inline bool suspect_is_working_data(const suspect *self) {
+    return self->is_in_use && suspect_cohort(self)->growth.is_released;
+}
+
+/* The one to name it by. */
+const payload *suspect_payload(const suspect *self);
+
+#endif
