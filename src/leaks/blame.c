@@ -15,6 +15,7 @@
  */
 #include "leaks/blame.h"
 
+#include "heap/id_map.h"
 #include "snapshot/chain.h"
 #include "snapshot/naming.h"
 
@@ -36,7 +37,7 @@ typedef struct storer {
 typedef struct inquiry {
     suspect *about;
     tallies *storers;
-    uint32_t born; /* samples, so far */
+    uint32_t born;        /* samples, so far */
     uint64_t last_filled; /* the number of the latest store into any of them */
     struct sample *samples;
 } inquiry;
@@ -60,7 +61,8 @@ static storer *storer_of(const inquiry *self, const mention *store) {
     return tallies_at(self->storers, (tally_key){store->site, .context = store->context});
 }
 
-/* An old object that is put into a field of something other than a collection has been looked up. */
+/* An old object that is put into a field of something other than a collection has been looked up.
+ */
 static bool shows_use(const inq_trace *trace, const sample *self, const mention *store) {
     inq_class_id holder = inq_trace_field(trace, store->field)->class_id;
     return self->of->born > self->born_as && store->field && store->kind == INQ_STORE &&
@@ -93,22 +95,25 @@ static void hear(void *data, size_t which, const mention *each) {
         own->stores[own->store_count++] = *each;
 }
 
+/* A holder is worth a point for each sample that lies in it, or that was moved through it. */
 static void score_storers(const inquiry *self) {
-    g_autoptr(GHashTable) worth = g_hash_table_new(NULL, NULL); /* of a store, by its holder */
-    guint count = self->about->samples->len;
-    for (const sample *each = self->samples; each < self->samples + count; each++) {
-        for (const mention *store = each->stores; store < each->stores + each->store_count; store++) {
-            if (store->site == each->edge.site && storer_of(self, store)->is_mover)
-                g_hash_table_insert(worth, GSIZE_TO_POINTER(store->object), GUINT_TO_POINTER(1));
+    id_map worth;
+    id_map_init(&worth);
+    const sample *end = self->samples + self->about->samples->len;
+    for (const sample *each = self->samples; each < end; each++) {
+        for (size_t i = 0; i < each->store_count; i++) {
+            const mention *store = &each->stores[i];
+            bool is_move = store->site == each->edge.site && storer_of(self, store)->is_mover;
+            if (store->object && (is_move || store->object == each->edge.object))
+                ++*id_map_place(&worth, store->object);
         }
     }
-    for (const sample *each = self->samples; each < self->samples + count; each++)
-        g_hash_table_insert(worth, GSIZE_TO_POINTER(each->edge.object), GUINT_TO_POINTER(2));
-    for (const sample *each = self->samples; each < self->samples + count; each++) {
-        for (const mention *store = each->stores; store < each->stores + each->store_count; store++)
-            storer_of(self, store)->score +=
-                GPOINTER_TO_UINT(g_hash_table_lookup(worth, GSIZE_TO_POINTER(store->object)));
+    for (const sample *each = self->samples; each < end; each++) {
+        for (size_t i = 0; i < each->store_count; i++)
+            storer_of(self, &each->stores[i])->score +=
+                id_map_find(&worth, each->stores[i].object)->value;
     }
+    id_map_clear(&worth);
 }
 
 /* NULL if the trace shows no store that could have attached it, as for a running thread. */
@@ -133,7 +138,7 @@ static void decide(const inquiry *self, const live_heap *heap, const snapshot *g
     guint count = about->samples->len, in_use = 0;
     for (const sample *each = self->samples; each < self->samples + count; each++) {
         const live_object *object = &heap->objects[graph->refs[each->node]];
-        storer *line = suspect_cohort(about)->is_one_array ? NULL : attacher_of(each);
+        storer *line = about->cohort->is_one_array ? NULL : attacher_of(each);
         if (!line)
             line = tallies_at(self->storers, (tally_key){object->site, .context = object->context});
         /* The newest is the likeliest to lie where it was put, and so has the clearest chain. */
@@ -146,6 +151,11 @@ static void decide(const inquiry *self, const live_heap *heap, const snapshot *g
     about->stored_site = winner->key.site;
     about->stored_by = winner->key.context;
     about->example = winner->voter;
+    for (guint i = 0; i < self->storers->records->len; i++) {
+        const storer *line = self->storers->records->pdata[i];
+        if (line->key.context != about->stored_by && line->votes * 4 >= count)
+            about->also_stored_by = line->key.context;
+    }
     about->is_in_use = in_use * 4 >= count;
 }
 
@@ -173,10 +183,10 @@ void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_
         each->samples = heard.samples;
         heard.samples += each->about->samples->len;
         decide(each, heap, paths->heap);
-        const cohort *own = suspect_cohort(each->about);
-        each->about->has_stopped =
-            own->is_one_array && heap->classes[own->key.class_id].holds_references &&
-            stage_of_event(&known->stages, each->last_filled) < TREND_ENDING;
+        const cohort *own = each->about->cohort;
+        each->about->has_stopped = own->is_one_array &&
+                                   heap->classes[own->key.class_id].holds_references &&
+                                   stage_of_event(&known->stages, each->last_filled) < TREND_ENDING;
         tallies_free(each->storers);
     }
 }

@@ -1,6 +1,7 @@
 #include "leaks/findings.h"
 
 #include "leaks/outside.h"
+#include "report/shell.h"
 #include "snapshot/chain.h"
 #include "snapshot/naming.h"
 #include "snapshot/why.h"
@@ -39,17 +40,18 @@ static uint64_t nanos_at(const writer *self, int stage) {
 }
 
 static report_value bytes_per_second(const writer *self, const suspect *each) {
-    trend growth = suspect_cohort(each)->growth;
+    trend growth = each->cohort->growth;
     uint64_t until = MIN(nanos_at(self, growth.to), self->found->paths->heap->nanos);
     uint64_t from = nanos_at(self, growth.from);
-    return until > from ? report_bytes((uint64_t)((double)each->bytes * 1e9 / (double)(until - from)))
-                        : report_none();
+    return until > from
+               ? report_bytes((uint64_t)((double)each->bytes * 1e9 / (double)(until - from)))
+               : report_none();
 }
 
 /* "a.B.m:12 (in java.util.HashMap.put:618)" */
 static const char *say_line(const writer *self, inq_site_id context, inq_site_id site) {
     const char *own = say(self, place_of_site(self->trace, context ? context : site));
-    return !context || site == context
+    return !context || !site || site == context
                ? own
                : keep(self, g_strdup_printf("%s, through %s", own,
                                             keep(self, name_site(self->trace, site))));
@@ -69,21 +71,25 @@ static void add_resources(writer *self, const suspect *each, report_finding *fin
         if (each->resources[kind] < 2)
             continue;
         self->explains[kinds[kind].area] = true;
-        report_add_evidence(finding, "It keeps %s %s.", say(self, report_count(each->resources[kind])),
-                            kinds[kind].words);
+        report_add_evidence(finding, "It keeps %s %s.",
+                            say(self, report_count(each->resources[kind])), kinds[kind].words);
     }
 }
 
-static void add_growth(const writer *self, const suspect *each, report *under) {
-    static const report_column columns[] = {
-        {"nanos", "Time", REPORT_NANOS}, {"bytes", "Live bytes", REPORT_BYTES}, {0}};
-    report_table *series = report_add_series(under, NULL, "Objects from the same lines", columns);
-    for (int stage = 0; stage <= suspect_cohort(each)->growth.to; stage++) {
-        int64_t bytes = 0;
-        for (guint i = 0; i < each->cohorts->len; i++)
-            bytes += ((const cohort *)each->cohorts->pdata[i])->bytes[stage];
-        REPORT_ROW(series, report_nanos(nanos_at(self, stage)), report_bytes((uint64_t)bytes));
-    }
+static void add_growth(const writer *self, const cohort *own, report *under) {
+    static const report_column counted[] = {
+        {"nanos", "Time", REPORT_NANOS}, {"objects", "Objects", REPORT_COUNT}, {0}};
+    static const report_column weighed[] = {
+        {"nanos", "Time", REPORT_NANOS}, {"bytes", "Bytes", REPORT_BYTES}, {0}};
+    const char *title =
+        keep(self, g_strdup_printf("Live %s from that line",
+                                   inq_trace_class(self->trace, own->key.class_id)->name));
+    report_table *series =
+        report_add_series(under, NULL, title, own->is_one_array ? weighed : counted);
+    for (int stage = 0; stage <= own->growth.to; stage++)
+        REPORT_ROW(series, report_nanos(nanos_at(self, stage)),
+                   own->is_one_array ? report_bytes((uint64_t)own->bytes[stage])
+                                     : report_count((uint64_t)own->objects[stage]));
 }
 
 static report_finding *start_finding(const writer *self, const suspect *each) {
@@ -91,7 +97,7 @@ static report_finding *start_finding(const writer *self, const suspect *each) {
     inq_site_id line = each->stored_by ? each->stored_by : each->stored_site;
     const char *culprit = line ? say(self, place_of_site(self->trace, line)) : "The VM";
     const char *bytes = say(self, report_bytes(each->bytes));
-    if (suspect_cohort(each)->is_one_array)
+    if (each->cohort->is_one_array)
         return report_add_finding(self->into, REPORT_ERROR, "leak", "%s keeps enlarging a %s: %s",
                                   culprit, what->class_name, bytes);
     return report_add_finding(self->into, REPORT_ERROR, "leak", "%s leaks %s: %s objects, %s",
@@ -102,7 +108,7 @@ static report_finding *start_finding(const writer *self, const suspect *each) {
 static void add_finding(writer *self, const suspect *each) {
     const payload *what = suspect_payload(each);
     const snapshot *graph = self->found->paths->heap;
-    trend growth = suspect_cohort(each)->growth;
+    trend growth = each->cohort->growth;
     report_finding *finding = start_finding(self, each);
     report_add_detail(finding, "class", report_name(what->class_name));
     report_add_detail(finding, "stored_by", place_of_site(self->trace, each->stored_by));
@@ -117,15 +123,20 @@ static void add_finding(writer *self, const suspect *each) {
     if (each->stored_site && (each->stored_site != what->site || each->stored_by != what->context))
         report_add_evidence(finding, "Attached at %s.",
                             say_line(self, each->stored_by, each->stored_site));
+    if (each->also_stored_by)
+        report_add_evidence(finding, "Many of them were attached at %s instead.",
+                            say_line(self, each->also_stored_by, 0));
     add_resources(self, each, finding);
     why_explain_sort(graph, self->found->paths->sort[each->example], finding);
 
     if (!each->stored_by)
         report_add_advice(finding, "`inquest record --app PACKAGE`: no line of the application was "
                                    "on the stack, or the recorder took it for a library's");
-    report_add_command(finding, "inquest why %" PRIu64 " --at %" PRIu64 " %s", graph->ids[each->example], graph->now, keep(self, quote_if_needed(self->found->path)));
-report *under = report_under_finding(finding);
-    add_growth(self, each, under);
+    report_add_command(finding, "inquest why %" PRIu64 " --at %" PRIu64 " %s",
+                       graph->ids[each->example], graph->now,
+                       keep(self, shell_word(self->found->path)));
+    report *under = report_under_finding(finding);
+    add_growth(self, each->cohort, under);
     g_array_append_vals(self->chains, &(chain_request){under, .node = each->example}, 1);
 }
 
@@ -152,12 +163,12 @@ static void add_row(const writer *self, report_table *table, const suspect *each
                place_of_site(self->trace, each->stored_by),
                place_of_site(self->trace, each->stored_site),
                place_of_site(self->trace, what->context), place_of_site(self->trace, what->site),
-               report_nanos(nanos_at(self, suspect_cohort(each)->growth.from)),
+               report_nanos(nanos_at(self, each->cohort->growth.from)),
                report_count(each->resources[RESOURCE_THREAD]),
                report_count(each->resources[RESOURCE_DIRECT_BUFFER]),
                report_count(each->resources[RESOURCE_LOADER]));
-    g_array_append_vals(self->chains, &(chain_request){report_under_row(table), each->example, true},
-                        1);
+    g_array_append_vals(self->chains,
+                        &(chain_request){report_under_row(table), each->example, true}, 1);
 }
 
 static void add_suspect(writer *self, const suspect *each) {
@@ -183,8 +194,8 @@ static void add_verdict(const writer *self, uint64_t duration) {
                         "ends looks the same as a leak.",
                         time);
     } else if (duration < long_enough) {
-        report_finding *finding = report_add_finding(
-            self->into, REPORT_INFO, "too_short", "The trace is too short to tell: %s", time);
+        report_finding *finding = report_add_finding(self->into, REPORT_INFO, "too_short",
+                                                     "The trace is too short to tell: %s", time);
         report_add_evidence(finding, "Nothing in it looks like a leak.");
         report_add_advice(finding, "a recording of a few minutes, under steady load");
     } else if (!self->leak_count) {

@@ -1,4 +1,5 @@
-/* Replays a trace to see which cohorts grow, and then looks into the heap to see what holds them. */
+/* Replays a trace to see which cohorts grow, and then looks into the heap to see what holds them.
+ */
 #include "leaks/leaks.h"
 
 #include "heap/moment.h"
@@ -82,7 +83,7 @@ static bool is_slight(const suspect *each) {
 }
 
 static bool is_innocent(const suspect *each) {
-    return each->has_stopped ||
+    return each->is_explained || each->has_stopped ||
            suspect_weight(each) < (each->stored_by ? LEAST_BYTES : LEAST_BYTES_OF_OTHERS);
 }
 

@@ -29,8 +29,10 @@ typedef enum role {
 
 typedef struct draft {
     suspect *found;
-    GArray *entries; /* of snapshot_node */
+    GArray *entries;  /* of snapshot_node */
     uint32_t part_of; /* the number of the draft that it follows from, or 0 */
+    bool is_container;
+
 } draft;
 
 typedef struct finder {
@@ -38,10 +40,11 @@ typedef struct finder {
     const live_heap *heap;
     const snapshot *graph;
     const root_paths *paths;
-    GArray *drafts;         /* numbered from 1 */
-    GHashTable *numbers;    /* of the drafts, by their entries' cohort */
-    uint32_t *owner;        /* by node: a draft's number */
-    uint8_t *roles;         /* by node */
+    GArray *drafts;          /* numbered from 1 */
+    GHashTable *numbers;     /* of the drafts, by their entries' cohort */
+    GHashTable *explained;   /* by cohort: how many of its latest objects are not entries */
+    uint32_t *owner;         /* by node: a draft's number */
+    uint8_t *roles;          /* by node */
     uint32_t *entries_below; /* by node, itself included */
     uint64_t *bytes_below;
 } finder;
@@ -60,7 +63,7 @@ static draft *draft_at(const finder *self, uint32_t number) {
 
 static void free_suspect(void *data) {
     suspect *self = data;
-    g_ptr_array_unref(self->cohorts);
+
     g_array_unref(self->samples);
     g_array_unref(self->payloads);
     g_free(self);
@@ -71,9 +74,9 @@ static uint32_t number_for(finder *self, const cohort *own) {
     if (number)
         return number;
     draft added = {g_new(suspect, 1), .entries = g_array_new(FALSE, FALSE, sizeof(snapshot_node))};
-    *added.found = (suspect){g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
+    *added.found = (suspect){own, g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
                              .payloads = g_array_new(FALSE, FALSE, sizeof(payload))};
-    g_ptr_array_add(added.found->cohorts, (void *)own);
+
     g_hash_table_insert(self->numbers, (void *)own, GUINT_TO_POINTER(self->drafts->len));
     g_array_append_val(self->drafts, added);
     return self->drafts->len - 1;
@@ -81,17 +84,41 @@ static uint32_t number_for(finder *self, const cohort *own) {
 
 static bool is_new_for(const finder *self, uint32_t number, snapshot_node node) {
     return stage_of_event(&self->known->stages, object_of(self, node)->born) >=
-           suspect_cohort(draft_at(self, number)->found)->growth.from;
+           draft_at(self, number)->found->cohort->growth.from;
+}
+
+static int last_quarter(const cohort *own) {
+    return own->growth.to - (own->growth.to - own->growth.from) / 4;
+}
+
+static void explain(finder *self, const cohort *own, snapshot_node node) {
+    if (own &&
+        stage_of_event(&self->known->stages, object_of(self, node)->born) >= last_quarter(own))
+        g_hash_table_insert(
+            self->explained, (void *)own,
+            GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(self->explained, own)) + 1));
+}
+
+/* A constructor's arrays are one cohort, whether they serve a leak or an innocent table. */
+static bool is_explained(const finder *self, const cohort *own) {
+    int64_t gain = own->objects[own->growth.to] - own->objects[last_quarter(own)];
+    return (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(self->explained, own)) * 3 >= gain * 2;
 }
 
 static void assign(finder *self, snapshot_node node) {
     snapshot_node parent = self->paths->parent[node];
     const cohort *own = cohorts_growing_by(self->known, object_of(self, node));
+    if (self->paths->sort[node] == PATH_SOFT) { /* a collector frees it when it must */
+        explain(self, own, node);
+        return;
+    }
     uint32_t above = self->owner[parent];
-    bool is_link = self->roles[parent] & ROLE_ENTRY && title_of(self, parent) == title_of(self, node);
-    if (above && (is_link || suspect_cohort(draft_at(self, above)->found)->is_one_array))
+    bool is_link =
+        self->roles[parent] & ROLE_ENTRY && title_of(self, parent) == title_of(self, node);
+    if (above && (is_link || draft_at(self, above)->found->cohort->is_one_array))
         above = 0;
     if (above && (own || is_new_for(self, above, node))) {
+        explain(self, own, node);
         self->owner[node] = above;
         self->roles[node] = self->roles[parent] > ROLE_ENTRY ? ROLE_BELOW_PAYLOAD : 0;
     } else if (own) {
@@ -103,9 +130,6 @@ static void assign(finder *self, snapshot_node node) {
     }
     if (self->roles[node] != ROLE_BELOW_PAYLOAD && !is_plumbing(title_of(self, node)))
         self->roles[node] |= ROLE_PAYLOAD;
-    GPtrArray *cohorts_had = draft_at(self, self->owner[node])->found->cohorts;
-    if (own && !g_ptr_array_find(cohorts_had, own, NULL))
-        g_ptr_array_add(cohorts_had, (void *)own);
 }
 
 static void add_payload(suspect *self, payload part) {
@@ -124,8 +148,9 @@ static payload payload_of(const finder *self, snapshot_node node) {
     const live_object *object = object_of(self, node);
     const inq_class *class =
         inq_trace_class(self->heap->trace, self->known->namesakes[object->class_id]);
-    return (payload){class->name, class->flags & INQ_APPLICATION, 1, self->bytes_below[node],
-                     object->site, object->context};
+    return (payload){
+        class->name,    class->flags & INQ_APPLICATION, 1, self->bytes_below[node], object->site,
+        object->context};
 }
 
 /* RESOURCE_COUNT for a class that is none. */
@@ -222,8 +247,9 @@ static void finish_draft(finder *self, uint32_t number, uint32_t threads) {
         add_payload(each->found, bare);
     }
     /* An array that holds entries grows only because they do. */
-    if (suspect_cohort(each->found)->is_one_array && self->entries_below[middle] > 1)
-        each->found->entries = 0;
+    const cohort *own = each->found->cohort;
+    each->is_container = own->is_one_array && self->entries_below[middle] > 1;
+    each->found->is_explained = !own->is_one_array && is_explained(self, own);
 }
 
 static uint32_t draft_of_threads(const finder *self) {
@@ -247,7 +273,7 @@ static GPtrArray *publish(finder *self) {
     GPtrArray *suspects = g_ptr_array_new_with_free_func(free_suspect);
     for (uint32_t number = 1; number < self->drafts->len; number++) {
         const draft *each = draft_at(self, number);
-        if (each->part_of || !each->found->entries)
+        if (each->part_of || each->is_container)
             free_suspect(each->found);
         else
             g_ptr_array_add(suspects, each->found);
@@ -261,16 +287,15 @@ GPtrArray *suspects_find(cohorts *known, const live_heap *heap, const root_paths
     uint32_t nodes = paths->heap->node_limit;
     g_autoptr(GArray) drafts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(draft)), 1);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) explained = g_hash_table_new(NULL, NULL);
     g_autofree uint32_t *owner = g_new0(uint32_t, nodes);
     g_autofree uint8_t *roles = g_new0(uint8_t, nodes);
     g_autofree uint32_t *entries_below = g_new0(uint32_t, nodes);
     g_autofree uint64_t *bytes_below = g_new0(uint64_t, nodes);
-    finder self = {known,   heap,  paths->heap, paths,         drafts,
-                   numbers, owner, roles,       entries_below, bytes_below};
-    for (uint32_t i = 0; i < paths->count; i++) {
-        if (paths->sort[paths->order[i]] != PATH_SOFT) /* a collector frees that when it must */
-            assign(&self, paths->order[i]);
-    }
+    finder self = {known,     heap,  paths->heap, paths,         drafts,     numbers,
+                   explained, owner, roles,       entries_below, bytes_below};
+    for (uint32_t i = 0; i < paths->count; i++)
+        assign(&self, paths->order[i]);
     add_up(&self);
     return publish(&self);
 }
@@ -281,10 +306,6 @@ void suspect_absorb(suspect *whole, const suspect *part) {
         whole->resources[kind] += part->resources[kind];
     for (guint i = 0; i < part->payloads->len; i++)
         add_payload(whole, g_array_index(part->payloads, payload, i));
-    for (guint i = 0; i < part->cohorts->len; i++) {
-        if (!g_ptr_array_find(whole->cohorts, part->cohorts->pdata[i], NULL))
-            g_ptr_array_add(whole->cohorts, part->cohorts->pdata[i]);
-    }
 }
 
 uint64_t suspect_weight(const suspect *self) {
@@ -294,8 +315,10 @@ uint64_t suspect_weight(const suspect *self) {
 }
 
 static int heaviest_first(const void *one, const void *other) {
-    uint64_t a = suspect_weight(*(suspect *const *)one), b = suspect_weight(*(suspect *const *)other);
-    return (a < b) - (a > b);
+    const suspect *a = *(suspect *const *)one, *b = *(suspect *const *)other;
+    if (a->is_explained != b->is_explained)
+        return a->is_explained - b->is_explained;
+    return (suspect_weight(a) < suspect_weight(b)) - (suspect_weight(a) > suspect_weight(b));
 }
 
 void suspects_sort(GPtrArray *suspects) {

@@ -22,14 +22,16 @@ typedef struct payload {
 } payload;
 
 typedef struct suspect {
-    GPtrArray *cohorts; /* those whose objects it has; the first is that of its entries */
-    GArray *samples;    /* of snapshot_node: some of the edges that attach it, the oldest first */
+    const cohort *cohort; /* of its entries */
+    GArray *samples;      /* of snapshot_node: some of the edges that attach it, the oldest first */
     GArray *payloads;
     uint64_t entries, bytes;
     uint64_t resources[RESOURCE_COUNT];
+    bool is_explained; /* its cohort grows only because other suspects do */
 
     /* What suspects_blame() finds. */
     inq_site_id stored_site, stored_by;
+    inq_site_id also_stored_by; /* for a good part of the same objects, or 0 */
     snapshot_node example;
     bool is_in_use; /* the program still passes its old objects around */
     bool has_stopped;
@@ -44,13 +46,9 @@ void suspect_absorb(suspect *whole, const suspect *part);
 uint64_t suspect_weight(const suspect *self);
 void suspects_sort(GPtrArray *suspects);
 
-static inline const cohort *suspect_cohort(const suspect *self) {
-    return self->cohorts->pdata[0];
-}
-
 /* Such as the rows of a database that is closed at the end. */
 static inline bool suspect_is_working_data(const suspect *self) {
-    return self->is_in_use && suspect_cohort(self)->growth.is_released;
+    return self->is_in_use && self->cohort->growth.is_released;
 }
 
 /* The one to name it by. */
