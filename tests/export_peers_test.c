@@ -80,14 +80,13 @@ static void test_tracefilesim(void) {
         g_test_skip("INQUEST_TRACEFILESIM is not set");
         return;
     }
-    /* Version 5.0.0 crashes as it exits, on any trace, unless it counts depths. */
     g_autofree char *directory = g_path_get_dirname(exported("tracefilesim", "attic.trace", NULL));
     outcome seen = run_command("env", "-C", directory, simulator, "attic.trace", "--heapsize", "5M",
-                               "--collector", "markSweep", "--finalGC", "enabled",
-                               "--countTraversalDepth", "enabled");
-    assert_status(seen, 0);
+                               "--collector", "markSweep", "--finalGC", "enabled");
     g_assert_null(strstr(seen.err, "Line"));
     const char *log = file_text(text_of("%s/attic.log", directory));
+    /* The exit status says nothing: version 5.0.0 ends every run by closing a null file. */
+    assert_contains(log, "Execution finished successfully");
     assert_contains(log, "Failed Alloc");
     g_assert_true(g_regex_match_simple(
         text_of("Forced \\|.{12}\\|.{16}\\| +%lld \\|", live_objects()), log, 0, 0));
