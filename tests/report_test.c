@@ -2,6 +2,7 @@
 #include "report/render.h"
 #include "report/unicode.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const report_text_style plain = {.rows = REPORT_DEFAULT_ROWS};
@@ -110,6 +111,15 @@ static void test_values(void) {
         {report_nanos(7260000000000), "2 h 1 min"},
         {report_share(1, 8), "12.5%"},
         {report_share(0, 0), "-"},
+        {report_real(3.14159), "3.14"},
+        {report_real(-1234.6), "-1,235"},
+        {report_real(INFINITY), "-"},
+        {report_count_change(1234), "+1,234"},
+        {report_count_change(INT64_MIN), "-9,223,372,036,854,775,808"},
+        {report_bytes_change(-1536), "-1.5 KiB"},
+        {report_bytes_change(0), "0 B"},
+        {report_list(WORDS("a", "b")), "a, b"},
+        {report_list(NULL), "-"},
         {report_place("a.B.m", 0), "a.B.m"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -167,6 +177,104 @@ static void test_any_text_fits(void) {
     }
 }
 
+static const report_column sized[] = {
+    {"bytes", "Bytes", REPORT_BYTES}, {"name", "Name", REPORT_NAME}, {0}};
+
+static void test_tree(void) {
+    g_autoptr(report) made = report_new("Tree");
+    report_table *tree = report_add_tree(made, "tree", "Holders", sized);
+    const size_t depths[] = {0, 1, 2, 1, 1, 1, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(depths); i++)
+        REPORT_BRANCH(tree, depths[i], report_bytes(i), report_name(text_of("%c", (int)('a' + i))));
+    assert_contains(render(made, &(report_text_style){.rows = 2}), "  Bytes  Name\n"
+                                                                   "    0 B  a\n"
+                                                                   "    1 B    b\n"
+                                                                   "    2 B      c\n"
+                                                                   "    6 B  g\n"
+                                                                   "  and 3 more\n");
+    json_t *roots = json_object_get(json_of(made), "tree");
+    json_t *children = json_object_get(json_array_get(roots, 0), "children");
+    g_assert_cmpuint(json_array_size(children), ==, 4);
+    assert_json(
+        json_array_get(children, 0),
+        "{'bytes': 1, 'name': 'b', 'children': [{'bytes': 2, 'name': 'c', 'children': []}]}");
+    assert_json(json_array_get(roots, 1), "{'bytes': 6, 'name': 'g', 'children': []}");
+}
+
+static void test_deep_tree(void) {
+    g_autoptr(report) made = report_new("Deep");
+    report_table *tree = report_add_tree(made, "tree", "Chain", sized);
+    for (size_t depth = 0; depth < 1000; depth++)
+        REPORT_BRANCH(tree, depth, report_bytes(depth), report_name("java.util.LinkedList$Node"));
+    assert_contains(render(made, &(report_text_style){0}), "  java.util.LinkedList$Node\n");
+    json_t *rows = json_object_get(json_of(made), "tree");
+    for (size_t depth = 0; depth < 80; depth++)
+        rows = json_object_get(json_array_get(rows, 0), "children");
+    g_assert_cmpuint(json_array_size(rows), ==, 920);
+    g_assert_cmpint(json_count(json_array_get(rows, 919), "depth"), ==, 999);
+}
+
+static void test_nesting(void) {
+    g_autoptr(report) made = report_new("Nesting");
+    report_finding *leak = report_add_finding(made, REPORT_WARNING, "leak", "It leaks");
+    report_add_command(leak, "inquest why X");
+    report_table *chain = report_add_table(report_under_finding(leak), "chain", "Chain", sized);
+    REPORT_ROW(chain, report_bytes(1), report_name("a"));
+    report_add_listing(report_under_row(chain), "stack", "", "at\tm\r\n  at n\n");
+    report_add_fact(report_under_row(chain), "tags", NULL, report_list(WORDS("x", "y")));
+    REPORT_ROW(chain, report_bytes(2), report_name("b"));
+    g_assert_cmpstr(render(made, &(report_text_style){.rows = 1}), ==,
+                    "Nesting\n"
+                    "\n"
+                    "warning: It leaks\n"
+                    "  Chain\n"
+                    "    Bytes  Name\n"
+                    "      1 B  a\n"
+                    "        at  m\n"
+                    "          at n\n"
+                    "      2 B  b\n"
+                    "  Try: inquest why X\n");
+    assert_json(
+        json_object_get(json_array_get(json_object_get(json_of(made), "findings"), 0), "chain"),
+        "[{'bytes': 1, 'name': 'a', 'tags': ['x', 'y'], 'stack': ['at\\tm', '  at n']},"
+        " {'bytes': 2, 'name': 'b'}]");
+
+    g_assert_true(report_has_finding(made, "leak") && report_has_finding(made, "warning"));
+    g_assert_false(report_has_finding(made, "error") || report_has_finding(made, "deep"));
+    report_add_finding(report_under_row(chain), REPORT_ERROR, "deep", "Under a row");
+    g_assert_true(report_has_finding(made, "error") && report_has_finding(made, "deep"));
+}
+
+static void test_graph(void) {
+    g_autoptr(report) made = report_new("Graph");
+    report_graph *graph = report_add_graph(made, "witness", "Witness");
+    size_t node = report_add_node(graph, "a", REPORT_WHITE);
+    size_t edge = report_add_edge(graph, node, node, NULL, REPORT_ABSENT);
+    g_assert_cmpstr(render(made, &plain), ==, "Graph\n");
+    report_add_step(graph, "It is scanned");
+    report_paint_node(graph, node, REPORT_BLACK);
+    report_paint_edge(graph, edge, REPORT_ALARM);
+    g_assert_cmpstr(render(made, &plain), ==, "Graph\n\nWitness\n  1. It is scanned\n");
+    assert_json(json_object_get(json_of(made), "witness"),
+                "{'nodes': [{'label': 'a', 'colour': 'white'}],"
+                " 'edges': [{'from': 0, 'to': 0, 'label': null, 'colour': 'absent'}],"
+                " 'steps': [{'caption': 'It is scanned', 'changes':"
+                "  [{'node': 0, 'colour': 'black'}, {'edge': 0, 'colour': 'alarm'}]}]}");
+}
+
+static void test_commands_stay_whole(void) {
+    g_autoptr(GString) command = g_string_new("inquest");
+    for (int words_left = 30; words_left > 0; words_left--) {
+        g_string_append(command, " --flag");
+        g_autoptr(report) made = report_new("Advice");
+        report_finding *finding = report_add_finding(made, REPORT_INFO, "kind", "Title");
+        report_add_advice(finding, "With `one` or another, run `%s`, and wait.", command->str);
+        report_add_command(finding, "%s", command->str);
+        assert_contains(render(made, &plain), text_of("`%s`,", command->str));
+        assert_contains(render(made, &plain), text_of("\n       %s\n", command->str));
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/report/text", test_text);
@@ -175,5 +283,10 @@ int main(int argc, char **argv) {
     g_test_add_func("/report/long-table", test_long_table);
     g_test_add_func("/report/odd-names", test_odd_names);
     g_test_add_func("/report/any-text-fits", test_any_text_fits);
+    g_test_add_func("/report/tree", test_tree);
+    g_test_add_func("/report/deep-tree", test_deep_tree);
+    g_test_add_func("/report/nesting", test_nesting);
+    g_test_add_func("/report/graph", test_graph);
+    g_test_add_func("/report/commands-stay-whole", test_commands_stay_whole);
     return g_test_run();
 }

@@ -5,6 +5,10 @@
 #include <jansson.h>
 #include <string.h>
 
+enum {
+    DEEPEST_ROW = 80 /* what jq can still read. From here on rows are not nested, but numbered */
+};
+
 static json_t *number_json(uint64_t number) {
     return number <= INT64_MAX ? json_integer((json_int_t)number) : json_real((double)number);
 }
@@ -111,8 +115,12 @@ static json_t *row_json(const report_table *table, size_t row) {
 /* The rows of one depth from `*next` on, with their descendants. */
 static json_t *rows_json(const report_table *table, size_t depth, size_t *next) {
     json_t *rows = json_array();
-    while (*next < table->row_count && report_row_at(table, *next)->depth == depth) {
-        json_t *row = row_json(table, (*next)++);
+    while (*next < table->row_count &&
+           MIN(report_row_at(table, *next)->depth, DEEPEST_ROW) == depth) {
+        json_t *row = row_json(table, *next);
+        if (depth == DEEPEST_ROW)
+            put(row, "depth", number_json(report_row_at(table, *next)->depth));
+        ++*next;
         if (table->exhibit.form == REPORT_TREE || table->exhibit.form == REPORT_FLAMES)
             put(row, "children", rows_json(table, depth + 1, next));
         json_array_append_new(rows, row);

@@ -49,9 +49,17 @@ static bool is_printable(gunichar character) {
     }
 }
 
+/* Most text is all of this kind, and needs no look at Unicode's tables. */
+static size_t plain_length(const char *text) {
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return length;
+}
+
 char *unicode_printable(const char *text) {
-    GString *printable = g_string_new(NULL);
-    for (; *text; text = g_utf8_next_char(text)) {
+    GString *printable = g_string_new_len(text, (gssize)plain_length(text));
+    for (text += printable->len; *text; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);
         if (is_printable(character))
             g_string_append_unichar(printable, character);
@@ -69,8 +77,8 @@ static size_t first_width(const char *text) {
 }
 
 size_t unicode_width(const char *text) {
-    size_t width = 0;
-    for (; *text; text = g_utf8_next_char(text))
+    size_t width = plain_length(text);
+    for (text += width; *text; text = g_utf8_next_char(text))
         width += first_width(text);
     return width;
 }

@@ -127,13 +127,17 @@ class FlameView {
     addFrame(row, left, width) {
         const name = this.nameOf(row);
         const label = `${name} (${this.describe(this.weightOf(row))})`;
-        const short = width > 0.5 ? name : name.replace(/^([a-z_][a-z_0-9]*\.)+(?=[A-Z])/, "");
+        const method = row.parent ? `${this.nameOf(row.parent)}:` : "";
+        const short = width > 0.5 ? name
+            : method && name.startsWith(method) ? name.slice(method.length - 1)
+            : name.slice(packageOf(name).length);
         const frame = button(width > 0.02 && short, () => this.zoom(row),
                              {"aria-label": label, tabindex: row === this.current ? 0 : -1});
-        /* One package, one colour. */
-        const family = [...name.split(".", 2).join()].reduce((sum, c) => sum + c.charCodeAt(0), 0);
+        /* One class, one colour. */
+        const owner = name.slice(packageOf(name).length).split(/[.$[]/)[0];
+        const family = [...owner].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
         frame.style.cssText = `left: ${100 * left}%; width: ${100 * width}%;` +
-            `--level: ${row.depth + 1}; --hue: var(--${hueName(family)})`;
+            `--level: ${row.depth + 1}; --hue: var(--${row.parent ? hueName(family) : "faint"})`;
         if (this.isSearching)
             frame.className = row.matches && row.parent ? "match" : "above";
         for (const event of ["focus", "mouseenter"])

@@ -8,9 +8,10 @@ const LETTER_WIDTH = 7.25, LINE_HEIGHT = 16, LONGEST_LINE = 44, PAGE_WIDTH = 100
 /** @param {Shape} shape */
 function linesOf(shape) {
     return (shape.label === null ? [] : strings[shape.label].split("\n")).map(line => {
-        const letters = [...line], half = LONGEST_LINE / 2;
+        const short = line.length > LONGEST_LINE ? line.slice(packageOf(line).length) : line;
+        const letters = [...short], half = LONGEST_LINE / 2;
         return letters.length <= LONGEST_LINE
-            ? line : `${letters.slice(0, half - 8).join("")}…${letters.slice(-half - 7).join("")}`;
+            ? short : `${letters.slice(0, half - 8).join("")}…${letters.slice(-half - 7).join("")}`;
     });
 }
 
@@ -111,7 +112,7 @@ class GraphView {
         const nodes = graph.nodes.items;
         const edges = graph.edges.items.filter(edge => Math.max(edge.from, edge.to) < nodes.length);
         const sizes = nodes.map(node => sizeOf(node, 8));
-        const links = edges.map(({from, to}, i) => ({from, to, label: sizeOf(edges[i], 2)}));
+        const links = edges.map(edge => ({...edge, label: sizeOf(edge, 2)}));
         /** @param {Layout} each */
         const awkwardness = each => Math.max(each.width / PAGE_WIDTH, each.height / 1500, 0.9) +
                                     each.height / 1e4;
@@ -127,7 +128,8 @@ class GraphView {
             svg("g", {class: "node"}, ...plate(layout, layout.boxes[i], node))));
         const picture = svg("svg", {viewBox: `0 0 ${layout.width} ${layout.height}`, role: "img",
                                     "aria-label": strings[graph.title]}, ...this.drawn.values());
-        picture.style.cssText = `max-width: ${layout.width}px; min-width: ${0.7 * layout.width}px`;
+        picture.style.cssText =
+            `max-width: ${1.1 * layout.width}px; min-width: ${0.7 * layout.width}px`;
 
         this.step = 0;
         this.position = statusLine();
@@ -152,12 +154,15 @@ class GraphView {
             controlBar(button("Back", () => this.show(this.step - 1)),
                 button("Next", () => this.show(this.step + 1), {class: "primary"}), this.position,
                 colours.includes("black") && html("span", {class: "legend"}, ...keys)),
-            this.caption, stage);
+            stage, this.caption);
         onKeys(player, {
             ArrowLeft: () => this.show(this.step - 1), ArrowRight: () => this.show(this.step + 1),
             Home: () => this.show(0), End: () => this.show(Infinity),
         });
-        return [player, html("ol", {class: "steps"}, ...this.captions.map(c => html("li", {}, c)))];
+        const steps = this.captions.map(caption => html("li", {}, caption));
+        const list = disclosure("All steps", () => html("ol", {class: "steps"}, ...steps));
+        list.className = "figures";
+        return [player, list];
     }
 
     /** @param {number} wanted how many steps have been taken */

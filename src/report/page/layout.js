@@ -30,6 +30,19 @@ class Box {
         this.before = [];
         /** @type {Box[]} */
         this.after = [];
+        this.isBend = false;
+    }
+
+    /**
+     * @param {Box[]} near
+     * @param {boolean} shunsForks so that an edge runs straight, and turns only where edges meet
+     */
+    moveAmong(near, shunsForks) {
+        const weights = near.map(box =>
+            shunsForks && (box.layer < this.layer ? box.after : box.before).length > 1 ? 0.02 : 1);
+        const pull = near.reduce((sum, box, i) => sum + weights[i] * box.across, 0);
+        if (near.length > 0)
+            this.across = pull / weights.reduce((sum, weight) => sum + weight, 0);
     }
 }
 
@@ -88,6 +101,7 @@ function routeOf(boxes, link, isDownward) {
     const bends = Array.from({length: bendCount}, (_, i) => {
         const bend = new Box(i === middle ? link.label : {width: 0, height: 0}, isDownward);
         bend.layer = start.layer + step * (i + 1);
+        bend.isBend = true;
         return bend;
     });
     const path = [start, ...bends, end];
@@ -144,19 +158,30 @@ function separate(layer) {
 /** @param {Box[][]} layers */
 function spread(layers) {
     layers.forEach(separate);
-    for (let sweep = 0; sweep < 3 * SWEEPS; sweep++) {
+    for (let sweep = 0; sweep < 6 * SWEEPS; sweep++) {
         const isBackward = sweep % 2 === 1, isOrdering = sweep < SWEEPS;
         for (const layer of isBackward ? [...layers].reverse() : layers) {
             for (const box of layer) {
                 const near = !isOrdering ? [...box.before, ...box.after]
                                          : isBackward ? box.after : box.before;
-                if (near.length > 0)
-                    box.across = near.reduce((sum, each) => sum + each.across, 0) / near.length;
+                box.moveAmong(near, !isOrdering && box.isBend);
             }
             if (isOrdering)
                 layer.sort((a, b) => a.across - b.across);
             separate(layer);
         }
+    }
+}
+
+/**
+ * Takes out the jogs that are too small to make boxes touch.
+ * @param {Box[][]} layers
+ */
+function straighten(layers) {
+    for (const box of layers.flat()) {
+        const lead = box.before.find(each => Math.abs(each.across - box.across) < BOX_GAP / 2 - 1);
+        if (lead)
+            box.across = lead.across;
     }
 }
 
@@ -171,6 +196,7 @@ function layOut(sizes, links, isDownward) {
     const routes = links.map(link => routeOf(boxes, link, isDownward));
     const layers = layersOf(boxes);
     spread(layers);
+    straighten(layers);
 
     const all = layers.flat();
     const least = all.reduce((x, box) => Math.min(x, box.across - box.breadth / 2), Infinity);

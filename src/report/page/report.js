@@ -1,7 +1,7 @@
 /* The page as a whole: its head, the findings, and a card for each exhibit. */
 "use strict";
 
-const OPEN_FINDINGS = 3, FIRST_FINDINGS = 20, LONGEST_FIGURE = 14, LONGEST_CONTENTS = 40;
+const OPEN_FINDINGS = 3, FIRST_FINDINGS = 20, LONGEST_CONTENTS = 40;
 
 /** @param {Column[]} facts */
 function factList(facts, kind = "facts") {
@@ -149,17 +149,17 @@ function themeSwitch() {
 function showReport() {
     const {facts, exhibits} = data.report;
     const sections = sectionsOf(data.report);
-    /** @param {Column} fact */
-    const isFigure = fact => isQuantity(fact) && cellText(fact, 0).length <= LONGEST_FIGURE;
+    const numbers = facts.items.filter(isQuantity);
+    const figures = numbers.length > 1 ? numbers : [];
     const links = sections.slice(0, LONGEST_CONTENTS).map(({title}, i) =>
-        title && html("a", {href: `#part-${i + 1}`}, title));
+        title && html("a", {href: `#part-${i + 1}`, title}, html("span", {}, title)));
     document.querySelectorAll("#plain")[0].replaceWith(
         html("nav", {"aria-label": "Contents"}, html("a", {class: "brand", href: "#"}, "Inquest"),
              html("div", {}, ...links), themeSwitch()),
         html("main", {},
             html("header", {class: "stack"}, html("h1", {}, strings[data.title]),
-                 factList(facts.items.filter(fact => !isFigure(fact))),
-                 factList(facts.items.filter(isFigure), "tiles")),
+                 factList(facts.items.filter(fact => !figures.includes(fact))),
+                 factList(figures, "tiles card")),
             ...sections.map(({title, kind, content}, i) =>
                 html("section", {id: `part-${i + 1}`, class: kind},
                      title && html("h2", {}, prose(title)), content)),

@@ -82,7 +82,7 @@ function chartOptions(series) {
         scales[`y${type}`] = {
             ...axisOf(type, series.logY),
             beginAtZero: !series.logY,
-            grace: "4%",
+            bounds: "ticks",
             position: i === 0 ? "left" : "right",
             grid: {drawOnChartArea: i === 0},
             title: {display: own.length === 1, text: own[0]},
@@ -108,6 +108,8 @@ function chartOptions(series) {
 
 /** @param {Table} series */
 function seriesView(series) {
+    series.columns = series.columns.filter((column, i) =>
+        i === 0 || column.cells.some(cell => cell !== null));
     const canvas = html("canvas", {role: "img", "aria-label": strings[series.title]});
     const frame = html("div", {class: "chart"}, canvas);
     /** @type {Chart | undefined} */

@@ -2,6 +2,17 @@
 "use strict";
 
 const FIRST_ROWS = 15, FIRST_CHILDREN = 6, SMALL_TABLE = 25, SMALL_TREE = 60, MOST_LINES = 3000;
+const SHORT_WORDS = 24;
+
+/**
+ * Only long words are wrapped.
+ * @param {Column} column
+ */
+function classOf(column) {
+    if (isQuantity(column) || column.type === "id")
+        return "number";
+    return column.cells.some(cell => format("text", cell).length > SHORT_WORDS) ? "long" : "words";
+}
 
 class TableView {
     /**
@@ -15,8 +26,8 @@ class TableView {
         const isTree = table.depths.some(depth => depth > 0);
         this.isWhole = table.whole || count <= (isTree || isNested ? SMALL_TREE : SMALL_TABLE);
         this.canOpen = isTree || Object.keys(table.under).length > 0;
-        this.leading = Math.max(0, table.columns.findIndex(each => !isQuantity(each) &&
-                                                                   each.type !== "id"));
+        this.classes = table.columns.map(classOf);
+        this.leading = Math.max(0, this.classes.findIndex(each => each !== "number"));
         /** @type {Column | null} */
         this.sorted = null;
         this.direction = 0;
@@ -26,10 +37,12 @@ class TableView {
         this.openFirstRows();
 
         this.status = statusLine();
-        this.heads = table.columns.map(column => html("th",
-            {scope: "col", class: this.classOf(column)},
+        this.heads = table.columns.map((column, i) => html("th",
+            {scope: "col", class: this.classes[i]},
             column.label && button(column.label, () => this.sortBy(column))));
         this.body = html("tbody");
+        /** @type {ReturnType<TableView["ranking"]>} */
+        this.bars = null;
         const hasHead = table.columns.some(column => column.label);
         this.element = html("div", {},
             count > (isNested ? SMALL_TABLE : 8) && controlBar(searchBox(text => this.search(text)),
@@ -46,11 +59,6 @@ class TableView {
             row.isOpen = row.children.length > 0;
         for (let row = this.rows.top.children[0]; row && row.depth < 3; row = row.children[0])
             row.isOpen = true;
-    }
-
-    /** @param {Column} column */
-    classOf(column) {
-        return isQuantity(column) || column.type === "id" ? "number" : "words";
     }
 
     /** @param {boolean} open */
@@ -91,7 +99,7 @@ class TableView {
         const column = this.sorted || this.table.columns.find(each => isQuantity(each) &&
             roots.every((row, i) => i === 0 ||
                 Number(each.cells[row.index]) <= Number(each.cells[roots[i - 1].index])));
-        if (!column || !isQuantity(column) || this.rows.all.length < 3)
+        if (!column || !isQuantity(column) || this.rows.all.length < 6)
             return null;
         const sizes = column.cells.map(cell => Math.abs(Number(cell)));
         return sizes.some(size => size !== sizes[0])
@@ -157,7 +165,7 @@ class TableView {
         const under = this.table.under[row.index];
         const cells = this.table.columns.map((column, i) => {
             const content = cellElement(column, row.index);
-            const cell = html("td", {class: this.classOf(column)},
+            const cell = html("td", {class: this.classes[i]},
                 this.canOpen && i === this.leading ? this.branch(row, content) : content);
             if (this.bars && this.bars.column === column) {
                 const share = Math.abs(Number(column.cells[row.index])) / this.bars.top;

@@ -14,8 +14,10 @@ class TimelineView {
         this.bars = [];
         /** @type {{name: string, top: number}[]} */
         this.lanes = [];
-        /** @type {string[]} */
-        this.categories = [];
+        const categories = table.columns[4];
+        this.categories = [...new Set(categories ? categories.cells : [])]
+            .filter(cell => cell !== null).map(cell => format(categories.type, cell))
+            .sort(collator.compare).slice(0, 8);
         this.height = AXIS_HEIGHT;
         const laneCount = this.arrange();
         this.first = this.bars.reduce((least, bar) => Math.min(least, bar.start), Infinity);
@@ -30,7 +32,7 @@ class TimelineView {
         this.found = statusLine();
         this.hint = "Drag to move. Zoom with Ctrl and the wheel, a double click, or + and -.";
         this.caption = html("p", {class: "caption"}, this.hint);
-        const legend = this.categories.slice(0, 8).map((name, i) =>
+        const legend = this.categories.map((name, i) =>
             html("span", {class: "key", style: `--hue: var(--${hueName(i)})`}, name));
         this.element = html("div", {},
             controlBar(searchBox(text => this.search(text)),
@@ -51,8 +53,6 @@ class TimelineView {
         const byLane = new Map();
         starts.cells.forEach((cell, row) => {
             const category = categories ? cellText(categories, row) : "";
-            if (category && !this.categories.includes(category) && this.categories.length < 8)
-                this.categories.push(category);
             const name = cellText(lanes, row), start = Number(cell), bars = byLane.get(name) || [];
             bars.push({row, start, end: start + Number(durations.cells[row]), top: 0,
                        hue: category ? this.categories.indexOf(category) : 0});

@@ -91,6 +91,14 @@ function prose(text) {
 }
 
 /**
+ * The package that a dotted name starts with, or "".
+ * @param {string} name
+ */
+function packageOf(name) {
+    return (/^([a-z_][a-z_0-9]*\.)+(?=[A-Z])/.exec(name) || [""])[0];
+}
+
+/**
  * A cell, in which a name's package recedes.
  * @param {Column} column
  * @param {number} row
@@ -101,7 +109,7 @@ function cellElement(column, row) {
         return html("span", {class: "faint"}, text);
     if (column.type !== "name")
         return column.type === "text" ? prose(text) : html("span", {}, text);
-    const [prefix] = /^([a-z_][a-z_0-9]*\.)+(?=[A-Z])/.exec(text) || [""];
+    const prefix = packageOf(text);
     return html("span", {class: "name"}, prefix && html("span", {class: "faint"}, prefix),
                 prefix && html("wbr"), text.slice(prefix.length));
 }
