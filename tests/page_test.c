@@ -1,4 +1,5 @@
 /* The HTML page, in a real browser. */
+#include "handmade_trace.h"
 #include "report/render.h"
 #include "support/browser.h"
 
@@ -253,11 +254,11 @@ static void test_nothing_overlaps(void) {
     }
     if (!browser_open(write_page(made, "graphs")))
         return;
-    assert_page(
-        "(boxes => [all('.node').length, boxes.filter(a => boxes.some(b => a !== b &&"
-        " a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)).length])"
-        "(all('svg rect').map(each => each.getBoundingClientRect()))",
-        "144,0");
+    assert_page("all('.node').length", "144");
+    assert_page("all('svg').map(svg => [...svg.querySelectorAll('rect')].map(r => r.getBBox()))"
+                ".some(boxes => boxes.some(a => boxes.some(b => a !== b && a.x <= b.x &&"
+                " b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height)))",
+                "false");
     assert_page("all('path').some(each => each.getAttribute('d').includes('NaN'))", "false");
 }
 
@@ -306,12 +307,60 @@ static void test_huge_report(void) {
     g_assert_cmpuint(strlen(file_text(path)), <, 5000000);
     if (!browser_open(path))
         return;
+    g_test_message(
+        "loaded in %s ms",
+        browser_ask("Math.round(performance.getEntriesByType('navigation')[0].loadEventEnd)"));
     assert_contains(browser_ask("texts('#part-3 .cut')"), "of 100,000 rows");
     assert_page("Math.max(...Chart.getChart(all('canvas')[0]).data.datasets[0].data.map(p => p.y)) "
                 "=== 2 ** 40",
                 "true");
     browser_click(BUTTON("Expand all"));
     assert_page("all('#part-4 .row').length", "3000");
+}
+
+/* Opens the command's page, and all that is folded in it. */
+static bool open_page_of(words arguments) {
+    const char *path = scratch_path(text_of("%s.html", arguments[0]));
+    assert_status(
+        run_words(concat_words(concat_words(WORDS(INQUEST), arguments), WORDS("--html", path))), 0);
+    if (!browser_open(path))
+        return false;
+    browser_ask("all('details').forEach(each => each.open = true)");
+    g_assert_false(
+        g_regex_match_simple("undefined|NaN|\\[object ", browser_ask("texts('main')"), 0, 0));
+    return true;
+}
+
+static void test_pages_of_traces(void) {
+    const char *trace = scratch_path("app.inq");
+    trace_writer *to = begin_trace(trace);
+    emit_order(to, ORDER, 1);
+    EMIT(to, ROOT_ADD, .root_kind = INQ_ROOT_JNI_GLOBAL, .object = 1);
+    end_trace(to);
+    if (!open_page_of(WORDS("summary", trace)))
+        return;
+    assert_contains(browser_ask("texts('.flames button')"), "shop.Order");
+    open_page_of(WORDS("leaks", trace));
+    open_page_of(WORDS("heap", trace));
+    open_page_of(WORDS("why", "shop.Order", trace));
+    open_page_of(
+        WORDS("gc", SOURCE_DIR "/examples/gc/lost-object.txt", "--barrier", "none", "--explore"));
+    browser_click(BUTTON("Next"));
+    browser_press("End");
+    assert_contains(browser_ask("all('.node').map(each => each.dataset.colour)"), "black");
+}
+
+static void test_pages_of_logs(void) {
+    const char *samples = g_getenv("INQUEST_SAMPLES");
+    if (!samples) {
+        g_test_skip("INQUEST_SAMPLES is not set");
+        return;
+    }
+    if (!open_page_of(WORDS("threads", text_of("%s/threads/dump_o01.txt", samples))))
+        return;
+    assert_page("all('.node[data-colour=alarm]').length", "5");
+    open_page_of(WORDS("crash", text_of("%s/hs_err", samples)));
+    open_page_of(WORDS("jit", text_of("%s/jit-logs/jdk8u144-linux.log", samples)));
 }
 
 int main(int argc, char **argv) {
@@ -326,5 +375,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/page/nothing-overlaps", test_nothing_overlaps);
     g_test_add_func("/page/values-match-text", test_values_match_text);
     g_test_add_func("/page/huge-report", test_huge_report);
+    g_test_add_func("/page/pages-of-traces", test_pages_of_traces);
+    g_test_add_func("/page/pages-of-logs", test_pages_of_logs);
     return g_test_run();
 }
