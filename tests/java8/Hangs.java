@@ -75,13 +75,14 @@ public final class Hangs {
         start("class-b", () -> KEPT.add(Right.VALUE));
     }
 
-    static void convoy() throws Exception {
-        ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        Socket socket = new Socket(server.getInetAddress(), server.getLocalPort());
-        KEPT.add(server);
+    static void reader() {
+ start("reader", Hangs::query);
+}
+
+static void convoy() throws Exception {
         Ledger ledger = new Ledger();
         Object outer = new Object();
-        start("holder", () -> holding(ledger, () -> query(socket)));
+        start("holder", () -> holding(ledger, Hangs::query));
         settle();
         start("middle", () -> holding(outer, () -> holding(ledger, Hangs::rest)));
         settle();
@@ -224,8 +225,11 @@ public final class Hangs {
         return 1;
     }
 
-    private static void query(Socket socket) throws IOException {
-        socket.getInputStream().read();
+    private static void query() throws IOException {
+try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+ Socket socket = new Socket(mute.getInetAddress(), mute.getLocalPort())) {
+ socket.getInputStream().read();
+}
     }
 
     private static void burn() {
