@@ -23,7 +23,8 @@ static void write_frames(FILE *out, form kind, int thread) {
     for (int depth = 0; depth < DEPTH; depth++) {
         int site = thread % (depth < DEPTH / 2 ? SITES : 1);
         fputs(kind == JSON ? "              \"" : kind == PLAIN ? "    at " : "\tat ", out);
-        fprintf(out, "com.example.shop.orders.Layer%d.handle%d(Layer%d.java:%d)", depth, site, depth, 10 + site);
+        fprintf(out, "com.example.shop.orders.Layer%d.handle%d(Layer%d.java:%d)", depth, site,
+                depth, 10 + site);
         fputs(kind != JSON ? "\n" : depth + 1 < DEPTH ? "\",\n" : "\"\n", out);
         const char *verb = thread % QUEUE ? "waiting to lock" : "locked";
         if (depth == 0 && kind == JSTACK)
@@ -37,13 +38,18 @@ static void write_thread(FILE *out, form kind, int thread) {
     const char *state = thread % QUEUE ? "BLOCKED" : "RUNNABLE";
     int id = thread + 1;
     if (kind == JSTACK)
-        fprintf(out, "\"worker-%d\" #%d prio=5 os_prio=0 cpu=1.20ms elapsed=9.00s tid=0x%016x nid=%d "
-                     "runnable  [0x0]\n   java.lang.Thread.State: %s\n", id, id, id, id, state);
+        fprintf(out,
+                "\"worker-%d\" #%d prio=5 os_prio=0 cpu=1.20ms elapsed=9.00s tid=0x%016x nid=%d "
+                "runnable  [0x0]\n   java.lang.Thread.State: %s\n",
+                id, id, id, id, state);
     else if (kind == PLAIN)
         fprintf(out, "#%d \"worker-%d\" virtual %s 2026-01-25T15:46:04.439828Z\n", id, id, state);
     else
-        fprintf(out, "%s{\n\"tid\": \"%d\",\n\"virtual\": true,\n\"name\": \"worker-%d\",\n\"state\": \"%s\",\n"
-                     "\"%s\"java.lang.Object@%x\"%s,\n\"stack\": [\n", thread ? "," : "", id, id, state,
+        fprintf(out,
+                "%s{\n\"tid\": \"%d\",\n\"virtual\": true,\n\"name\": \"worker-%d\",\n\"state\": "
+                "\"%s\",\n"
+                "\"%s\"java.lang.Object@%x\"%s,\n\"stack\": [\n",
+                thread ? "," : "", id, id, state,
                 thread % QUEUE ? "blockedOn\": " : "monitorsOwned\": [{\"depth\": 0, \"locks\": [",
                 1 + thread / QUEUE, thread % QUEUE ? "" : "]}]");
     write_frames(out, kind, thread);
@@ -78,7 +84,8 @@ static void print_row(const bench_setup *setup, const char *title, form kind) {
 }
 
 void print_threads_table(const bench_setup *setup) {
-    puts("| Dump | Threads | MB | Seconds | With --json | Peak memory, MB |\n|---|--:|--:|--:|--:|--:|");
+    puts("| Dump | Threads | MB | Seconds | With --json | Peak memory, MB "
+         "|\n|---|--:|--:|--:|--:|--:|");
     print_row(setup, "jstack", JSTACK);
     print_row(setup, "Thread.dump_to_file, text", PLAIN);
     print_row(setup, "Thread.dump_to_file, JSON", JSON);

@@ -61,7 +61,8 @@ static void test_platform_threads(G_GNUC_UNUSED int version, const char *home) {
     expect_platform_deadlocks(threads_report(WORDS(quit)));
     expect_same_when_redacted(quit);
     if (version < 21) /* later ones saved their virtual threads too, and so are of another kind */
-        assert_contains(expect_finding(threads_report(WORDS(saved, quit)), "multiplying", NULL), "leak-*");
+        assert_contains(expect_finding(threads_report(WORDS(saved, quit)), "multiplying", NULL),
+                        "leak-*");
 }
 
 static const char *dump_to_file(const char *home, const child *jvm, const char *format) {
@@ -73,8 +74,9 @@ static const char *dump_to_file(const char *home, const child *jvm, const char *
 }
 
 static void test_virtual_threads(int version, const char *home) {
-    child jvm = hang(WORDS(text_of("%s/bin/java", home), "-Djdk.virtualThreadScheduler.parallelism=8"),
-                     WORDS("crowd", "virtualMonitors", "virtualAndPlatform", "virtualLocks"));
+    child jvm =
+        hang(WORDS(text_of("%s/bin/java", home), "-Djdk.virtualThreadScheduler.parallelism=8"),
+             WORDS("crowd", "virtualMonitors", "virtualAndPlatform", "virtualLocks"));
     const char *saved = scratch_path("dumps.txt");
     const json_t *report = threads_report(WORDS("--pid", pid_of(&jvm), TWO_DUMPS, "-o", saved));
     const char *json = dump_to_file(home, &jvm, "json");
@@ -84,7 +86,8 @@ static void test_virtual_threads(int version, const char *home) {
     const json_t *from_json = threads_report(WORDS(json));
     for (const json_t *const *each = (const json_t *[]){report, from_json, NULL}; *each; each++) {
         g_assert_cmpint(json_count(report_dump(*each, 0), "virtual_thread_count"), ==, 2005);
-        g_assert_cmpint(json_count(json_array_get(json_object_get(*each, "stacks"), 0), "count"), ==, 2000);
+        g_assert_cmpint(json_count(json_array_get(json_object_get(*each, "stacks"), 0), "count"),
+                        ==, 2000);
         if (version >= 25) {
             expect_finding(*each, "deadlock", "virtual-monitor-a");
             expect_finding(*each, "deadlock", "mixed-b");
@@ -92,15 +95,17 @@ static void test_virtual_threads(int version, const char *home) {
     }
     if (version < 25) {
         expect_finding(report, "possible_deadlock", "virtual-monitor-a");
-        g_assert_cmpint(json_count(finding_about(report, "pinned_carriers", NULL), "pinned"), ==, 3);
+        g_assert_cmpint(json_count(finding_about(report, "pinned_carriers", NULL), "pinned"), ==,
+                        3);
     }
     expect_same_when_redacted(saved);
     expect_same_when_redacted(json);
 }
 
 static void test_pinned_carriers(G_GNUC_UNUSED int version, const char *home) {
-    child jvm = hang(WORDS(text_of("%s/bin/java", home), "-Djdk.virtualThreadScheduler.parallelism=2"),
-                     WORDS("pinned"));
+    child jvm =
+        hang(WORDS(text_of("%s/bin/java", home), "-Djdk.virtualThreadScheduler.parallelism=2"),
+             WORDS("pinned"));
     const json_t *report = threads_report(WORDS("--pid", pid_of(&jvm), TWO_DUMPS));
     child_finish(&jvm);
     assert_contains(expect_finding(report, "pinned_carriers", NULL),
@@ -108,8 +113,12 @@ static void test_pinned_carriers(G_GNUC_UNUSED int version, const char *home) {
 }
 
 static void test_healthy_and_discreet(void) {
-    child jvm = hang(WORDS("env", "PASSWORD=" SECRET, JAVA, "-Dpassword=" SECRET), WORDS("healthy"));
-    outcome result = run_inquest("threads", "--pid", pid_of(&jvm), TWO_DUMPS, "--fail-on", "warning"); assert_status(result, 0); assert_contains(run_inquest("threads", "--pid", pid_of(&jvm)).out, "No sign of a hang");
+    child jvm =
+        hang(WORDS("env", "PASSWORD=" SECRET, JAVA, "-Dpassword=" SECRET), WORDS("healthy"));
+    outcome result =
+        run_inquest("threads", "--pid", pid_of(&jvm), TWO_DUMPS, "--fail-on", "warning");
+    assert_status(result, 0);
+    assert_contains(run_inquest("threads", "--pid", pid_of(&jvm)).out, "No sign of a hang");
     g_assert_null(strstr(result.out, SECRET));
     g_assert_false(g_file_test(text_of("/tmp/.attach_pid%d", jvm.pid), G_FILE_TEST_EXISTS));
     assert_status(child_finish(&jvm), 0);
@@ -147,20 +156,27 @@ static void test_signals_nothing_else(void) {
 
 /* It has a pid, a /tmp and a network of its own. */
 static void test_container(int version, const char *home) {
-    words unshare = WORDS("unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc", "--net");
-    if (run_words(concat_words(unshare, WORDS("mount", "-t", "tmpfs", "none", "/tmp"))).status != 0) {
+    words unshare =
+        WORDS("unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc", "--net");
+    if (run_words(concat_words(unshare, WORDS("mount", "-t", "tmpfs", "none", "/tmp"))).status !=
+        0) {
         g_test_skip("namespaces are not allowed here");
         return;
     }
     /* The classes are in our /tmp, so it goes to them before that is covered. */
-    const char *script = "cd \"$2\" && mount -t tmpfs none /tmp && cp * /tmp && cd /tmp && " "exec \"$0\" -XX:-UsePerfData -cp . Hangs $4";
-    child outer = hang(concat_words(unshare, WORDS("sh", "-c", script, text_of("%s/bin/java", home))),
-                       WORDS(version >= 25 ? "virtualMonitors" : "monitors"));
-    const char *inner = g_strstrip((char *)text_of("%s", run_command("pgrep", "-P", pid_of(&outer)).out));
+    const char *script = "cd \"$2\" && mount -t tmpfs none /tmp && cp * /tmp && cd /tmp && "
+                         "exec \"$0\" -XX:-UsePerfData -cp . Hangs $4";
+    child outer =
+        hang(concat_words(unshare, WORDS("sh", "-c", script, text_of("%s/bin/java", home))),
+             WORDS(version >= 25 ? "virtualMonitors" : "monitors"));
+    const char *inner =
+        g_strstrip((char *)text_of("%s", run_command("pgrep", "-P", pid_of(&outer)).out));
     const json_t *report = threads_report(WORDS("--pid", inner));
     expect_finding(report, "deadlock", NULL);
     g_assert_cmpint(json_count(report_dump(report, 0), "pid"), ==, 1);
-    g_assert_cmpstr(run_command("ls", "-A", text_of("/proc/%s/root/tmp/", inner)).out, ==, ".java_pid1\n");
+    g_assert_cmpstr(
+        run_command("ls", "-A", "--ignore=*.class", text_of("/proc/%s/root/tmp/", inner)).out, ==,
+        ".java_pid1\n");
     assert_status(child_finish(&outer), 0);
 }
 

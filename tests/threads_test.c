@@ -76,7 +76,8 @@ static void test_dialects(void) {
         const char *path = scratch_file("dump", deadlocks[i].text);
         const json_t *found = threads_report(WORDS(path));
         const json_t *dump = report_dump(found, 0);
-        g_assert_cmpstr(json_string_value(json_object_get(dump, "format")), ==, deadlocks[i].format);
+        g_assert_cmpstr(json_string_value(json_object_get(dump, "format")), ==,
+                        deadlocks[i].format);
         g_assert_cmpint(json_count(dump, "thread_count"), ==, 2);
         g_assert_cmpint(json_count(dump, "lock_cycles"), ==, 1);
         expect_finding(found, "deadlock", "a");
@@ -87,18 +88,21 @@ static void test_dialects(void) {
 
 static void test_headers(void) {
     g_autoptr(input) in = input_open(scratch_file(
-        "dump", BANNER THREAD("say \"hi\" #7 prio=1", 1, "RUNNABLE") AT "\n"
+        "dump", BANNER THREAD("say \"hi\" #7 prio=1", 1, "RUNNABLE") AT
+        "\n"
         "\"two\nlines\" #2 prio=5 tid=0x2 nid=0x1f runnable\n\n"
         "\"carrier\" #3 [5] daemon prio=5 os_prio=0 cpu=1.00ms elapsed=1.00s tid=0x3  [0x7f]\n"
         "   Carrying virtual thread #9\n" AT "   Mounted virtual thread #9\n" AT AT "\n"
-        "\"VM Thread\" os_prio=31 cpu=13.36ms elapsed=173.52s tid=0x4 nid=17923 runnable  \n\n" END));
+        "\"VM Thread\" os_prio=31 cpu=13.36ms elapsed=173.52s tid=0x4 nid=17923 runnable  "
+        "\n\n" END));
     g_autoptr(dump_set) set = dump_set_new();
     g_assert_cmpuint(threads_read(in, set), ==, 1);
     const GPtrArray *all = ((thread_dump *)set->dumps->pdata[0])->threads;
     dump_thread **threads = (dump_thread **)all->pdata;
     g_assert_cmpuint(all->len, ==, 5);
     g_assert_cmpstr(threads[0]->name, ==, "say \"hi\" #7 prio=1");
-    g_assert_true(threads[0]->id == 1 && threads[0]->os_id == 91 && threads[0]->cpu_nanos == 1500000);
+    g_assert_true(threads[0]->id == 1 && threads[0]->os_id == 91 &&
+                  threads[0]->cpu_nanos == 1500000);
     g_assert_cmpstr(threads[1]->name, ==, "two\nlines");
     g_assert_cmpuint(threads[1]->os_id, ==, 0x1f);
     g_assert_true(threads[2]->carried_id == 9 && threads[2]->stack->depth == 1);
@@ -108,25 +112,28 @@ static void test_headers(void) {
 
 /* "b" is BLOCKED, and "a" only seems to hold what it wants. */
 static void test_false_owners(void) {
-    for (words seeming = WORDS(
-             THREAD("a", 1, "WAITING") WAITS LOCK("waiting on", 1) AT LOCK("locked", 1),
-             THREAD("a", 1, "WAITING") WAITS "\t- waiting on <no object reference available>\n" AT LOCK("locked", 1),
-             THREAD("a", 1, "WAITING") WAITS AT LOCK("waiting to re-lock in wait()", 1),
-             THREAD("a", 1, "BLOCKED") WAITS LOCK("waiting to re-lock in wait()", 1) AT LOCK("locked", 1),
-             THREAD("a", 1, "RUNNABLE") AT LOCK("eliminated", 1),
-             THREAD("a", 1, "RUNNABLE") AT "\n   Locked ownable synchronizers:\n\t- <0x01> (a a.B)\n");
+    for (words seeming =
+             WORDS(THREAD("a", 1, "WAITING") WAITS LOCK("waiting on", 1) AT LOCK("locked", 1),
+                   THREAD("a", 1, "WAITING") WAITS
+                   "\t- waiting on <no object reference available>\n" AT LOCK("locked", 1),
+                   THREAD("a", 1, "WAITING") WAITS AT LOCK("waiting to re-lock in wait()", 1),
+                   THREAD("a", 1, "BLOCKED") WAITS LOCK("waiting to re-lock in wait()", 1) AT
+                       LOCK("locked", 1),
+                   THREAD("a", 1, "RUNNABLE") AT LOCK("eliminated", 1),
+                   THREAD("a", 1, "RUNNABLE") AT
+                   "\n   Locked ownable synchronizers:\n\t- <0x01> (a a.B)\n");
          *seeming; seeming++) {
-        const json_t *found = report_on(
-            text_of(BANNER "%s\n" THREAD("b", 2, "BLOCKED") AT LOCK("waiting to lock", 1) END, *seeming));
+        const json_t *found = report_on(text_of(
+            BANNER "%s\n" THREAD("b", 2, "BLOCKED") AT LOCK("waiting to lock", 1) END, *seeming));
         g_assert_null(finding_about(found, "blocking_thread", NULL));
         expect_finding(found, "hidden_owner", "b");
     }
-    const json_t *parked = report_on(BANNER THREAD("a", 1, "WAITING") PARKS LOCK("parking to wait for ", 1)
-                                     AT LOCK("locked", 1) END);
+    const json_t *parked = report_on(BANNER THREAD("a", 1, "WAITING") PARKS LOCK(
+        "parking to wait for ", 1) AT LOCK("locked", 1) END);
     g_assert_cmpint(json_count(report_dump(parked, 0), "lock_cycles"), ==, 0);
     expect_finding(report_on(BANNER THREAD("b", 2, "BLOCKED") AT END), "hidden_owner", "b");
     const json_t *misprinted = report_on(BANNER THREAD("b", 2, "BLOCKED") AT LOCK("locked", 1)
-                                         THREAD("a", 1, "RUNNABLE") AT LOCK("locked", 1) END);
+                                             THREAD("a", 1, "RUNNABLE") AT LOCK("locked", 1) END);
     expect_finding(misprinted, "blocking_thread", "a");
 }
 
@@ -142,14 +149,15 @@ static const char *dump_of_workers(int second, int workers) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "2025-11-12 23:09:%02d\n" BANNER, second);
     for (int i = 1; i <= workers; i++)
-        g_string_append_printf(text, "\"pool-%d-thread-1\" #%d tid=0x%x nid=0x%x\n" PARKS AT "\n", i, i, i, i);
+        g_string_append_printf(text, "\"pool-%d-thread-1\" #%d tid=0x%x nid=0x%x\n" PARKS AT "\n",
+                               i, i, i, i);
     return keep(g_string_free(g_string_append(text, END), FALSE));
 }
 
 static void test_order_of_files(void) {
     const char *last = scratch_file("dump10", dump_of_workers(10, 45));
     const json_t *found = threads_report(WORDS(scratch_file("dump1", dump_of_workers(1, 5)), last,
-                                                scratch_file("dump2", dump_of_workers(2, 25))));
+                                               scratch_file("dump2", dump_of_workers(2, 25))));
     assert_contains(expect_finding(found, "multiplying", NULL), "5, 25, 45");
     g_assert_cmpint(json_count(report_dump(found, 1), "thread_count"), ==, 45);
 }
@@ -200,12 +208,15 @@ static void test_damage(void) {
         for (int edits = g_test_rand_int_range(1, 30); edits--;) {
             int length = g_test_rand_int_range(1, 60);
             int room = (int)all->len - length;
-            memmove(text + g_test_rand_int_range(0, room), text + g_test_rand_int_range(0, room), (size_t)length);
+            memmove(text + g_test_rand_int_range(0, room), text + g_test_rand_int_range(0, room),
+                    (size_t)length);
         }
         g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
         analyze(path);
     }
-    for (words cut = WORDS(BANNER THREAD("a", 1, "RUNNABLE") "\tat a.B", keep(g_strndup(deadlocks[6].text, 300))); *cut; cut++) {
+    for (words cut = WORDS(BANNER THREAD("a", 1, "RUNNABLE") "\tat a.B",
+                           keep(g_strndup(deadlocks[6].text, 300)));
+         *cut; cut++) {
         const json_t *found = report_on(*cut);
         expect_finding(found, "incomplete_dump", NULL);
         g_assert_cmpint(json_count(report_dump(found, 0), "thread_count"), >, 0);
@@ -214,7 +225,8 @@ static void test_damage(void) {
 }
 
 static void test_wrong_input(void) {
-    outcome result = run_inquest("threads", scratch_file("log", "# A fatal error has been detected by the Java\n"));
+    outcome result = run_inquest(
+        "threads", scratch_file("log", "# A fatal error has been detected by the Java\n"));
     assert_status(result, 2);
     assert_contains(result.err, "try `inquest crash`");
     result = run_inquest("threads", "missing.txt", scratch_file("dump", deadlocks[0].text));
@@ -245,14 +257,16 @@ static void test_samples(void) {
         g_test_skip("INQUEST_SAMPLES is not set");
         return;
     }
-    g_auto(GStrv) rows = g_strsplit(file_text(text_of("%s/threads/expected.tsv", samples)), "\n", -1);
+    g_auto(GStrv) rows =
+        g_strsplit(file_text(text_of("%s/threads/expected.tsv", samples)), "\n", -1);
     g_auto(GStrv) keys = g_strsplit(rows[0], "\t", -1);
     for (char **row = rows + 1; *row && **row; row++) {
         g_auto(GStrv) cells = g_strsplit(*row, "\t", -1);
         const char *path = text_of("%s/threads/%s", samples, cells[0]);
         const json_t *found = threads_report(WORDS(path));
         assert_contains(column_of(found, "format"), cells[1]);
-        g_assert_cmpstr(text_of("%zu", json_array_size(json_object_get(found, "dumps"))), ==, cells[2]);
+        g_assert_cmpstr(text_of("%zu", json_array_size(json_object_get(found, "dumps"))), ==,
+                        cells[2]);
         for (int i = 3; keys[i + 1]; i++)
             g_assert_cmpstr(column_of(found, keys[i]), ==, cells[i]);
         expect_same_when_redacted(path);

@@ -30,6 +30,8 @@ redactor *redactor_new(FILE *out) {
     redactor *self = g_new(redactor, 1);
     *self = (redactor){
         .out = out,
+        .shapes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_regex_unref),
+        .texts = g_string_chunk_new(1 << 12),
         .known_threads = g_regex_new(pattern->str, G_REGEX_RAW, 0, NULL),
         .aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -39,6 +41,8 @@ redactor *redactor_new(FILE *out) {
 
 void redactor_free(redactor *self) {
     g_regex_unref(self->known_threads);
+    g_hash_table_unref(self->shapes);
+    g_string_chunk_free(self->texts);
     g_hash_table_unref(self->aliases);
     g_hash_table_unref(self->counts);
     g_free(self);

@@ -7,6 +7,8 @@
 struct redactor {
     FILE *out;
     GRegex *known_threads;
+    GHashTable *shapes; /* compiled, by the address of their text */
+    GStringChunk *texts;
     GHashTable *aliases; /* from a kind and a name to its stand-in */
     GHashTable *counts;  /* of the stand-ins that start alike */
 };

@@ -1,31 +1,34 @@
 /* Writes dumps anew from what the reader understood of them, so that nothing else can get through.
  */
-#include "redact/aliases.h"
+#include "redact/shapes.h"
 #include "threads/reader.h"
 
 #include <inttypes.h>
+
+static const char code_name[] = "(java\\.lang\\.Class for )?\\[*" SHAPE_JAVA_NAME ";?$";
+static const char source_name[] =
+    "[\\w$]+\\.(java|kt|scala|groovy|clj)|Native Method|Unknown Source";
 
 typedef struct dump_writer {
     redactor *names;
     FILE *out;
     const thread_dump *dump;
-    GRegex *code_name, *source_name, *version;
-    GHashTable *verdicts; /* on the texts that have been matched */
+    GHashTable *passed; /* from a text to the shape that it has */
 } dump_writer;
 
-static const char *checked(dump_writer *self, const GRegex *shape, const char *text,
+/* The same few names come up a million times. */
+static const char *checked(dump_writer *self, const char *shape, const char *text,
                            const char *stem) {
-    if (g_hash_table_lookup(self->verdicts, text) == shape)
+    if (g_hash_table_lookup(self->passed, text) == shape)
         return text;
-    if (!g_regex_match(shape, text, 0, NULL))
-        return alias_numbered(self->names, stem, text);
-    g_hash_table_insert(self->verdicts, (void *)text, (void *)shape);
-    return text;
+    const char *safe = shape_or_alias(self->names, text, shape, stem);
+    if (safe == text)
+        g_hash_table_insert(self->passed, (void *)text, (void *)shape);
+    return safe;
 }
 
 static void write_lock(dump_writer *self, const char *verb, lock_name lock, uint64_t owner) {
-    const char *type =
-        lock.type ? checked(self, self->code_name, lock.type, "redacted.Class") : NULL;
+    const char *type = lock.type ? checked(self, code_name, lock.type, "redacted.Class") : NULL;
     fprintf(self->out, "\t- %s", verb);
     if (lock.number)
         fprintf(self->out, "<0x%016" PRIx64 ">", lock.number);
@@ -62,8 +65,8 @@ static void write_stack(dump_writer *self, const dump_thread *thread) {
     for (unsigned depth = 0; depth < MAX(thread->stack->depth, 1); depth++) {
         if (depth < thread->stack->depth) {
             java_frame frame = *thread->stack->frames[depth];
-            frame.method = checked(self, self->code_name, frame.method, "redacted.method");
-            frame.source = checked(self, self->source_name, frame.source, "source");
+            frame.method = checked(self, code_name, frame.method, "redacted.method");
+            frame.source = checked(self, source_name, frame.source, "source");
             java_frame_append(g_string_truncate(text, 0), &frame);
             fprintf(self->out, "\tat %s\n", text->str);
         }
@@ -128,17 +131,18 @@ static void write_thread(dump_writer *self, const dump_thread *thread, const dum
 /* Only the version's numbers: a vendor's or a builder's words are left out. */
 static void write_banner(dump_writer *self) {
     const thread_dump *dump = self->dump;
-    g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(self->version, dump->vm ? dump->vm : "", 0, &match);
-    g_autofree char *version =
-        g_match_info_matches(match) ? g_match_info_fetch(match, 1) : g_strdup("0");
+    slice vm = slice_of(dump->vm ? dump->vm : "");
+    if (slice_cut(&vm, "VM ", NULL))
+        slice_skip(&vm, "(");
+    const char *version = shape_start(self->names, vm.start, "\\d+([._+]\\d+|-b\\d+)*");
     if (dump->pid)
         fprintf(self->out, "%" PRIu64 "%s\n", dump->pid, thread_dump_is_sampled(dump) ? "" : ":");
     if (dump->time)
         fprintf(self->out, "%s\n", dump->time);
     if (!thread_dump_is_sampled(dump))
-        fprintf(self->out, "Full thread dump (%s, redacted by Inquest):\n", version);
-    else if (dump->time)
+        fprintf(self->out, "Full thread dump (%s, redacted by Inquest):\n",
+                version ? version : "unknown");
+    else if (dump->time && version)
         fprintf(self->out, "%s\n", version);
     fputc('\n', self->out);
 }
@@ -164,16 +168,8 @@ static void write_dump(dump_writer *self) {
 unsigned redact_thread_dumps(redactor *self, input *in) {
     g_autoptr(dump_set) set = dump_set_new();
     unsigned count = threads_read(in, set);
-    g_autoptr(GRegex) code_name =
-        g_regex_new("\\A(java\\.lang\\.Class for )?\\[*[\\w$]+(\\.[\\w$-]+)*(\\.<(cl)?init>|;)?\\z",
-                    G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) source_name =
-        g_regex_new("\\A([\\w$]+\\.(java|kt|scala|groovy|clj)|Native Method|Unknown Source)\\z",
-                    G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) version =
-        g_regex_new("(?:^|\\(|VM )([0-9]+([._+][0-9]+|-b[0-9]+)*)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
-    dump_writer writer = {self, self->out, NULL, code_name, source_name, version, verdicts};
+    g_autoptr(GHashTable) passed = g_hash_table_new(NULL, NULL);
+    dump_writer writer = {self, self->out, NULL, passed};
     for (guint i = 0; i < set->dumps->len; i++) {
         writer.dump = set->dumps->pdata[i];
         write_dump(&writer);

@@ -59,10 +59,11 @@ static void report_stuck(inquiry *self, const GPtrArray *threads) {
     const dump_thread *first = threads->pdata[0];
     standstill still = history_standstill(self->dump, first, false);
     /* A thread of its own that stays in a read may be a listener, but a task should end. */
-    bool is_task = first->stack->traits & (FRAME_WORKS | FRAME_VIRTUAL) || g_str_equal(first->name, "main");
+    bool is_task =
+        first->stack->traits & (FRAME_WORKS | FRAME_VIRTUAL) || g_str_equal(first->name, "main");
     report_finding *finding = report_add_finding(
-        self->out, is_task && first->activity != DOING_RUN ? REPORT_WARNING : REPORT_INFO,
-        "stuck", "%s %s stuck at %s", say_threads(self, threads), threads->len == 1 ? "is" : "are",
+        self->out, is_task && first->activity != DOING_RUN ? REPORT_WARNING : REPORT_INFO, "stuck",
+        "%s %s stuck at %s", say_threads(self, threads), threads->len == 1 ? "is" : "are",
         say_site(self, first));
     report_add_evidence(finding, "%s is %s, with the same stack %s%s", say_thread(self, first),
                         first->activity == DOING_RUN ? "RUNNABLE" : activity_words(first->activity),

@@ -192,7 +192,10 @@ bool fields_read_header(stack_store *store, slice line, dump_thread *thread,
     if (id_is_first) {
         read.is_java = true;
         read.is_virtual = slice_skip(&rest, " virtual");
-        read.state = thread_state_named(take_word(&rest));
+        slice state = take_word(&rest);
+        read.state = thread_state_named(state);
+        if (state.length && !read.state)
+            return false;
         *dialect = DUMP_FILE_TEXT;
     } else if (!slice_starts(rest, " ") || !read_attributes(store, rest, &read, dialect)) {
         return false;

@@ -35,13 +35,9 @@ public final class Hangs {
 
     static final class Ledger {}
 
-    static final class Left {
-        static final int VALUE = meet(INITIALIZING) + Right.VALUE;
-    }
+    static final class Left { static final int VALUE = meet(INITIALIZING) + Right.VALUE; }
 
-    static final class Right {
-        static final int VALUE = meet(INITIALIZING) + Left.VALUE;
-    }
+    static final class Right { static final int VALUE = meet(INITIALIZING) + Left.VALUE; }
 
     public static void main(String[] args) throws Exception {
         for (String way : args) {
@@ -76,10 +72,10 @@ public final class Hangs {
     }
 
     static void reader() {
- start("reader", Hangs::query);
-}
+        start("reader", Hangs::query);
+    }
 
-static void convoy() throws Exception {
+    static void convoy() throws Exception {
         Ledger ledger = new Ledger();
         Object outer = new Object();
         start("holder", () -> holding(ledger, Hangs::query));
@@ -203,11 +199,14 @@ static void convoy() throws Exception {
         CountDownLatch both = new CountDownLatch(2);
         for (int i = 0; i < 2; i++) {
             int own = i;
-            start(threads, name + "-" + "ab".charAt(i), () -> {
-                locks[own].lock();
-                meet(both);
-                locks[1 - own].lock();
-            });
+            start(threads,
+                name + "-"
+                    + "ab".charAt(i),
+                () -> {
+                    locks[own].lock();
+                    meet(both);
+                    locks[1 - own].lock();
+                });
         }
     }
 
@@ -226,10 +225,10 @@ static void convoy() throws Exception {
     }
 
     private static void query() throws IOException {
-try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
- Socket socket = new Socket(mute.getInetAddress(), mute.getLocalPort())) {
- socket.getInputStream().read();
-}
+        try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+             Socket socket = new Socket(mute.getInetAddress(), mute.getLocalPort())) {
+            socket.getInputStream().read();
+        }
     }
 
     private static void burn() {

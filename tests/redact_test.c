@@ -1,0 +1,140 @@
+/* Redacted copies of crash logs have no secrets, and get the same verdicts. The copies of thread
+ * dumps are checked wherever dumps are. */
+#include "support/jdks.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#define SECRET "Zq7wXy9KpRv3Jm8T"
+
+enum {
+    WINDOW = 4 /* of the secret's bytes */
+};
+
+/* As text, as bytes in hex, or as a number. */
+static bool has_part_of_secret(const char *text) {
+    const char *lower = keep(g_ascii_strdown(text, -1));
+    for (const char *at = SECRET; strlen(at) >= WINDOW; at++) {
+        if (strstr(text, text_of("%.*s", WINDOW, at)) ||
+            strstr(lower, text_of("%02x %02x %02x %02x", at[0], at[1], at[2], at[3])) ||
+            strstr(lower, text_of("%02x%02x%02x%02x", at[3], at[2], at[1], at[0])))
+            return true;
+    }
+    return false;
+}
+
+static const char *verdict_on(const char *path) {
+    outcome result = run_inquest("crash", "--json", path);
+    assert_status(result, 0);
+    const json_t *log = json_array_get(json_object_get(outcome_json(result), "logs"), 0);
+    GString *text = g_string_new(NULL);
+    for (words key =
+             WORDS("jdk_major", "os", "arch", "error_kind", "signal", "frame_kind", "frame_library",
+                   "frame_method", "thread_type", "gc", "gc_phase", "instruction", "truncated",
+                   "signature", "access.place", "access.misaligned", "verdict.kind",
+                   "verdict.cause", "verdict.blame", "verdict.confidence");
+         *key; key++) {
+        g_auto(GStrv) steps = g_strsplit(*key, ".", -1);
+        const json_t *value = json_object_get(log, steps[0]);
+        value = steps[1] ? json_object_get(value, steps[1]) : value;
+        g_assert_nonnull(value);
+        g_string_append_printf(text, "%s=%s ", *key,
+                               (char *)keep(json_dumps(value, JSON_ENCODE_ANY)));
+    }
+    return keep(g_string_free(text, FALSE));
+}
+
+static const char *expect_same_verdict(const char *path) {
+    const char *copy = scratch_path("copy.log");
+    assert_status(run_inquest("crash", "--redact", copy, path), 0);
+    g_assert_cmpstr(verdict_on(copy), ==, verdict_on(path));
+    return file_text(copy);
+}
+
+static const char *spill(const char *home, const char *option, const char *way) {
+    static const char *classes;
+    if (!classes) {
+        classes = scratch_path("classes");
+        assert_status(run_command(BUILD_JDK "/bin/javac", "-J-XX:TieredStopAtLevel=1", "-source",
+                                  "8", "-target", "8", "-d", classes,
+                                  SOURCE_DIR "/tests/java8/Spill.java"),
+                      0);
+    }
+    const char *log = scratch_path("hs_err.log");
+    run_command("sh", "-c", "ulimit -c 0; exec \"$@\"", "sh", "env", "USERNAME=" SECRET,
+                "JAVA_TOOL_OPTIONS=-Dtoken=" SECRET, text_of("%s/bin/java", home), "-Xmx64m",
+                "-Dpassword=" SECRET, "-XX:HeapDumpPath=/" SECRET, "-XX:+UnlockDiagnosticVMOptions",
+                option, text_of("-XX:ErrorFile=%s", log), "-cp", text_of("%s:/" SECRET, classes),
+                "Spill", way, SECRET, keep(g_path_get_dirname(log)));
+    return log;
+}
+
+static void expect_no_secret(const char *log, const char *useful) {
+    g_assert_true(has_part_of_secret(file_text(log)));
+    const char *copy = expect_same_verdict(log);
+    if (has_part_of_secret(copy))
+        g_error("the secret is in:\n%s", copy);
+    assert_contains(copy, useful);
+    assert_contains(copy, "-Xmx64m");
+    assert_contains(copy, "Spill.main");
+}
+
+static void test_secrets(int version, const char *home) {
+    const char *wild = spill(home, "-Xint", "wild");
+    assert_contains(file_text(wild), "4b3979587737715a"); /* the secret's first eight bytes */
+    expect_no_secret(wild, "SIGSEGV");
+    if (version != 17 && !g_test_slow())
+        return;
+    expect_no_secret(spill(home, "-Xint", "short"), "si_addr");
+    expect_no_secret(spill(home, "-Xint", "null"), "si_addr: 0x0000000000000010");
+    expect_no_secret(spill(home, "-XX:AbortVMOnException=java.lang.IllegalStateException", "null"),
+                     "Saw java.lang.IllegalStateException");
+}
+
+static void test_console(void) {
+    const char *log = scratch_file(
+        "console.log",
+        "app | password " SECRET "\n"
+        "app | # A fatal error has been detected by the Java Runtime Environment:\n"
+        "app | #  SIGSEGV (0xb) at pc=0x4b3979587737715a, pid=7, tid=8\n"
+        "app | # login " SECRET "\n"
+        "app | # JRE version: (21.0.1+12) (build 21.0.1-internal-adhoc." SECRET ".jdk)\n"
+        "app | # Problematic frame:\napp | # C  0x4b3979587737715a\n"
+        "app | # Core dump will be written. Default location: /home/" SECRET "/core\n");
+    g_assert_false(has_part_of_secret(expect_same_verdict(log)));
+}
+
+static void test_output_is_kept_on_wrong_input(void) {
+    const char *output = scratch_file("copy", "earlier");
+    outcome result =
+        run_inquest("threads", scratch_file("notes", "no dump\n"), "--redact", output, "--force");
+    assert_status(result, 2);
+    g_assert_cmpstr(file_text(output), ==, "earlier");
+}
+
+static void test_samples(void) {
+    const char *samples = g_getenv("INQUEST_SAMPLES");
+    if (!samples) {
+        g_test_skip("INQUEST_SAMPLES is not set");
+        return;
+    }
+    g_autoptr(GDir) directory = g_dir_open(text_of("%s/hs_err", samples), 0, NULL);
+    unsigned count = 0;
+    for (const char *name; (name = g_dir_read_name(directory));) {
+        /* Each of the three runs loads the disassembler, so a quick run takes one in four. */
+        if (g_str_has_suffix(name, ".log") && (g_test_slow() || g_str_hash(name) % 4 == 0)) {
+            expect_same_verdict(text_of("%s/hs_err/%s", samples, name));
+            count++;
+        }
+    }
+    g_assert_cmpuint(count, >, 0);
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    add_test_for_each_jdk("/redact/secrets", 8, test_secrets);
+    g_test_add_func("/redact/console", test_console);
+    g_test_add_func("/redact/output-is-kept-on-wrong-input", test_output_is_kept_on_wrong_input);
+    g_test_add_func("/redact/samples", test_samples);
+    return g_test_run();
+}
