@@ -87,8 +87,10 @@ static void test_secrets(int version, const char *home) {
         return;
     expect_no_secret(spill(home, "-Xint", "short"), "si_addr");
     expect_no_secret(spill(home, "-Xint", "null"), "si_addr: 0x0000000000000010");
-    expect_no_secret(spill(home, "-XX:AbortVMOnException=java.lang.IllegalStateException", "null"),
-                     "Saw java.lang.IllegalStateException");
+    if (version > 8) /* where only debug builds have the option */
+        expect_no_secret(
+            spill(home, "-XX:AbortVMOnException=java.lang.IllegalStateException", "null"),
+            "Saw java.lang.IllegalStateException");
 }
 
 static void test_console(void) {
