@@ -161,7 +161,9 @@ const cli_command cli_crash = {
                 "  inquest crash --core core.1234 hs_err_pid1234.log\n"
                 "  inquest crash --redact public.log hs_err_pid1234.log\n",
     .options = options,
-    .finding_kinds = (const char *const[]){VERDICT_KINDS(KIND_NAME) "common_ground", NULL},
+    .finding_kinds = (const char *const[]){VERDICT_KINDS(KIND_NAME) "common_ground", "core_fault",
+                                           "core_no_fault", "core_cut_short", "core_libraries",
+                                           "core_of_another_process", NULL},
     .reports = true,
     .takes_more = true,
     .run = run,

@@ -56,14 +56,13 @@ static void note_identity(crash_case *self, const crash_log *log) {
                                                           log->thread.stack.end, log->thread.id)
                                          : NULL;
     self->instant = verdict_keep(keeper, log->jvm.time.text);
+    self->header = verdict_format(keeper, "%s %x", or_empty(error->line.text),
+                                  g_str_hash(or_empty(error->message.text)));
     /* Of a failed allocation, the console has only the message. */
-    self->header = error->kind == CRASH_NATIVE_OOM
-                       ? verdict_keep(keeper, error->message.text)
-                       : verdict_format(keeper, "%s %x", or_empty(error->line.text),
-                                        g_str_hash(or_empty(error->message.text)));
+    self->console_header =
+        error->kind == CRASH_NATIVE_OOM ? strrchr(self->header, ' ') : self->header;
     self->has_unique_header =
-        error->kind != CRASH_NATIVE_OOM &&
-        (error->pid.value > container_pids || error->pc.value > fixed_addresses);
+        error->pid.value > container_pids || error->pc.value > fixed_addresses;
 }
 
 static const char *time_of(const crash_log *log, verdict *keeper) {

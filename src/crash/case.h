@@ -27,9 +27,10 @@ typedef struct crash_case {
     GPtrArray *libraries;  /* the names of those from outside the JDK */
 
     /* For telling a copy of a report from another crash at the same place. */
-    const char *header;  /* the lines that even the console has */
-    const char *thread;  /* its line, with addresses that differ from run to run */
-    const char *instant; /* the line with the time */
+    const char *header;         /* the error, with its pid and message */
+    const char *console_header; /* as much of that as the console shows */
+    const char *thread;         /* its line, with addresses that differ from run to run */
+    const char *instant;        /* the line with the time */
     guint opening_hash;
     bool has_unique_header;
     const struct crash_case *original; /* if this is a copy */

@@ -38,10 +38,13 @@ static const crash_case *original_of_report(register_of_deaths *seen, const cras
     const crash_case *original = each->instant ? same_time : same_thread;
     if (original)
         return original;
-    GQueue *unclaimed = g_hash_table_lookup(seen->unclaimed, each->header);
+    GQueue *unclaimed = g_hash_table_lookup(seen->unclaimed, each->console_header);
     if (!unclaimed)
-        g_hash_table_insert(seen->unclaimed, (void *)each->header, unclaimed = g_queue_new());
+        g_hash_table_insert(seen->unclaimed, (void *)each->console_header,
+                            unclaimed = g_queue_new());
     g_queue_push_tail(unclaimed, (void *)each);
+    if (each->has_unique_header)
+        first_with(seen, g_strdup(each->header), each);
     return NULL;
 }
 
@@ -73,7 +76,7 @@ void crash_mark_copies(GPtrArray *cases) {
     g_ptr_array_sort(sorted, fuller_first);
     for (guint i = 0; i < sorted->len; i++) {
         crash_case *each = sorted->pdata[i];
-        if (!each->error_kind || !each->header)
+        if (!each->error_kind)
             continue;
         const crash_case *original = each->instant || each->thread
                                          ? original_of_report(&seen, each)

@@ -43,24 +43,26 @@ const char *deed_words(const inquiry *about, verdict *out) {
         return "stopped at a trap, as a failed assertion does";
     if (crash_has(error->signal, "UNCAUGHT_CXX"))
         return "threw a C++ exception that nothing caught";
-    return verdict_format(out, "crashed with %s", error->signal ? error->signal : "a signal");
+    return verdict_format(out, "crashed with %s", error->signal);
 }
 
 const char *message_words(const crash_log *log, verdict *out) {
     const char *message = log->error.message.text;
-    /* -XX:AbortVMOnException adds the exception's message to its class. */
-    const char *class = message ? strstr(message, "fatal error: Saw ") : NULL;
-    if (!class)
-        return verdict_keep(out, message);
-    class += strlen("fatal error: Saw ");
-    return verdict_format(out, "fatal error: Saw %.*s", (int)strcspn(class, ":,"), class);
+    /* After an exception's class comes its message. -XX:AbortVMOnException names any class. */
+    const char *class = crash_has(message, "fatal error: Saw ") ? strstr(message, "Saw ")
+                        : message                               ? strstr(message, "Exception: ")
+                                                                : NULL;
+    return class ? verdict_format(out, "%.*s", (int)(class + strcspn(class, ":,") - message),
+                                  message)
+                 : verdict_keep(out, message);
 }
 
+/* 7200 5810 % ! 4 a.B::m @ 12 (276 bytes), or on JDK 6 a.B.m(I)V (276 bytes). */
 const char *compiled_method(const crash_log *log, verdict *out) {
-    const char *task = log->jvm.task.text, *colons = task ? strstr(task, "::") : NULL;
-    if (!colons)
+    const char *task = log->jvm.task.text, *start = task ? strstr(task, "::") : NULL;
+    start = start || !task ? start : strchr(task, '.');
+    if (!start)
         return NULL;
-    const char *start = colons;
     while (start > task && start[-1] != ' ')
         start--;
     return verdict_take(out, g_strndup(start, strcspn(start, " (")));
@@ -111,9 +113,9 @@ static void cite_address(const inquiry *about, verdict *out) {
                      "were taken for it.");
     } else {
         bool is_reported = crash_known(error->address) && error->address.value == fault->address;
-        verdict_quote(out, error->siginfo, "%s 0x%" PRIx64 " %s.%s%s",
-                      is_reported ? "the address" : "no real address was reported. The one in use,",
-                      fault->address, place_words(about, out),
+        verdict_quote(out, error->siginfo, "%s 0x%" PRIx64 "%s %s.%s%s",
+                      is_reported ? "the address" : "the real address,", fault->address,
+                      is_reported ? "" : " by the registers,", place_words(about, out),
                       fault->is_misaligned && fault->place != FAULT_MISALIGNED
                           ? " It is also misaligned for an access of that size."
                           : "",
@@ -140,11 +142,12 @@ void cite_fault(const inquiry *about, verdict *out) {
     const char *message = message_words(log, out);
     if (message)
         verdict_cite(out, log->error.message, "%s", message);
-    if (log->error.kind == CRASH_SIGNAL && top)
-        verdict_quote(out, top->line, "%s %s %s%s%s.", log->error.signal ? log->error.signal : "it",
-                      top->name || top->library ? "in" : "at", frame_words(top, out),
-                      top->name && top->library ? ", in " : "",
-                      top->name && top->library ? top->library : "");
+    if (log->error.kind == CRASH_SIGNAL && top && top->name && top->library)
+        verdict_quote(out, top->line, "%s in %s, at %s+0x%" PRIx64 ".", log->error.signal,
+                      frame_words(top, out), top->library, top->offset);
+    else if (log->error.kind == CRASH_SIGNAL && top)
+        verdict_quote(out, top->line, "%s %s %s.", log->error.signal, top->name ? "in" : "at",
+                      frame_words(top, out));
     else if (log->error.line.number)
         verdict_quote(out, log->error.line, "%s%s%s.",
                       log->error.signal ? log->error.signal : "the JVM stopped itself",

@@ -68,12 +68,12 @@ static fault_place place_of(const crash_log *log, const crash_fault *fault) {
     return log->jvm.heap.end ? FAULT_OUTSIDE_HEAP : FAULT_ELSEWHERE;
 }
 
-/* Eight characters of ASCII, or four of UTF-16. */
+/* Seven or eight characters of ASCII, or four of UTF-16. Six may well be a pointer. */
 static bool is_text(uint64_t value) {
     bool is_narrow = true, is_wide = true;
     for (unsigned i = 0; i < sizeof value; i++) {
         char byte = (char)(value >> 8 * i);
-        is_narrow &= g_ascii_isprint(byte);
+        is_narrow &= g_ascii_isprint(byte) || (byte == 0 && i == sizeof value - 1);
         is_wide &= i % 2 ? byte == 0 : g_ascii_isprint(byte);
     }
     return is_narrow || is_wide;

@@ -43,6 +43,7 @@ static rule *const rules[] = {
     judge_mapped_file,
     judge_installation,
     judge_illegal_instruction,
+    judge_forbidden_code,
     judge_bad_jump,
     judge_unsafe,
     judge_jni,

@@ -30,7 +30,7 @@ typedef bool rule(const inquiry *about, verdict *out);
 rule judge_native_memory, judge_java_memory;
 /* judge_host.c */
 rule judge_sent_signal, judge_hardware, judge_mapped_file, judge_emulation,
-    judge_illegal_instruction, judge_installation;
+    judge_illegal_instruction, judge_forbidden_code, judge_installation;
 /* judge_native.c */
 rule judge_stack_overflow, judge_bad_jump, judge_unsafe, judge_jni, judge_allocator,
     judge_native_code;

@@ -65,14 +65,14 @@ bool judge_mapped_file(const inquiry *about, verdict *out) {
     bool is_unbacked = crash_has(log->error.signal, "IN_PAGE_ERROR") ||
                        (crash_is(log->error.signal, "SIGBUS") &&
                         !crash_has_any(log->error.code, "BUS_ADRALN|SI_KERNEL"));
-    const crash_frame *reader = crash_find_frame(
-        about->stack.native, 4, "ZIP_GetEntry|ZipFile_|^newEntry|^readCEN|^libjimage|^jimage.dll");
+    const crash_frame *reader =
+        crash_find_frame(about->stack.native, 4, "ZIP_GetEntry|ZipFile_|^newEntry|^readCEN");
     bool is_on_file = fault->place == FAULT_FILE;
     /* macOS gives SIGBUS for any page that is protected. */
     if (crash_is(log->jvm.os, "macos") && !reader &&
         !crash_find_frame(about->stack.native, 2, "copy|memmove|memcpy"))
         return false;
-    if (!is_unbacked && !log->jvm.cds_failure.number && !(reader && crash_fault_is_wild(fault)))
+    if (!is_unbacked && !log->jvm.cds_failure.number && !(reader && fault->place != FAULT_NULL))
         return false;
     cite_fault(about, out);
     if (log->jvm.cds_failure.number)
@@ -90,12 +90,10 @@ bool judge_mapped_file(const inquiry *about, verdict *out) {
     if (is_unbacked)
         verdict_cite(out, (crash_line){0},
                      "This signal means that a mapped page has nothing behind it any more.");
-    if (!path && !is_unbacked)
-        out->doubt = "only the frames point to a mapped file, not the signal or the address.";
+    else if (reader)
+        verdict_quote(out, reader->line, "this code reads a jar's directory, which is mapped.");
     return verdict_decide(out, VERDICT_mapped_file, BLAME_HOST,
-                          path && is_unbacked ? CONFIDENCE_HIGH
-                          : out->doubt        ? CONFIDENCE_LOW
-                                              : CONFIDENCE_MEDIUM,
+                          path && is_unbacked ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM,
                           "%s%s shrank, changed or became unreadable while in use",
                           path ? "The mapped file " : "A mapped file", path ? out->suspect : "");
 }
@@ -108,6 +106,10 @@ static bool cite_emulator(const crash_log *log, verdict *out) {
                      crash_base_name(emulator->path));
     else if (is_x86 && log->host.foreign_cpu.number)
         verdict_quote(out, log->host.foreign_cpu, "the processor is an Arm, under an x86 JVM.");
+    else if (crash_is(log->jvm.os, "linux") && crash_is(log->host.cpu, "x86_64"))
+        verdict_cite(
+            out, (crash_line){0},
+            "The kernel gave no model name for the processor, as it does for any real x86.");
     else if (crash_has_any(log->host.cpu, "VirtualApple|EMULATED|QEMU TCG"))
         verdict_cite(out, (crash_line){0}, "The processor is emulated: %s.", log->host.cpu);
     else
@@ -166,6 +168,20 @@ bool judge_illegal_instruction(const inquiry *about, verdict *out) {
                                         : BLAME_HOST,
                           CONFIDENCE_LOW, "The processor refused an instruction in %s",
                           about->stack.top ? frame_words(about->stack.top, out) : "unknown code");
+}
+
+bool judge_forbidden_code(const inquiry *about, verdict *out) {
+    const crash_frame *top = about->stack.top;
+    if (about->fault.access != CRASH_EXECUTE ||
+        about->fault.address != about->log->error.pc.value ||
+        !crash_is(about->log->error.code, "SEGV_ACCERR") || !top || top->kind != 'v')
+        return false;
+    cite_fault(about, out);
+    out->cause = "execute_protection";
+    verdict_advise(out, "Check SELinux, PaX, systemd's MemoryDenyWriteExecute and other "
+                        "protections against writable code.");
+    return verdict_decide(out, VERDICT_bad_jump, BLAME_HOST, CONFIDENCE_MEDIUM,
+                          "The JVM was not allowed to run the code that it had generated");
 }
 
 bool judge_installation(const inquiry *about, verdict *out) {

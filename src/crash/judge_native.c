@@ -56,6 +56,27 @@ static void cite_occasion(const inquiry *about, verdict *out) {
     }
 }
 
+/* The probe below the stack pointer faults when the pointer is no longer on any stack. */
+static bool judge_lost_stack(const inquiry *about, verdict *out) {
+    const crash_log *log = about->log;
+    const uint64_t farthest_probe = 128 << 10;
+    if (!crash_known(log->sp) || !log->thread.stack.end || !crash_fault_is_wild(&about->fault) ||
+        crash_range_has(log->thread.stack, log->sp.value) ||
+        log->sp.value - about->fault.address > farthest_probe)
+        return false;
+    cite_fault(about, out);
+    verdict_quote(out, log->sp.line,
+                  "the stack pointer, just above that, is outside the thread's stack.");
+    cite_callers(about, out);
+    out->doubt = "a huge frame may have stepped over the guard pages, or the stack pointer was "
+                 "damaged, or the code runs on a stack of its own.";
+    verdict_advise(
+        out, "Raise -Xss. If the crash stays in one compiled method, exclude that from the JIT.");
+    return verdict_decide(out, VERDICT_stack_overflow,
+                          about->stack.foreign ? blame_native(about, out) : BLAME_JIT,
+                          CONFIDENCE_LOW, "The thread ran off its stack");
+}
+
 bool judge_stack_overflow(const inquiry *about, verdict *out) {
     const crash_log *log = about->log;
     const uint64_t little = 256 << 10;
@@ -63,7 +84,7 @@ bool judge_stack_overflow(const inquiry *about, verdict *out) {
     bool is_low = crash_known(log->sp) && stack.end && log->sp.value < stack.start + little;
     if (!crash_has(log->error.signal, "STACK_OVERFLOW") &&
         !(about->fault.place == FAULT_STACK_GUARD && is_low))
-        return false;
+        return judge_lost_stack(about, out);
     cite_fault(about, out);
     if (crash_known(log->free_stack))
         verdict_quote(
@@ -105,8 +126,7 @@ bool judge_bad_jump(const inquiry *about, verdict *out) {
     const uint64_t largest_library = 16 << 20;
     bool was_in_java = crash_is(log->thread.state, "_thread_in_Java");
     if (fault->access != CRASH_EXECUTE || fault->address != log->error.pc.value || was_in_java ||
-        (about->stack.owner && about->stack.owner == about->stack.top &&
-         about->stack.owner->kind == 'V'))
+        (about->stack.top && about->stack.top->kind != 'C'))
         return false;
     verdict_quote(out, log->error.siginfo.number ? log->error.siginfo : log->error.line,
                   "the fault is at the pc itself, 0x%" PRIx64 ": there is no code there.",
@@ -141,7 +161,7 @@ bool judge_bad_jump(const inquiry *about, verdict *out) {
                             "of Alpine.");
         out->cause = "musl";
         out->doubt = NULL;
-        return verdict_decide(out, VERDICT_bad_jump, BLAME_LIBRARY, CONFIDENCE_HIGH,
+        return verdict_decide(out, VERDICT_bad_jump, BLAME_LIBRARY, CONFIDENCE_MEDIUM,
                               "A library built for glibc called a function that musl lacks");
     }
     out->cause = "unresolved_symbol";
@@ -170,11 +190,21 @@ bool judge_unsafe(const inquiry *about, verdict *out) {
                           "A call of Unsafe %s", deed_words(about, out));
 }
 
-/* Without symbols, the sign of a JNI function is a short run of the VM's frames on foreign ones. */
-static bool is_unnamed_jni_call(const crash_stack *stack) {
+/* The JNI function's frame may have no symbol, or be lost with its caller's. What is left is a
+ * short run of the VM's frames, on foreign ones or straight on a native method of the
+ * application's. */
+static bool is_unnamed_jni_call(const inquiry *about) {
+    const crash_stack *stack = &about->stack;
+    const guint longest_run = 3;
     guint depth;
-    return stack->top && stack->top->kind == 'V' && !stack->top->name &&
-           g_ptr_array_find(stack->native, stack->foreign, &depth) && depth <= 3;
+    if (stack->top->kind != 'V' || !crash_is(about->log->thread.state, "_thread_in_vm"))
+        return false;
+    if (stack->foreign)
+        return !stack->top->name && g_ptr_array_find(stack->native, stack->foreign, &depth) &&
+               depth <= longest_run;
+    return stack->caller && stack->caller->may_be_native && stack->native->len <= longest_run &&
+           crash_find_frame(stack->native, 1, "^AccessInternal::|^oopDesc|^java_lang_String::") &&
+           !crash_find_frame(stack->native, longest_run, "InterpreterRuntime::|SharedRuntime::");
 }
 
 bool judge_jni(const inquiry *about, verdict *out) {
@@ -183,7 +213,7 @@ bool judge_jni(const inquiry *about, verdict *out) {
         stack->native, 6, "^jni_|^checked_jni_|JNIHandles::|^jvmti_|^get_method_id");
     bool is_jdks_call = !stack->foreign && stack->caller && stack->caller != stack->application;
     if (!stack->owner || stack->owner->kind != 'V' || about->phase.in_collector || is_jdks_call ||
-        !(function || is_unnamed_jni_call(stack)) ||
+        !(function || is_unnamed_jni_call(about)) ||
         crash_find_frame(stack->native, 6, "JavaCalls::|create_vm"))
         return false;
     cite_fault(about, out);
@@ -192,12 +222,12 @@ bool judge_jni(const inquiry *about, verdict *out) {
     verdict_advise(out, CHECK_JNI);
     verdict_advise(out, "Look for a null or stale reference, an ID from a lookup that failed, or a "
                         "JNIEnv used on another thread.");
-    return verdict_decide(out, VERDICT_jni_misuse, blame_native(about, out),
-                          stack->foreign || stack->caller ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM,
-                          "Native code passed something bad to %s",
-                          function && g_str_has_prefix(function->name, "jni_")
-                              ? frame_words(function, out)
-                              : "a JNI function");
+    return verdict_decide(
+        out, VERDICT_jni_misuse, blame_native(about, out),
+        stack->foreign || (function && stack->caller) ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM,
+        "Native code passed something bad to %s",
+        function && g_str_has_prefix(function->name, "jni_") ? frame_words(function, out)
+                                                             : "a JNI function");
 }
 
 bool judge_allocator(const inquiry *about, verdict *out) {
@@ -246,13 +276,17 @@ bool judge_native_code(const inquiry *about, verdict *out) {
     if (log->error.kind != CRASH_SIGNAL || (top ? top->kind != 'C' : !is_in_native) ||
         (owner ? owner->kind == 'V' : is_vms_thread))
         return false;
+    bool is_downcall = crash_find_frame(stack->java, 8, "DowncallStub|foreign.abi|LambdaForm$");
+    bool is_jdks =
+        !stack->foreign && (owner || (stack->caller != stack->application && !is_downcall));
+    if (is_jdks && judge_emulation(about, out))
+        return true;
     cite_fault(about, out);
     cite_foreign_frame(about, out);
     cite_callers(about, out);
     cite_occasion(about, out);
     const char *where = top && top->library ? frame_words(top, out) : "native code";
-    bool is_downcall = crash_find_frame(stack->java, 8, "DowncallStub|foreign.abi|LambdaForm$");
-    if (!stack->foreign && (owner || (stack->caller != stack->application && !is_downcall)))
+    if (is_jdks)
         return judge_jdk_library(about, where, out);
     if (!stack->foreign && is_downcall && stack->application) {
         out->suspect = verdict_keep(out, stack->application->name);

@@ -159,17 +159,19 @@ static bool judge_raw_memory(const inquiry *about, verdict *out) {
     if (is_beyond)
         verdict_cite(out, about->log->jvm.oops_mode,
                      "no compressed reference can reach that address, so it was a raw one.");
-    cite_unsafe_use(about, out);
+    if (!cite_unsafe_use(about, out) && !user)
+        out->doubt = "an inlined call of Unsafe leaves no frame, and a miscompiled method can look "
+                     "the same.";
     const crash_frame *culprit = stack->application ? stack->application : stack->caller;
     out->suspect = verdict_keep(out, culprit ? culprit->name : NULL);
     verdict_advise(out, "Look for a direct or mapped buffer that is used after it was freed, or an "
                         "address that Unsafe is given unchecked.");
     verdict_advise(out, "Run with -Xint: if it still crashes, the JIT is clear, and the log names "
                         "the call.");
-    return verdict_decide(out, VERDICT_unsafe_access, BLAME_APPLICATION, CONFIDENCE_MEDIUM,
-                          "%s %s, probably by way of Unsafe",
-                          frame_words(stack->caller ? stack->caller : stack->top, out),
-                          deed_words(about, out));
+    return verdict_decide(
+        out, VERDICT_unsafe_access, BLAME_APPLICATION,
+        out->doubt ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM, "%s %s, probably by way of Unsafe",
+        frame_words(stack->caller ? stack->caller : stack->top, out), deed_words(about, out));
 }
 
 static void cite_compilation(const inquiry *about, const crash_frame *method, verdict *out) {
@@ -186,13 +188,25 @@ static void cite_compilation(const inquiry *about, const crash_frame *method, ve
                      MAX((double)log->jvm.uptime.value / 1e9 - latest->seconds, 0));
 }
 
+/* The JIT plants these where its own reasoning says that control cannot get. */
+static bool judge_halt(const inquiry *about, verdict *out) {
+    if (!crash_has(about->log->error.message.text, "DEBUG MESSAGE: "))
+        return false;
+    cite_fault(about, out);
+    cite_callers(about, out);
+    advise_other_compiler("C2", out);
+    advise_update(about, out);
+    return verdict_decide(out, VERDICT_compiled_code, BLAME_JIT, CONFIDENCE_HIGH,
+                          "Compiled code reached a point that the JIT had taken to be impossible");
+}
+
 bool judge_generated_code(const inquiry *about, verdict *out) {
     const crash_log *log = about->log;
     const crash_frame *top = about->stack.top, *caller = about->stack.caller;
     bool is_generated = top && (top->kind == 'v' || crash_frame_is_java(top) ||
                                 (!top->library && crash_is(log->thread.state, "_thread_in_Java")));
     if (log->error.kind != CRASH_SIGNAL || !is_generated)
-        return false;
+        return judge_halt(about, out);
     cite_fault(about, out);
     cite_callers(about, out);
     if (judge_raw_memory(about, out))

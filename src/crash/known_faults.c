@@ -7,6 +7,7 @@ typedef struct known_fault {
     unsigned fixed_update; /* of that JDK 8, or 0 */
     verdict_blame blame;   /* BLAME_UNKNOWN leaves the verdict's */
     const char *cause, *advice;
+    bool needs_unmapped; /* the address */
 } known_fault;
 
 static const known_fault known_faults[] = {
@@ -26,16 +27,16 @@ static const known_fault known_faults[] = {
     {"AsyncGetCallTrace|forte_fill_call_trace", .blame = BLAME_LIBRARY,
      .cause = "a sampling profiler walks a stack at a bad moment",
      .advice = "Run without the profiler, or update both it and the JDK."},
-    {"pd_get_top_frame|JfrGetCallTrace|JfrThreadSampl|JfrEventClassTransformer", .blame = BLAME_VM,
-     .cause = "the Flight Recorder samples a stack, or rewrites an event class",
+    {"pd_get_top_frame|JfrGetCallTrace|JfrThreadSampl|JfrStackTrace|JfrEventClassTransformer",
+     .blame = BLAME_VM, .cause = "the Flight Recorder samples a stack, or rewrites an event class",
      .advice = "Run without the Flight Recorder, or turn off its jdk.ExecutionSample event."},
     {"StubRoutines::SafeFetch", .blame = BLAME_VM,
      .cause = "the JVM probes memory while a profiler or another signal handler is in the way",
      .advice = "Run without the profiler, or with libjsig preloaded, or update the JDK."},
     {"ShenandoahUpdateRefsClosure::do_oop", 8, 282, BLAME_COLLECTOR,
-     "Shenandoah updates roots, a bug that 8u282 fixed", "Update to 8u282 or later."},
+     "Shenandoah updates roots, a bug that 8u282 fixed", "Update to 8u282 or later.", false},
     {"MetadataOnStackMark::~MetadataOnStackMark", 8, 312, BLAME_COLLECTOR,
-     "Shenandoah unloads classes, in a race that 8u312 fixed", "Update to 8u312 or later."},
+     "Shenandoah unloads classes, in a race that 8u312 fixed", "Update to 8u312 or later.", false},
     {"^cfree", 8, 262, .cause = "the GC log is rotated, in a race that 8u262 fixed",
      .advice = "If -XX:+UseGCLogFileRotation is set, update to 8u262 or later."},
     {"ModuleEntry::purge_reads|purge_all_module_reads", .blame = BLAME_VM,
@@ -44,9 +45,10 @@ static const known_fault known_faults[] = {
     {"^java.lang.String.compareTo",
      .cause = "a processor gets the AVX2 form of this intrinsic wrong",
      .advice = "Run with -XX:UseAVX=0, and update the processor's microcode."},
-    {"flush_icache_stub", .blame = BLAME_HOST,
-     .cause = "the host does not let the JVM run the code that it has generated",
-     .advice = "Check SELinux, PaX and other protections against writable code."},
+    {"^libjimage|^jimage.dll", .needs_unmapped = true,
+     .cause = "native code calls exit(), which unmaps the JDK's classes, while a thread loads one",
+     .advice =
+         "Find out why the process was ending. Xlib, for one, exits when it loses the display."},
     {"LibaioContext.", .blame = BLAME_LIBRARY, .cause = "ActiveMQ Artemis uses its native journal",
      .advice = "Update Artemis, or set its journal type to NIO."},
     {"itextpdf.io.source.|pdf.MappedRandomAccessFile",
@@ -86,11 +88,13 @@ void judge_known_faults(const inquiry *about, verdict *out) {
     for (size_t i = 0; i < G_N_ELEMENTS(known_faults); i++) {
         const known_fault *each = &known_faults[i];
         const crash_frame *frame = frame_of(each, &about->stack);
-        if (!frame || !applies_to(each, &about->log->jvm))
+        if (!frame || !applies_to(each, &about->log->jvm) ||
+            (each->needs_unmapped && about->fault.place != FAULT_UNMAPPED))
             continue;
         verdict_quote(out, frame->line, "crashes here are known to happen when %s.", each->cause);
         g_ptr_array_insert(out->advice, 0, (void *)each->advice);
-        if (each->blame != BLAME_UNKNOWN && out->confidence != CONFIDENCE_HIGH) {
+        if (each->blame != BLAME_UNKNOWN &&
+            (out->confidence != CONFIDENCE_HIGH || each->blame == BLAME_HOST)) {
             out->suspect = out->blame == each->blame ? out->suspect : NULL;
             out->blame = each->blame;
             out->confidence = CONFIDENCE_MEDIUM;

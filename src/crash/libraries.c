@@ -127,23 +127,12 @@ library library_named(const crash_log *log, const char *name) {
 }
 
 char *library_stable_name(const char *name) {
-    enum {
-        SHORTEST_RANDOM_PART = 8
-    };
-    GString *stable = g_string_new(NULL);
-    while (*name) {
-        size_t run = g_ascii_isxdigit(*name) ? strspn(name, "0123456789abcdef-") : 0;
-        /* A run of letters at either end may as well belong to a word. */
-        size_t letters = strspn(name, "abcdef-");
-        if (run >= letters + SHORTEST_RANDOM_PART) {
-            g_string_append_len(stable, name, (gssize)(run > 30 ? 0 : letters));
-            g_string_append_c(stable, '*');
-            name += run;
-        } else {
-            g_string_append_c(stable, *name++);
-        }
-    }
-    return g_string_free(stable, FALSE);
+    static GRegex *random_part;
+    if (g_once_init_enter(&random_part))
+        g_once_init_leave(&random_part,
+                          g_regex_new("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|-?\\d{6,}",
+                                      G_REGEX_RAW, 0, NULL));
+    return g_regex_replace_literal(random_part, name, -1, 0, "*", 0, NULL);
 }
 
 static bool is_code(const crash_mapping *mapping) {

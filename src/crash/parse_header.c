@@ -66,7 +66,7 @@ bool parser_error_line(parser *self, slice line) {
         error->kind = CRASH_INTERNAL_ERROR;
     } else {
         error->kind = CRASH_SIGNAL;
-        error->signal = parser_keep(self, name);
+        error->signal = parser_keep(self, name); /* which starts with a capital */
         error->was_sent = slice_contains(line, "(sent by ");
         parser_set_after(self, &error->pc, " at pc=", scan_address);
     }

@@ -86,6 +86,8 @@ static bool parse_java_frame(parser *self, slice rest, crash_frame *frame) {
     if (!slice_cut(&rest, "(", &name) || !slice_contains(name, "."))
         return false;
     frame->name = parser_keep(self, name);
+    frame->may_be_native =
+        slice_contains(rest, "(0 bytes)") || slice_ends(rest, "+0") || slice_contains(rest, "+0 ");
     rest = scan_after(rest, " @ ");
     scan_address(&rest, &frame->pc);
     return frame->name;

@@ -40,15 +40,24 @@ static bool is_banner(slice line) {
             slice_contains(line, " P R O C E S S ") || slice_contains(line, " S Y S T E M "));
 }
 
-static bool is_of_body(slice line) {
+static bool is_landmark_of_body(slice line) {
     return is_banner(line) || slice_starts(line, "Current thread (0x") ||
            slice_is(line, "Current thread is native thread") ||
            slice_starts(line, "Native frames: (J=") || slice_starts(line, "Stack: [0x") ||
            slice_starts(line, "siginfo:") || slice_starts(line, "vm_info: ");
 }
 
+/* Excerpts often leave the banners out. */
+static bool is_of_body(slice line) {
+    return is_landmark_of_body(line) || slice_is(line, "Registers:") ||
+           slice_is(line, "Dynamic libraries:") || slice_is(line, "VM Arguments:") ||
+           slice_is(line, "/proc/meminfo:") ||
+           (slice_starts(line, "Memory: ") && slice_contains(line, "k page, "));
+}
+
 bool parser_is_landmark(slice line) {
-    return is_of_body(line) || parser_is_error_line(line) || slice_is(line, "Problematic frame:") ||
+    return is_landmark_of_body(line) || parser_is_error_line(line) ||
+           slice_is(line, "Problematic frame:") ||
            (slice_starts(line, "JRE version: ") && slice_contains(line, "(build "));
 }
 

@@ -26,7 +26,8 @@ static const struct {
      "G1ScanCard|PSPromotion|Scavenge|ParNew|DefNew|ShenandoahEvac|evacuate_object|ZRelocate",
      "", "CollectForAllocation|FailedAllocation|IncCollectionPause|InitiateConcMark|ZRelocate",
      "evacuating"},
-    {"concurrent refinement", "Refine|refine_card", "^G1 Refine", "", ""},
+    {"concurrent refinement", "RefineThread|RefineOop|refine_card|refine_buffer", "^G1 Refine", "",
+     ""},
     {"class unloading", "do_unloading|ClassLoaderDataGraph::|ClassUnloading", "", "", ""},
     {"reference processing", "ReferenceProcessor|RefProc", "", "", ""},
 };

@@ -68,7 +68,7 @@ static void remark_on_options(const crash_log *log, verdict *out) {
         {"-XX:-UseCompressedClassPointers", "is little tested"},
         {"-XX:+AllowUserSignalHandlers", "lets native code take signals that the JVM depends on"},
         {"-XX:+AllowRedefinitionToAddDeleteMethods", "is little tested"},
-        {"-XX:-StackTraceInThrowable", "hides where exceptions come from"},
+
         {"-Xcomp", "compiles code that has never run"},
         {"-Xbootclasspath/p", "replaces classes of the JDK"},
         {"--patch-module", "replaces classes of the JDK"},

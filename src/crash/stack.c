@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+enum {
+    DEEPEST_NATIVE_FRAME = 100 /* as many as the VM prints by default */
+};
+
 static bool is_jdk_method(const char *name) {
     return crash_has_any(name, "^java.|^javax.|^jdk.|^sun.|^com.sun.") &&
            !crash_has_any(name, "^com.sun.jna.");
@@ -25,7 +29,7 @@ static void collect_native(crash_stack *stack, const crash_log *log) {
         return;
     CRASH_EACH(crash_frame, each, log->native_frames) {
         bool is_first = (const char *)each == log->native_frames->data;
-        if (crash_frame_is_java(each))
+        if (crash_frame_is_java(each) || stack->native->len == DEEPEST_NATIVE_FRAME)
             break;
         if (!is_reporting(each) &&
             !(is_first && log->frame.kind && is_same_frame(&log->frame, each)))

@@ -200,7 +200,7 @@ static void add_circumstances(const crash_case *only, report *out) {
     ADD_PHRASE(out, "Error", only->signal, only->signal_code, only->source);
     ADD_PHRASE(out, "Thread", only->thread_name ? only->thread_name : only->thread_type);
     ADD_PHRASE(out, "JVM", only->jdk_version, only->gc, only->os, only->arch);
-    ADD_PHRASE(out, "When", only->time, crash_known(only->uptime) ? uptime : NULL);
+    ADD_PHRASE(out, "When", only->time, only->uptime.value ? uptime : NULL);
     const GPtrArray *remarks = only->verdict->remarks;
     for (guint i = 0; i < remarks->len; i++)
         report_add_note(out, "%s", (const char *)remarks->pdata[i]);

@@ -21,9 +21,10 @@ public final class Die {
     private static final List<Object> KEPT = new ArrayList<>();
 
     /** Something to damage. */
-    static final class Link {
-        Object next = new Object();
-    }
+    static final class Link { Object next = new Object(); }
+
+    /** The same, but collectors have other code for it. */
+    static final class Loader extends ClassLoader { Object next = new Object(); }
 
     private Die() {}
 
@@ -54,7 +55,7 @@ public final class Die {
 
     /** Needs -XX:-UseCompressedOops. */
     private static void scribble(Object holder, long offset) {
-        UNSAFE.putLong(holder, offset, UNSAFE.getLong(holder, offset) + (1L << 44) + 3);
+        UNSAFE.putLong(holder, offset, UNSAFE.getLong(holder, offset) + (1L << 51) + 3);
     }
 
     private static Link damagedLink() throws ReflectiveOperationException {
@@ -71,6 +72,8 @@ public final class Die {
         Object[] array = {new Object()};
         KEPT.add(link);
         KEPT.add(array);
+        Loader loader = new Loader();
+        KEPT.add(loader);
         System.gc();
         System.gc();
         if (what.equals("field")) {
@@ -78,13 +81,13 @@ public final class Die {
         } else if (what.equals("element")) {
             scribble(array, UNSAFE.arrayBaseOffset(Object[].class));
         } else {
-            UNSAFE.putInt(link, 8L, 0x7ffffff1);
+            scribble(loader, UNSAFE.objectFieldOffset(Loader.class.getDeclaredField("next")));
         }
         System.gc();
     }
 
-    private static void readTruncatedMapping() throws Exception {
-        try (RandomAccessFile file = new RandomAccessFile("shrinking.dat", "rw")) {
+    private static void readTruncatedMapping(String path) throws Exception {
+        try (RandomAccessFile file = new RandomAccessFile(path, "rw")) {
             ByteBuffer mapped = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, 1 << 20);
             file.setLength(0);
             new CRC32().update(mapped);
@@ -92,8 +95,8 @@ public final class Die {
     }
 
     /** Up to JDK 8, the directory of an open zip file is mapped. */
-    private static void readOverwrittenJar() throws Exception {
-        File jar = new File("redeployed.jar");
+    private static void readOverwrittenJar(String path) throws Exception {
+        File jar = new File(path);
         try (ZipOutputStream out = new ZipOutputStream(new FileOutputStream(jar))) {
             out.putNextEntry(new ZipEntry("entry"));
         }
@@ -156,10 +159,10 @@ public final class Die {
                 damageOld(text);
                 break;
             case "truncated-mapping":
-                readTruncatedMapping();
+                readTruncatedMapping(text);
                 break;
             case "overwritten-jar":
-                readOverwrittenJar();
+                readOverwrittenJar(text);
                 break;
             case "full-heap":
                 fillHeap();
@@ -169,6 +172,10 @@ public final class Die {
                 break;
             case "missed-safepoint":
                 missSafepoint();
+                break;
+            case "wait":
+                System.out.println("waiting");
+                Thread.sleep(Long.MAX_VALUE);
                 break;
             case "exception":
                 throw new ArithmeticException(text);

@@ -31,10 +31,8 @@ NAMED void die_in_memcpy(void) {
     sink++;
 }
 
-NAMED void die_of_unmapped_buffer(void) {
-    volatile char *buffer = mmap(NULL, many, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    munmap((void *)buffer, many);
-    sink = (unsigned char)*(buffer - (UINT64_C(1) << 40));
+NAMED void die_of_unmapped_address(void) {
+    sink = *(volatile int *)(zero + UINT64_C(0x123456789000));
 }
 
 NAMED void die_of_text_as_pointer(const char *text) {
@@ -49,9 +47,11 @@ NAMED void die_of_misalignment(void) {
     *(volatile vector *)((char *)room + zero + 4) = room[0];
 }
 
+/* It probes ahead, as Windows and -fstack-check do. Otherwise the signal handler would have no
+ * stack to run on, and there would be no log. */
 NAMED int die_of_recursion(int depth) {
     volatile char room[512];
-    room[0] = (char)depth;
+    room[0] = *(volatile char *)((uintptr_t)room + zero - (64 << 10));
     return zero ? 0 : die_of_recursion(depth + 1) + room[0];
 }
 
@@ -81,7 +81,7 @@ static void use_up_data(void) {
 }
 
 JNIEXPORT void JNICALL Java_Die_natively(JNIEnv *env, jclass class, jstring name, jstring text) {
-    (void)class;
+
     const char *way = (*env)->GetStringUTFChars(env, name, NULL);
     pthread_t thread;
     if (strcmp(way, "null") == 0)
@@ -89,7 +89,7 @@ JNIEXPORT void JNICALL Java_Die_natively(JNIEnv *env, jclass class, jstring name
     else if (strcmp(way, "memcpy") == 0)
         die_in_memcpy();
     else if (strcmp(way, "unmapped") == 0)
-        die_of_unmapped_buffer();
+        die_of_unmapped_address();
     else if (strcmp(way, "text") == 0)
         die_of_text_as_pointer((*env)->GetStringUTFChars(env, text, NULL));
     else if (strcmp(way, "misaligned") == 0)
@@ -105,7 +105,7 @@ JNIEXPORT void JNICALL Java_Die_natively(JNIEnv *env, jclass class, jstring name
     else if (strcmp(way, "bad-reference") == 0)
         (*env)->GetObjectClass(env, (jobject)zero);
     else if (strcmp(way, "bad-field") == 0)
-        (*env)->GetStaticObjectField(env, (jclass)text, (jfieldID)small);
+        (*env)->GetStaticObjectField(env, class, (jfieldID)small);
     else if (strcmp(way, "thread") == 0 && pthread_create(&thread, NULL, die_in_thread, NULL) == 0)
         pthread_join(thread, NULL);
     else if (strcmp(way, "at-exit") == 0)
