@@ -47,7 +47,7 @@ static slice without_margin(const GString *margin, slice line) {
 static bool find_opening(reader *self, slice line) {
     slice margin = {line.start, 0};
     if (!parser_is_opening(parser_bare(line)) &&
-        !(slice_cut(&line, "# ", &margin) && parser_is_opening(line)))
+        !(slice_contains(line, "#") && slice_cut(&line, "# ", &margin) && parser_is_opening(line)))
         return false;
     g_string_truncate(self->margin, 0);
     g_string_append_len(self->margin, margin.start, (gssize)margin.length);
