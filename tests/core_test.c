@@ -109,7 +109,7 @@ static void check_null_field(const victim *dead, reading all) {
     g_assert_cmpstr(fault_part(all, "address"), ==, "0x18");
     g_assert_cmpstr(fault_part(all, "pc"), ==, text_of("0x%" PRIx64, dead->log->error.pc.value));
     g_assert_true(json_is_true(json_object_get(all.core, "belongs_to_log")));
-    assert_contains(all.text, "is null");
+    assert_contains(fault_part(all, "instruction"), "0x18]");
     assert_contains(all.text, "V  VMError::report_and_die");
     assert_contains(all.text,
                     text_of("C  set_balance (victim.c:%u, inlined)", line_marked("@store")));
@@ -141,6 +141,7 @@ static void test_every_jdk(int version G_GNUC_UNUSED, const char *home) {
 
     reading alone = read_core(dead.core, NULL, NULL);
     g_assert_cmpstr(fault_part(alone, "address"), ==, "0x18");
+    assert_contains(alone.text, "is null");
     g_assert_cmpstr(java_frames(crashed_stack(alone)), ==, said_by_java(&dead, "main"));
 }
 

@@ -140,12 +140,14 @@ static void explain_signal(const core *self, const core_death *death, report_fin
     }
 }
 
-static void report_instruction(const core *self, const core_death *death, report *out,
+static void report_instruction(const core *self, const core_death *death, const crash_log *log, report *out,
                                report_finding *finding) {
     instruction decoded = was_sent(&death->signal) ? (instruction){.kind = INSTRUCTION_NO_BYTES}
                                                    : decode(self, death);
     report_add_fact(out, "core.fault.instruction", NULL,
                     report_text(*decoded.text ? decoded.text : NULL));
+    if (log && instruction_of_log(log).kind != INSTRUCTION_NO_BYTES)
+        return; /* the log's own finding has it */
     if (*decoded.text)
         report_add_evidence(finding, "`%s` %s", decoded.text,
                             *decoded.summary ? decoded.summary : "is the instruction");
@@ -187,7 +189,7 @@ void core_report_death(const core *self, const core_death *death, const crash_lo
     if (code_name(&death->signal))
         g_string_append_printf(where, " (%s)", code_name(&death->signal));
     report_add_evidence(finding, "%s", where->str);
-    report_instruction(self, death, out, finding);
+    report_instruction(self, death, log, out, finding);
     const stack_frame *end = &g_array_index(death->stack->frames, stack_frame,
                                             death->stack->frames->len),
                       *java = site;
