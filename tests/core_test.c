@@ -361,6 +361,7 @@ static void test_damage(void) {
         g_assert_no_errno(truncate(dead.core, status.st_size / 2));
         reading half = read_core(dead.core, dead.log, NULL);
         assert_contains(half.text, "The core is cut short");
+        assert_contains(half.json, "A fault before it would be");
         g_assert_true(json_is_false(json_object_get(half.core, "complete")));
     }
     for (off_t size = status.st_size / 2; size > 100; size = size / 3) {

@@ -169,29 +169,40 @@ bool unwind_is_fault(const signal_info *signal) {
            number == SIGTRAP;
 }
 
-/* The kernel builds the frame just below the stack pointer that it saves, and leaves marks. */
+/* What the kernel puts in every signal frame. */
+static bool has_kernel_mark(const image *process, uint64_t start) {
+    const uint64_t code_segment = 184, user_code = 0x33, first_record = 592, fpsimd = 0x46508001;
+    return process->core->cpu->elf_machine == EM_X86_64
+               ? image_number(process, start + code_segment, 2) == user_code
+               : image_number(process, start + first_record, 4) == fpsimd;
+}
+
+/* The kernel builds the frame just below the stack pointer that it saves. */
 static bool looks_like_fault_frame(const image *process, uint64_t start) {
-    const cpu *kind = process->core->cpu;
     const uint64_t largest_frame = 0x4000;
     unwind_frame frame;
     signal_info signal;
-    if (!read_signal_frame(process, start, &frame, &signal) || !unwind_is_fault(&signal) ||
-        signal.error || frame.state.values[kind->sp] - start > largest_frame)
-        return false;
-    const uint64_t code_segment = 184, user_code = 0x33, first_record = 592, fpsimd = 0x46508001;
-    return kind->elf_machine == EM_X86_64
-               ? image_number(process, start + code_segment, 2) == user_code
-               : image_number(process, start + first_record, 4) == fpsimd;
+    return has_kernel_mark(process, start) && read_signal_frame(process, start, &frame, &signal) &&
+           unwind_is_fault(&signal) && !signal.error &&
+           frame.state.values[process->core->cpu->sp] - start <= largest_frame;
 }
 
 bool unwind_signal(const image *process, unwind_frame *frame, signal_info *signal) {
     const cpu *kind = process->core->cpu;
     uint64_t start = frame->state.values[kind->sp];
     uint8_t code[sizeof kind->signal_return];
-    bool is_signal_frame = image_read(process, frame->state.pc, code, sizeof code)
-                               ? memcmp(code, kind->signal_return, sizeof code) == 0
-                               : looks_like_fault_frame(process, start);
-    return is_signal_frame && read_signal_frame(process, start, frame, signal);
+    if (!image_read(process, frame->state.pc, code, sizeof code))
+        return looks_like_fault_frame(process, start) &&
+               read_signal_frame(process, start, frame, signal);
+    if (memcmp(code, kind->signal_return, sizeof code) != 0)
+        return false;
+    /* On aarch64 a step by frame pointer leaves the handler's locals between here and there. */
+    const uint64_t most_locals = 0x4000;
+    for (uint64_t skipped = 0; skipped < most_locals; skipped += 16) {
+        if (has_kernel_mark(process, start + skipped))
+            return read_signal_frame(process, start + skipped, frame, signal);
+    }
+    return false;
 }
 
 bool unwind_to_fault(const image *process, unwind_frame *frame, signal_info *signal) {

@@ -118,6 +118,10 @@ static bool has_overflowed(const core *self, const core_death *death) {
     return death->signal.number == SIGSEGV && (is_in_guard || is_just_below || has_no_room);
 }
 
+static bool ends_in_gap(const thread_stack *stack) {
+    return g_array_index(stack->frames, stack_frame, stack->frames->len - 1).kind == FRAME_GAP;
+}
+
 static void explain_signal(const core *self, const core_death *death, report_finding *finding) {
     const core_file *file = self->process->core;
     uint32_t sender = (uint32_t)death->signal.address;
@@ -129,6 +133,9 @@ static void explain_signal(const core *self, const core_death *death, report_fin
         report_add_evidence(finding,
                             "It was sent by process %u: the code that it stopped is not to blame.",
                             sender);
+    } else if (death->signal.number == SIGABRT && ends_in_gap(death->stack)) {
+        report_add_evidence(finding, "The JVM ends every crash with SIGABRT. A fault before it "
+                                     "would be in the part of the stack that cannot be read.");
     } else if (was_sent(&death->signal)) {
         report_add_evidence(
             finding, "The process raised it itself%s.",
@@ -140,8 +147,8 @@ static void explain_signal(const core *self, const core_death *death, report_fin
     }
 }
 
-static void report_instruction(const core *self, const core_death *death, const crash_log *log, report *out,
-                               report_finding *finding) {
+static void report_instruction(const core *self, const core_death *death, const crash_log *log,
+                               report *out, report_finding *finding) {
     instruction decoded = was_sent(&death->signal) ? (instruction){.kind = INSTRUCTION_NO_BYTES}
                                                    : decode(self, death);
     report_add_fact(out, "core.fault.instruction", NULL,

@@ -1,6 +1,7 @@
 #include "crash/core_walk.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -69,10 +70,13 @@ static void add_gap(stack_walk *self, const char *why) {
 }
 
 static void enter_signal(stack_walk *self, const unwind_frame *interrupted, signal_info signal) {
-    const char *name = stack_reader_signal_name(self->reader, signal.number);
+    /* The kernel says which only to a handler that asks. */
+    bool is_known = signal.number > 0 && signal.number < NSIG && !signal.error;
+    const char *name =
+        is_known ? stack_reader_signal_name(self->reader, signal.number) : "a signal";
     walk_add(self, (stack_frame){FRAME_SIGNAL, .place.function = name});
     self->at = *interrupted;
-    if (unwind_is_fault(&signal)) {
+    if (is_known && unwind_is_fault(&signal)) {
         self->stack.fault = signal;
         self->stack.fault_state = interrupted->state;
         self->stack.fault_frame = self->stack.frames->len;
@@ -117,7 +121,12 @@ static unwind_result step_native(stack_walk *self, const library *owner) {
         return UNWIND_OUTERMOST;
     unwind_frame callee = self->at;
     stack_walk to_java = *self;
-    if (!try_step(self, unwind_from_entry) && !try_step(self, unwind_by_frame_pointer))
+    /* A link register that points close by is left from a call that this function made. */
+    const uint64_t close_by = 256;
+    bool has_called = self->cpu->link != CPU_NO_REGISTER &&
+                      callee.state.pc - callee.state.values[self->cpu->link] < close_by;
+    if ((has_called || !try_step(self, unwind_from_entry)) &&
+        !try_step(self, unwind_by_frame_pointer))
         return UNWIND_FAILED;
     /* Code without a frame pointer leaves its caller's there, and the guess then goes too far. */
     if (self->reader->vm && walk_to_last_java_frame(&to_java) &&

@@ -135,6 +135,11 @@ static int compare_groups(const void *a, const void *b) {
     return (int)second->ids->len - (int)first->ids->len;
 }
 
+static int compare_ids(const void *a, const void *b) {
+    const uint32_t *first = a, *second = b;
+    return (*first > *second) - (*first < *second);
+}
+
 static GPtrArray *group_stacks(const core *self, const core_death *death, const crash_log *log) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
     g_autoptr(GHashTable) by_listing = g_hash_table_new(g_str_hash, g_str_equal);
@@ -160,6 +165,8 @@ static GPtrArray *group_stacks(const core *self, const core_death *death, const 
         if (!added->has_died)
             g_hash_table_insert(by_listing, added->listing, added);
     }
+    for (guint i = 0; i < groups->len; i++)
+        g_array_sort(((stack_group *)groups->pdata[i])->ids, compare_ids);
     g_ptr_array_sort(groups, compare_groups);
     return groups;
 }
