@@ -61,7 +61,7 @@ static LLVMDisasmContextRef new_context(isa set) {
 const char *disassembler_problem(isa set) {
     if (set == ISA_UNKNOWN)
         return "Instructions of this CPU are not decoded.";
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     if (!tried_loading)
         load_library();
     if (!llvm_disassemble)
@@ -101,7 +101,7 @@ static bool ends_in_prefix(const char *text) {
 }
 
 disassembly disassemble(isa set, const uint8_t *bytes, size_t count) {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     disassembly result = {0};
     char text[256];
     do {
