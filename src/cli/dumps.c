@@ -19,7 +19,7 @@ static double fraction_read(const void *bytes) {
     return hprof_bytes_fraction_read(bytes);
 }
 
-heap_dump *cli_read_dump(cli_call *call, const char *path) {
+static heap_dump *read_dump(cli_call *call, const char *path) {
     const char *name = g_str_equal(path, "-") ? "standard input" : path;
     hprof_bytes in;
     int error = hprof_bytes_open(&in, path);
@@ -36,10 +36,34 @@ heap_dump *cli_read_dump(cli_call *call, const char *path) {
     return dump && dump->heap ? g_steal_pointer(&dump) : NULL;
 }
 
-char *cli_dump_time(const heap_dump *dump) {
-    g_autoptr(GDateTime) time =
-        dump->millis ? g_date_time_new_from_unix_utc((gint64)(dump->millis / 1000)) : NULL;
-    return time ? g_date_time_format(time, "%F %T UTC") : NULL;
+typedef struct estimate {
+    gint64 start, micros;
+} estimate;
+
+/* The analyses count no steps, but their time follows the number of objects. */
+static double fraction_analysed(const void *data) {
+    const estimate *guess = data;
+    return MIN((double)(g_get_monotonic_time() - guess->start) / (double)guess->micros, 0.99);
+}
+
+bool cli_read_dumps(cli_call *call, char *const *paths, heap_dump *dumps[2]) {
+    for (char *const *path = paths; paths[1] && *path; path++) {
+        if (path - paths >= 2 || (g_file_test(*path, G_FILE_TEST_EXISTS) && !cli_is_dump(*path))) {
+            cli_fail(call, "expected a trace, a heap dump, or two heap dumps, and cannot use %s",
+                     *path);
+            return false;
+        }
+    }
+    dumps[0] = read_dump(call, paths[0]);
+    dumps[1] = dumps[0] && paths[1] ? read_dump(call, paths[1]) : NULL;
+    if (call->error) {
+        g_clear_pointer(&dumps[0], heap_dump_free);
+        return false;
+    }
+    static estimate guess;
+    guess = (estimate){g_get_monotonic_time(), dumps[0]->heap->node_limit / (dumps[1] ? 1 : 2)};
+    progress_start("Analysing the heap", fraction_analysed, &guess);
+    return true;
 }
 
 static char *quote_if_needed(const char *word) {
@@ -47,12 +71,16 @@ static char *quote_if_needed(const char *word) {
                                                                    : g_shell_quote(word);
 }
 
-void cli_advise_recording(const heap_dump *dump, report_finding *finding, const char *class_name) {
+char *cli_record_command(const heap_dump *dump) {
     g_autofree char *main_class = dump->main_class ? quote_if_needed(dump->main_class) : NULL;
+    return g_strjoin(" ", "inquest record -o app.inq -- java ...", main_class, NULL);
+}
+
+void cli_advise_recording(const heap_dump *dump, report_finding *finding, const char *class_name) {
+    g_autofree char *command = cli_record_command(dump);
     g_autofree char *subject = class_name ? quote_if_needed(class_name) : NULL;
     report_add_advice(finding, "a recording, since a dump cannot say which line stored them");
-    report_add_command(finding, "inquest record -o app.inq -- java ...%s%s", main_class ? " " : "",
-                       main_class ? main_class : "");
+    report_add_command(finding, "%s", command);
     if (subject)
         report_add_command(finding, "inquest why %s app.inq", subject);
     else
@@ -69,8 +97,7 @@ static void report_loss(report *to, const heap_dump *dump) {
     g_autofree char *read = report_format(report_count(dump->heap->node_limit - 1));
     g_autofree char *lost = report_format(report_count(dump->lost_references));
     report_add_evidence(finding, "%s", dump->problem);
-    report_add_evidence(finding, "%s objects were read. %s references lead to ones that are lost.",
-                        read, lost);
+    report_add_evidence(finding, "Objects read: %s. References to lost ones: %s.", read, lost);
     report_add_evidence(finding,
                         "%sObjects that nothing here holds count as alive, though some may "
                         "be garbage.",
@@ -79,6 +106,7 @@ static void report_loss(report *to, const heap_dump *dump) {
 }
 
 int cli_close_dumps(cli_call *call, heap_dump *first, heap_dump *second, int status) {
+    progress_stop();
     bool is_complete = true;
     heap_dump *dumps[] = {first, second};
     for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++) {
@@ -112,17 +140,13 @@ static report_finding *compare_dumps(cli_call *call, heap_dump *const *dumps) {
 }
 
 int cli_leaks_of_dumps(cli_call *call) {
-    guint count = g_strv_length(call->operands);
-    if (count > 2 ||
-        (count == 2 && !(cli_is_dump(call->operands[0]) && cli_is_dump(call->operands[1]))))
-        return cli_fail(call, "expected a trace, a heap dump, or two heap dumps to compare");
-    heap_dump *dumps[2] = {cli_read_dump(call, call->operands[0])};
-    if (!dumps[0] || (count == 2 && !(dumps[1] = cli_read_dump(call, call->operands[1]))))
-        return cli_close_dumps(call, dumps[0], NULL, CLI_FAILED);
-    if (count == 1)
+    heap_dump *dumps[2];
+    if (!cli_read_dumps(call, call->operands, dumps))
+        return CLI_FAILED;
+    if (!dumps[1])
         call->report = report_new("Leak suspects in %s", call->operands[0]);
     report_finding *first =
-        count == 1 ? dump_leaks_of_one(dumps[0]->heap, call->report) : compare_dumps(call, dumps);
+        !dumps[1] ? dump_leaks_of_one(dumps[0]->heap, call->report) : compare_dumps(call, dumps);
     cli_advise_recording(dumps[0], first, NULL);
     return cli_close_dumps(call, dumps[0], dumps[1], CLI_DONE);
 }

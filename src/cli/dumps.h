@@ -16,10 +16,11 @@ extern gboolean cli_shows_values, cli_counts_weak;
 /* A pipe counts as one, since a trace must be a file. */
 bool cli_is_dump(const char *path);
 
-/* NULL, with the call's error set, if no object of it can be read. */
-heap_dump *cli_read_dump(cli_call *call, const char *path);
-/* When it was taken, for people. The caller frees it. */
-char *cli_dump_time(const heap_dump *dump);
+/* Reads one dump, and leaves the second NULL, or two. `paths` ends with NULL. False, with the
+ * call's error set, if there are others, or if no object of one can be read. */
+bool cli_read_dumps(cli_call *call, char *const *paths, heap_dump *dumps[2]);
+/* The command that records the dumped program. The caller frees it. */
+char *cli_record_command(const heap_dump *dump);
 /* Adds to a finding how to record the program, and then ask `why` of the class, or else `leaks`. */
 void cli_advise_recording(const heap_dump *dump, report_finding *finding, const char *class_name);
 /* As cli_close_trace(), for one dump or two. Either may be NULL. */

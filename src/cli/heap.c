@@ -28,44 +28,21 @@ static void describe(const snapshot *before, const snapshot *heap, report *to) {
     histogram_report(tree, to);
 }
 
-static int compare_dumps(cli_call *call) {
-    char *const *paths = call->operands;
-    if (paths[2] || !cli_is_dump(paths[0]) || !cli_is_dump(paths[1]))
-        return cli_fail(call, "expected one file, or two heap dumps; for two moments of a trace, "
-                              "use --since");
-    const char *option = at ? "--at" : since ? "--since" : NULL;
-    heap_source first, second;
-    if (!cli_open_heaps(call, paths[0], option, &first))
-        return CLI_FAILED;
-    if (!cli_open_heaps(call, paths[1], option, &second))
-        return cli_close_heaps(call, &first, CLI_FAILED);
-    call->report = report_new("Heap of %s, compared with %s", paths[1], paths[0]);
-    cli_report_moment(&first, first.dump->heap, true, call->report);
-    cli_report_moment(&second, second.dump->heap, false, call->report);
-    describe(first.dump->heap, second.dump->heap, call->report);
-    return cli_close_dumps(call, first.dump, second.dump, CLI_DONE);
-}
-
 static int run(cli_call *call) {
-    if (call->operands[1])
-        return compare_dumps(call);
-    moment when, earlier;
     heap_source source;
-    if (!cli_parse_moment(call, "--at", at, &when) ||
-        !cli_parse_moment(call, "--since", since, &earlier) ||
-        !cli_open_heaps(call, call->operands[0],
-                        at      ? "--at"
-                        : since ? "--since"
-                                : NULL,
-                        &source))
+    if (!cli_open_heaps(call, call->operands, at, since, &source))
         return CLI_FAILED;
-    call->report = report_new("Heap of %s", source.path);
-    const snapshot *before = since ? cli_heap_at(&source, earlier) : NULL;
-    const snapshot *heap = cli_heap_at(&source, when);
-    if (before)
-        cli_report_moment(&source, before, true, call->report);
-    cli_report_moment(&source, heap, false, call->report);
-    describe(before, heap, call->report);
+    call->report = source.earlier_dump
+                       ? report_new("Heap of %s, compared with %s", source.path, call->operands[0])
+                       : report_new("Heap of %s", source.path);
+    cli_report_moments(&source, call->report);
+    describe(source.before, source.heap, call->report);
+    if (source.dump) {
+        g_autofree char *command = cli_record_command(source.dump);
+        report_add_note(call->report,
+                        "To learn who stored what, run `%s`, then `inquest leaks app.inq`.",
+                        command);
+    }
     return cli_close_heaps(call, &source, CLI_DONE);
 }
 

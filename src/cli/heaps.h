@@ -1,4 +1,4 @@
-/* For commands that look at one heap: that of a dump, or of a trace at some moment. */
+/* For commands that look at a trace's heap at some moment, at a dump, or at two dumps. */
 #ifndef INQUEST_CLI_HEAPS_H
 #define INQUEST_CLI_HEAPS_H
 
@@ -6,21 +6,20 @@
 #include "cli/moments.h"
 
 typedef struct heap_source {
-    const char *path;
-    heap_dump *dump; /* or else these two */
+    const char *path;        /* the last one */
+    snapshot *before, *heap; /* the first is NULL unless two are compared */
+
+    heap_dump *earlier_dump, *dump; /* or else: */
     inq_trace *trace;
     future *known;
-    GPtrArray *taken; /* the trace's snapshots */
 } heap_source;
 
-/* `option` names an option that was given and needs a trace, or is NULL. On failure the call's
- * error is set, and there is nothing to close. */
-bool cli_open_heaps(cli_call *call, const char *path, const char *option, heap_source *source);
-/* A dump has only one. It lasts until the source is closed. */
-const snapshot *cli_heap_at(heap_source *source, moment when);
-/* Adds the moment to a report's facts: the one that it is about, or the earlier of two. */
-void cli_report_moment(const heap_source *source, const snapshot *heap, bool is_earlier,
-                       report *to);
+/* `paths` ends with NULL. `at` and `since` are those options' values, or NULL. On failure the
+ * call's error is set, and there is nothing to close. */
+bool cli_open_heaps(cli_call *call, char *const *paths, const char *at, const char *since,
+                    heap_source *source);
+/* Adds the moments to a report's facts. */
+void cli_report_moments(const heap_source *source, report *to);
 /* As cli_close_trace(). */
 int cli_close_heaps(cli_call *call, heap_source *source, int status);
 

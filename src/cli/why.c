@@ -26,21 +26,23 @@ static bool parse_id(const char *text, guint64 *id) {
                                       NULL);
 }
 
-static int explain_class(cli_call *call, const heap_source *source, const snapshot *heap,
-                         const char *subject) {
+static int explain_class(cli_call *call, const heap_source *source, const char *subject) {
+    const snapshot *heap = source->heap;
     g_autofree char *problem = NULL;
     const char *name = class_name_resolve(heap, subject, &problem);
     if (!name)
         return cli_fail(call, "%s: %s", source->path, problem);
     g_autoptr(root_paths) paths = paths_find(heap);
-    report_finding *first = why_class(paths, name, call->report);
+    g_autoptr(root_paths) before = source->before ? paths_find(source->before) : NULL;
+    report_finding *first = why_class(before, paths, name, call->report);
     if (source->dump && report_has_finding(call->report, "holder"))
         cli_advise_recording(source->dump, first, name);
     return CLI_DONE;
 }
 
-static int explain_object(cli_call *call, const heap_source *source, const snapshot *heap,
-                          const char *subject, uint64_t id) {
+static int explain_object(cli_call *call, const heap_source *source, const char *subject,
+                          uint64_t id) {
+    const snapshot *heap = source->heap;
     snapshot_node node = source->dump ? snapshot_find(heap, id) : 0;
     if (source->dump ? !node : !fate_report(heap, source->known, id, call->report))
         return cli_fail(call,
@@ -56,21 +58,21 @@ static int explain_object(cli_call *call, const heap_source *source, const snaps
 }
 
 static int run(cli_call *call) {
-    size_t file = file_likeness(call->operands[1]) > file_likeness(call->operands[0]);
-    const char *subject = call->operands[1 - file];
-    moment when;
+    guint last = g_strv_length(call->operands) - 1;
+    bool files_come_last = file_likeness(call->operands[last]) > file_likeness(call->operands[0]);
+    g_autofree char **paths = g_new0(char *, last + 1);
+    memcpy(paths, call->operands + files_come_last, last * sizeof *paths);
+    const char *subject = call->operands[files_come_last ? 0 : last];
     heap_source source;
-    if (!cli_parse_moment(call, "--at", at, &when) ||
-        !cli_open_heaps(call, call->operands[file], at ? "--at" : NULL, &source))
+    if (!cli_open_heaps(call, paths, at, NULL, &source))
         return CLI_FAILED;
-    const snapshot *heap = cli_heap_at(&source, when);
     guint64 id;
     bool is_id = parse_id(subject, &id);
     call->report =
         report_new("%s%s in %s", is_id ? "Object " : "What holds ", subject, source.path);
-    cli_report_moment(&source, heap, false, call->report);
-    int status = is_id ? explain_object(call, &source, heap, subject, id)
-                       : explain_class(call, &source, heap, subject);
+    cli_report_moments(&source, call->report);
+    int status =
+        is_id ? explain_object(call, &source, subject, id) : explain_class(call, &source, subject);
     if (status == CLI_FAILED)
         g_clear_pointer(&call->report, report_free);
     return cli_close_heaps(call, &source, status);
@@ -78,7 +80,7 @@ static int run(cli_call *call) {
 
 const cli_command cli_why = {
     .name = "why",
-    .operands = "CLASS|ID TRACE|DUMP",
+    .operands = "CLASS|ID TRACE|DUMP [LATER-DUMP]",
     .summary = "Show what keeps a class's instances or one object alive, and who stored it",
     .details =
         "CLASS may be a simple name. For an ID in a trace it also shows the object's history\n"
@@ -89,6 +91,7 @@ const cli_command cli_why = {
                 "  inquest why 0x7ff4a1c08 java_pid4242.hprof --values\n",
     .options = options,
     .operand_count = 2,
+    .takes_more = true,
     .reports = true,
     .run = run,
 };

@@ -1,10 +1,13 @@
 #include "exchange/hprof_nodes.h"
 
+#include "snapshot/tables.h"
+
 #include <string.h>
 
 enum {
     FIRST_ROOM = 1 << 10,
-    NEIGHBOURHOOD_BITS = 10
+    NEIGHBOURHOOD_BITS = 10,
+    LOOK_AHEAD = 16 /* edges */
 };
 
 void dumped_nodes_init(dumped_nodes *self, snapshot *heap) {
@@ -24,14 +27,14 @@ void dumped_nodes_grow(dumped_nodes *self, size_t edges) {
     snapshot *heap = self->heap;
     if (self->edge_count + edges > self->edge_room) {
         self->edge_room = (self->edge_count + edges) / 2 * 3 + FIRST_ROOM;
-        self->targets = g_renew(uint64_t, self->targets, self->edge_room);
+        self->targets = on_huge_pages(g_renew(uint64_t, self->targets, self->edge_room));
     }
     if (heap->node_limit + 1 >= self->node_room) {
         self->node_room = self->node_room / 2 * 3 + FIRST_ROOM;
-        heap->ids = g_renew(uint64_t, heap->ids, self->node_room);
-        heap->sizes = g_renew(uint64_t, heap->sizes, self->node_room);
-        heap->shape_of = g_renew(uint32_t, heap->shape_of, self->node_room);
-        heap->first_edge = g_renew(uint32_t, heap->first_edge, self->node_room);
+        heap->ids = on_huge_pages(g_renew(uint64_t, heap->ids, self->node_room));
+        heap->sizes = on_huge_pages(g_renew(uint64_t, heap->sizes, self->node_room));
+        heap->shape_of = on_huge_pages(g_renew(uint32_t, heap->shape_of, self->node_room));
+        heap->first_edge = on_huge_pages(g_renew(uint32_t, heap->first_edge, self->node_room));
     }
 }
 
@@ -49,7 +52,7 @@ static void index_nodes(dumped_nodes *self) {
         bits |= heap->ids[node];
     self->shift = __builtin_ctzll(bits);
     self->mask = (UINT64_C(1) << g_bit_storage(heap->node_limit)) - 1;
-    self->buckets = g_new0(snapshot_node, self->mask + 1);
+    self->buckets = NEW_TABLE(snapshot_node, self->mask + 1);
     self->next = g_new(snapshot_node, heap->node_limit);
     for (snapshot_node node = heap->node_limit; --node > 0;) {
         snapshot_node *bucket = bucket_of(self, heap->ids[node]);
@@ -70,6 +73,10 @@ uint64_t dumped_nodes_link(dumped_nodes *self) {
     index_nodes(self);
     uint64_t dangling = 0;
     for (size_t i = 0; i < self->edge_count; i++) {
+        if (i + 2 * LOOK_AHEAD < self->edge_count) {
+            __builtin_prefetch(bucket_of(self, self->targets[i + 2 * LOOK_AHEAD]));
+            __builtin_prefetch(&self->heap->ids[*bucket_of(self, self->targets[i + LOOK_AHEAD])]);
+        }
         snapshot_node node = dumped_nodes_find(self, self->targets[i]);
         dangling += self->targets[i] && !node;
         memcpy((char *)self->targets + i * sizeof node, &node, sizeof node);

@@ -8,8 +8,8 @@
 enum {
     LEAST_ALIGNMENT = 8,
     GREATEST_ALIGNMENT = 256,
-    LEAST_MIRROR_SIZE = 64, /* mirrors are dumped apart, so a longer gap may just hold one */
-    GREATEST_PADDING = 1024,
+    MOST_INJECTED = 56,      /* bytes; a longer gap may be a hole, unless it is usual */
+    GREATEST_PADDED = 1024,  /* the size of an object with @Contended fields */
     INJECTED_IN_MIRROR = 36, /* bytes, if no mirror of a primitive type shows how many */
 };
 
@@ -58,8 +58,27 @@ static shape_size size_by_fields(const dumped_classes *classes, const dumped_cla
     return (shape_size){.size = object_layout_align(layout, size), .least_gap = UINT64_MAX};
 }
 
+/* Mirrors lie among the other objects, but are dumped apart. */
+static uint64_t gap_before_mirror(const dumped_classes *classes, uint64_t id, uint64_t size,
+                                  uint64_t gap) {
+    for (; size < MIN(gap, GREATEST_PADDED); size += LEAST_ALIGNMENT) {
+        if (dumped_class_find(classes, id + size))
+            return size;
+    }
+    return gap;
+}
+
+static void note_gap(const dumped_classes *classes, shape_size *shape, uint64_t id, uint64_t gap) {
+    shape->instances++;
+    if (gap != shape->least_gap && shape->least_gap > shape->size)
+        gap = gap_before_mirror(classes, id, shape->size, gap);
+    shape->times_seen = gap < shape->least_gap ? 1 : shape->times_seen + (gap == shape->least_gap);
+    shape->least_gap = MIN(shape->least_gap, gap);
+}
+
 /* Returns whether the objects lie one after another, as far as the arrays show. */
-static bool measure_gaps(snapshot *heap, shape_size *shapes, object_layout layout) {
+static bool measure_gaps(const dumped_classes *classes, shape_size *shapes, object_layout layout) {
+    snapshot *heap = classes->heap;
     uint64_t arrays = 0, snug_arrays = 0;
     for (snapshot_node node = 1; node < heap->node_limit; node++) {
         shape_size *shape = &shapes[heap->shape_of[node]];
@@ -68,20 +87,17 @@ static bool measure_gaps(snapshot *heap, shape_size *shapes, object_layout layou
             heap->sizes[node] = object_layout_array_size(layout, shape->element, heap->sizes[node]);
             arrays++;
             snug_arrays += gap == heap->sizes[node];
-        } else if (gap >= shape->size) {
-            shape->instances++;
-            shape->times_seen =
-                gap < shape->least_gap ? 1 : shape->times_seen + (gap == shape->least_gap);
-            shape->least_gap = MIN(shape->least_gap, gap);
+        } else if (gap >= shape->size && shape->size) {
+            note_gap(classes, shape, heap->ids[node], gap);
         }
     }
     return snug_arrays > arrays / 4 * 3;
 }
 
 static void correct_by_gaps(shape_size *shape) {
-    uint64_t extra = shape->least_gap - shape->size;
     bool is_usual = shape->times_seen > 1 && 2 * shape->times_seen > shape->instances;
-    if (shape->times_seen && (extra < LEAST_MIRROR_SIZE || (is_usual && extra < GREATEST_PADDING)))
+    if (shape->times_seen && (shape->least_gap - shape->size <= MOST_INJECTED ||
+                              (is_usual && shape->least_gap < GREATEST_PADDED)))
         shape->size = shape->least_gap;
 }
 
@@ -94,7 +110,7 @@ object_layout hprof_measure(const dumped_classes *classes) {
         if (class->shape)
             shapes[class->shape] = size_by_fields(classes, class, layout);
     }
-    bool is_in_order = measure_gaps(heap, shapes, layout);
+    bool is_in_order = measure_gaps(classes, shapes, layout);
     for (guint i = 0; is_in_order && i < heap->shapes->len; i++)
         correct_by_gaps(&shapes[i]);
 

@@ -8,7 +8,8 @@
 #include "snapshot/naming.h"
 
 enum {
-    LIST_REPEATS = 3 /* a class that comes this often on the way down is a list's link */
+    LARGE_POOL = 200, /* threads that may share a pile */
+    LIST_REPEATS = 3  /* a class that comes this often on the way down is a list's link */
 };
 
 typedef struct item_total {
@@ -88,7 +89,12 @@ static guint times_met(const pile_search *self, const char *title) {
 static bool leads_on(const pile_search *self, uint32_t place) {
     const dominator_tree *tree = self->tree;
     const char *title = dominators_shape(tree, place)->title;
-    if (tree->retained[place] < self->least || tree->ends[place] == place + 1)
+    const root_paths *paths = self->routes->paths;
+    snapshot_node node = tree->nodes[place];
+    bool is_thread = !paths->parent[node] &&
+                     snapshot_root_at(tree->heap, paths->edge[node])->kind == INQ_ROOT_THREAD;
+    if (tree->retained[place] < self->least / (is_thread ? LARGE_POOL : 1) ||
+        tree->ends[place] == place + 1)
         return false;
     FOR_EACH_DOMINATED(child, tree, place) {
         if (dominators_shape(tree, child)->title == title && !is_plumbing(title) &&

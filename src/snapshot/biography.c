@@ -1,6 +1,5 @@
 #include "snapshot/biography.h"
 
-#include "snapshot/history.h"
 #include "snapshot/naming.h"
 
 #include <inttypes.h>
@@ -13,11 +12,13 @@ enum {
 typedef struct biography {
     inq_trace *trace;
     inq_object_id id;
+    history *own;
     GArray *rows;        /* of mention. A store that does not name the object overwrote it */
     GArray *others;      /* the ids that those name */
     GHashTable *classes; /* id -> class */
     GHashTable *slots;   /* those of the others that hold it now */
     size_t losses;
+    mention last_loss;
 } biography;
 
 static void note_other(void *data, size_t which, const mention *each) {
@@ -31,10 +32,13 @@ static void note_other(void *data, size_t which, const mention *each) {
         return;
     void *slot =
         GSIZE_TO_POINTER((uint64_t)which << 32 | (each->field ? each->field : each->index));
-    if (each->value == self->id)
+    if (each->value == self->id) {
         g_hash_table_add(self->slots, slot);
-    else if (g_hash_table_remove(self->slots, slot) && self->losses++ < MENTION_LIMIT)
-        g_array_append_vals(self->rows, each, 1);
+    } else if (g_hash_table_remove(self->slots, slot)) {
+        self->last_loss = *each;
+        if (self->losses++ < MENTION_LIMIT)
+            g_array_append_vals(self->rows, each, 1);
+    }
 }
 
 /* A second pass learns the classes of the objects that it met, and when they let go of it. */
@@ -117,6 +121,30 @@ static int compare_numbers(const void *first, const void *second) {
     return (a->number > b->number) - (a->number < b->number);
 }
 
+static biography read_biography(inq_trace *trace, inq_object_id id, uint64_t from, uint64_t until) {
+    history *own =
+        histories_read(trace, &(history_query){&id, 1, from, until, true}, MENTION_LIMIT);
+    biography self = {
+        .trace = trace,
+        .id = id,
+        .own = own,
+        .rows = own->mentions,
+        .others = g_array_new(FALSE, FALSE, sizeof id),
+        .classes = g_hash_table_new(NULL, NULL),
+        .slots = g_hash_table_new(NULL, NULL),
+    };
+    read_others(&self, until);
+    g_array_sort(self.rows, compare_numbers);
+    return self;
+}
+
+static void clear_biography(biography *self) {
+    histories_free(self->own, 1);
+    g_array_unref(self->others);
+    g_hash_table_unref(self->classes);
+    g_hash_table_unref(self->slots);
+}
+
 /* Each snapshot of the roots says again what the last one did. */
 static bool is_repeat(const mention *each, const mention *last) {
     return each->kind == INQ_ROOT && last->kind == INQ_ROOT && each->root_kind == last->root_kind &&
@@ -156,19 +184,20 @@ static void tabulate(const biography *self, uint64_t died, report *to) {
 
 void biography_report(inq_trace *trace, inq_object_id id, uint64_t born, uint64_t died,
                       report *to) {
-    history *own = histories_read(trace, &(history_query){&id, 1, born, died, true}, MENTION_LIMIT);
-    g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof id);
-    g_autoptr(GHashTable) classes = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL);
-    biography self = {trace, id, own->mentions, others, classes, .slots = slots};
-    read_others(&self, died);
-    g_array_sort(self.rows, compare_numbers);
+    biography self = read_biography(trace, id, born, died);
     tabulate(&self, died, to);
-
-    uint64_t left_out = own->left_out + self.losses - MIN(self.losses, MENTION_LIMIT);
+    uint64_t left_out = self.own->left_out + self.losses - MIN(self.losses, MENTION_LIMIT);
     g_autofree char *count = report_format(report_count(left_out));
     report_add_fact(to, "history_left_out", NULL, report_count(left_out));
     if (left_out)
         report_add_note(to, "The history leaves out %s events in the middle of its life.", count);
-    histories_free(own, 1);
+    clear_biography(&self);
+}
+
+char *biography_last_loss(inq_trace *trace, inq_object_id id, uint64_t until, mention *store) {
+    biography self = read_biography(trace, id, 0, until);
+    *store = self.last_loss;
+    char *words = self.losses ? describe_store(&self, store) : NULL;
+    clear_biography(&self);
+    return words;
 }

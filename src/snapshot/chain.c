@@ -136,9 +136,9 @@ static void find_stores(const root_paths *paths, const GPtrArray *chains) {
 }
 
 /* clang-format off */
-#define CHAIN_COLUMNS(value, stored_by, thread, time)                                              \
+#define CHAIN_COLUMNS(id, value, stored_by, thread, time)                                          \
     {{"reference", "Reference", REPORT_TEXT}, {"class", NULL, REPORT_NAME},                        \
-     {NULL, "Object", REPORT_NAME},           {"id", "Id", REPORT_NAME},                           \
+     {NULL, "Object", REPORT_NAME},           {"id", id, REPORT_NAME},                             \
      {"skipped", NULL, REPORT_COUNT},         {"value", value, REPORT_TEXT},                       \
      {NULL, stored_by, REPORT_NAME},          {"stored_by", NULL, REPORT_PLACE},                   \
      {"site", NULL, REPORT_PLACE},            {"thread", thread, REPORT_TEXT},                     \
@@ -147,9 +147,10 @@ static void find_stores(const root_paths *paths, const GPtrArray *chains) {
 /* clang-format on */
 
 static const report_column *columns_for(const snapshot *heap) {
-    static const report_column of_trace[] = CHAIN_COLUMNS(NULL, "Stored by", "Thread", "Time");
-    static const report_column of_dump[] = CHAIN_COLUMNS(NULL, NULL, NULL, NULL);
-    static const report_column with_values[] = CHAIN_COLUMNS("Value", NULL, NULL, NULL);
+    static const report_column of_trace[] =
+        CHAIN_COLUMNS(NULL, NULL, "Stored by", "Thread", "Time");
+    static const report_column of_dump[] = CHAIN_COLUMNS("Id", NULL, NULL, NULL, NULL);
+    static const report_column with_values[] = CHAIN_COLUMNS("Id", "Value", NULL, NULL, NULL);
     return heap->trace ? of_trace : heap->values ? with_values : of_dump;
 }
 
@@ -202,7 +203,8 @@ static void add_chain(const root_paths *paths, const chain_request *request, con
     report_add_fact(to, "root.frame", NULL, report_place(root->method, root->line));
 
     g_autofree char *start = name_root(heap, root);
-    g_autofree char *title = g_strconcat("The chain from ", start, NULL);
+    g_autofree char *id = name_id(heap, request->node);
+    g_autofree char *title = g_strconcat("The chain to object ", id, ", from ", start, NULL);
     report_table *table =
         report_add_table(to, "chain", request->is_json_only ? NULL : title, columns_for(heap));
     report_add_hints(table, REPORT_WHOLE);

@@ -10,6 +10,12 @@
  */
 #include "snapshot/dominators.h"
 
+#include "snapshot/tables.h"
+
+enum {
+    LOOK_AHEAD = 4 /* edges whose targets are fetched at once */
+};
+
 typedef struct numbered {
     const snapshot *heap;
     uint32_t count;
@@ -37,6 +43,11 @@ static void number_from(numbered *self, snapshot_node root, uint32_t *next_edge)
         uint32_t count = snapshot_edge_count(heap, node);
         uint32_t ignored = snapshot_ignored_edge(heap, node);
         uint32_t edge = next_edge[current];
+        for (uint32_t ahead = edge; ahead < MIN(count, edge + LOOK_AHEAD); ahead++) {
+            __builtin_prefetch(&self->number_of[targets[ahead]]);
+            __builtin_prefetch(&heap->first_edge[targets[ahead]]);
+            __builtin_prefetch(&heap->shape_of[targets[ahead]]);
+        }
         while (edge < count &&
                (!targets[edge] || self->number_of[targets[edge]] || edge == ignored))
             edge++;
@@ -48,7 +59,7 @@ static void number_from(numbered *self, snapshot_node root, uint32_t *next_edge)
 
 static void number_nodes(numbered *self) {
     const snapshot *heap = self->heap;
-    g_autofree uint32_t *next_edge = g_new0(uint32_t, heap->node_limit);
+    g_autofree uint32_t *next_edge = NEW_TABLE(uint32_t, heap->node_limit);
     self->count = 1;
     for (uint32_t i = 0; i < heap->roots->len; i++) {
         if (!self->number_of[snapshot_root_at(heap, i)->node])
@@ -65,12 +76,14 @@ typedef struct back_edge {
 
 static void reverse_edges(numbered *self) {
     const snapshot *heap = self->heap;
-    self->first_source = g_new0(uint32_t, self->count + 1);
+    self->first_source = NEW_TABLE(uint32_t, self->count + 1);
     /* Pages that are never touched cost nothing. */
     g_autofree back_edge *found = g_new(back_edge, (size_t)heap->first_edge[heap->node_limit] + 1);
     uint32_t total = 0;
-    for (uint32_t source = 1; source < self->count; source++) {
-        snapshot_node node = self->nodes[source];
+    for (snapshot_node node = 1; node < heap->node_limit; node++) {
+        uint32_t source = self->number_of[node];
+        if (!source)
+            continue;
         const snapshot_node *targets = snapshot_edges(heap, node);
         uint32_t ignored = snapshot_ignored_edge(heap, node);
         for (uint32_t edge = snapshot_edge_count(heap, node); edge-- > 0;) {
@@ -114,7 +127,7 @@ static uint32_t lowest_above(numbered *self, uint32_t start, uint32_t limit) {
 /* Until w's turn, dominator[w] heads the list of those whose semidominator it is. Afterwards it is
  * w's link in such a list, and at last a dominator (Georgiadis, Tarjan and Werneck, 2006). */
 static void find_dominators(numbered *self) {
-    uint32_t *dominator = self->dominator = g_new0(uint32_t, self->count);
+    uint32_t *dominator = self->dominator = NEW_TABLE(uint32_t, self->count);
     uint32_t *semi = self->semi;
     self->lowest = g_new(uint32_t, self->count);
     for (uint32_t w = 0; w < self->count; w++)
@@ -141,11 +154,11 @@ static void find_dominators(numbered *self) {
 
 /* A dominator's number is lower than those of all that it dominates. */
 static void lay_out(const numbered *self, dominator_tree *tree) {
-    g_autofree uint32_t *below = g_new0(uint32_t, self->count); /* later, the next free place */
+    g_autofree uint32_t *below = NEW_TABLE(uint32_t, self->count); /* later, the next free place */
     for (uint32_t w = self->count - 1; w > 0; w--)
         below[self->dominator[w]] += below[w] + 1;
-    tree->nodes = g_new0(snapshot_node, self->count);
-    tree->ends = g_new0(uint32_t, self->count);
+    tree->nodes = NEW_TABLE(snapshot_node, self->count);
+    tree->ends = NEW_TABLE(uint32_t, self->count);
     tree->ends[0] = self->count;
     below[0] = 1;
     for (uint32_t w = 1; w < self->count; w++) {
@@ -159,9 +172,12 @@ static void lay_out(const numbered *self, dominator_tree *tree) {
 
 static void add_up_sizes(dominator_tree *tree) {
     uint32_t count = tree->ends[0];
-    uint64_t *before = tree->retained = g_new0(uint64_t, (size_t)count + 1);
-    for (uint32_t place = 1; place < count; place++)
+    uint64_t *before = tree->retained = NEW_TABLE(uint64_t, (size_t)count + 1);
+    tree->shape_of = NEW_TABLE(uint32_t, count);
+    for (uint32_t place = 1; place < count; place++) {
         before[place + 1] = before[place] + tree->heap->sizes[tree->nodes[place]];
+        tree->shape_of[place] = tree->heap->shape_of[tree->nodes[place]];
+    }
     for (uint32_t place = 0; place < count; place++)
         tree->retained[place] = before[tree->ends[place]] - before[place];
 }
@@ -169,9 +185,9 @@ static void add_up_sizes(dominator_tree *tree) {
 dominator_tree *dominators_find(const snapshot *heap) {
     numbered self = {
         .heap = heap,
-        .number_of = g_new0(uint32_t, heap->node_limit),
-        .nodes = g_new0(snapshot_node, heap->node_limit),
-        .parent = g_new0(uint32_t, heap->node_limit),
+        .number_of = NEW_TABLE(uint32_t, heap->node_limit),
+        .nodes = NEW_TABLE(snapshot_node, heap->node_limit),
+        .parent = NEW_TABLE(uint32_t, heap->node_limit),
     };
     number_nodes(&self);
     reverse_edges(&self);
@@ -193,6 +209,7 @@ dominator_tree *dominators_find(const snapshot *heap) {
 
 void dominators_free(dominator_tree *tree) {
     g_free(tree->nodes);
+    g_free(tree->shape_of);
     g_free(tree->ends);
     g_free(tree->retained);
     g_free(tree->place_of);

@@ -8,7 +8,8 @@
  * end. Place 0 stands for the roots, and retains all that is reachable. */
 typedef struct dominator_tree {
     const snapshot *heap;
-    snapshot_node *nodes; /* these three are by place */
+    snapshot_node *nodes; /* these four are by place */
+    uint32_t *shape_of;
     uint32_t *ends;
     uint64_t *retained;
     uint32_t *place_of; /* by node; 0 for one that no root reaches */
@@ -22,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(dominator_tree, dominators_free)
     for (uint32_t child = (place) + 1; child < (tree)->ends[place]; child = (tree)->ends[child])
 
 static inline const snapshot_shape *dominators_shape(const dominator_tree *tree, uint32_t place) {
-    return snapshot_shape_of(tree->heap, tree->nodes[place]);
+    return &g_array_index(tree->heap->shapes, snapshot_shape, tree->shape_of[place]);
 }
 
 /* The place of the immediate dominator. It takes time. */

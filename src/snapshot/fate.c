@@ -50,13 +50,19 @@ static bool cuts_edge(const root_paths *paths, snapshot_node node, const mention
             (chain_is_slot(paths, node, event) && event->value != paths->heap->ids[node]));
 }
 
-/* `paths` are those just before the event. */
+/* The object on its path that the event lets go of: a root, unless it cuts an edge. `paths` are
+ * those just before the event. */
+static snapshot_node find_released(const root_paths *paths, snapshot_node node,
+                                   const mention *event) {
+    while (paths->parent[node] && !cuts_edge(paths, node, event))
+        node = paths->parent[node];
+    return node;
+}
+
 static char *name_cause(const root_paths *paths, snapshot_node node, const mention *event) {
     const snapshot *heap = paths->heap;
     g_autofree char *doer = name_doer(heap->trace, event);
-    snapshot_node top = node;
-    while (paths->parent[top] && !cuts_edge(paths, top, event))
-        top = paths->parent[top];
+    snapshot_node top = find_released(paths, node, event);
     if (paths->parent[top]) {
         g_autofree char *edge = name_edge(heap, paths->parent[top], paths->edge[top]);
         g_autofree char *cut = name_briefly(snapshot_shape_of(heap, paths->parent[top])->title);
@@ -82,6 +88,19 @@ static char *name_cause(const root_paths *paths, snapshot_node node, const menti
     }
 }
 
+/* A local often outlasts the store that took it out of the heap, but that store is the reason. */
+static void add_last_loss(const snapshot *heap, snapshot_node top, report_finding *finding) {
+    mention store;
+    g_autofree char *loss = biography_last_loss(heap->trace, heap->ids[top], heap->now, &store);
+    if (!loss)
+        return;
+    g_autofree char *brief = name_briefly(snapshot_shape_of(heap, top)->title);
+    g_autofree char *time = report_format(report_nanos(store.nanos));
+    g_autofree char *doer = name_doer(heap->trace, &store);
+    report_add_evidence(finding, "At %s, %s %" PRIu64 " was %s, by %s.", time, brief,
+                        heap->ids[top], loss, doer);
+}
+
 static void report_death(inq_trace *trace, const future *known, const fate *self, bool is_to_come,
                          report *to) {
     mention event = history_event(trace, self->died);
@@ -103,6 +122,9 @@ static void report_death(inq_trace *trace, const future *known, const fate *self
     g_autofree char *cause = node ? name_cause(paths, node, &event) : g_strdup("it was last named");
     report_finding *finding =
         report_add_finding(to, REPORT_INFO, "death", "%s, when %s.", opening, cause);
+    snapshot_node released = find_released(paths, node, &event);
+    if (released && !paths->parent[released])
+        add_last_loss(heap, released, finding);
     if (g_strcmp0(inq_trace_property(trace, "level"), "frames") != 0)
         report_add_evidence(finding, "Locals are known only at snapshots of the roots, so the time "
                                      "may be out by the gap between two.");

@@ -12,10 +12,8 @@ enum {
     LEAST_SHOWN = 1024 /* bytes */
 };
 
-#define UNMATCHED UINT32_MAX
-
 typedef struct gain {
-    uint32_t earlier; /* the same route before */
+    uint32_t earlier; /* the same route before, or 0 */
     int64_t objects;
     double below;    /* bytes, its own and those of all the routes that go on from it */
     uint32_t holder; /* who is charged with it */
@@ -52,9 +50,8 @@ static balance *balance_of(GHashTable *balances, const route_set *set, uint32_t 
 
 static double own_gain(const route_set *before, const route_set *after, const gain *gains,
                        uint32_t index) {
-    uint32_t earlier = gains[index].earlier;
     return (double)route_at(after, index)->bytes -
-           (earlier == UNMATCHED ? 0 : (double)route_at(before, earlier)->bytes);
+           (double)route_at(before, gains[index].earlier)->bytes;
 }
 
 /* A structure with two holders may have its best path through the other one now. So a gain counts
@@ -80,15 +77,15 @@ static void discount_moves(const route_set *before, const route_set *after, gain
 
 static gain *measure_gains(const route_set *before, const route_set *after) {
     gain *gains = g_new0(gain, after->routes->len);
+    g_autofree uint32_t *matches = routes_match(before, after);
     g_autofree double *then = bytes_below(before);
     g_autofree double *now = bytes_below(after);
     for (uint32_t index = 1; index < after->routes->len; index++) {
         const route *each = route_at(after, index);
-        uint32_t earlier =
-            routes_step(before, gains[each->parent].earlier, each->edge, each->title);
-        uint64_t objects = earlier ? route_at(before, earlier)->objects : 0;
+        uint32_t earlier = matches[index];
+        uint64_t objects = route_at(before, earlier)->objects;
         gain *own = &gains[index];
-        *own = (gain){earlier ? earlier : UNMATCHED, (int64_t)(each->objects - objects),
+        *own = (gain){earlier, (int64_t)(each->objects - objects),
                       .below = now[index] - (earlier ? then[earlier] : 0)};
         own->piles_up =
             own->objects > 1 &&
@@ -105,10 +102,12 @@ static void charge_holders(const route_set *after, gain *gains) {
         own->is_inside =
             above->is_inside || (above->piles_up && !is_plumbing(route_at(after, parent)->title));
         own->piles_up |= above->piles_up;
-        own->holder = own->piles_up && parent ? above->holder : index;
+        bool is_same_collection = parent && is_plumbing(route_at(after, parent)->title) &&
+                                  is_plumbing(route_at(after, index)->title);
+        own->holder = parent && (own->piles_up || is_same_collection) ? above->holder : index;
         if (own->holder == index) {
             own->charged = own->below;
-            above->charged -= own->below;
+            gains[above->holder].charged -= own->below;
         }
     }
 }
@@ -129,7 +128,10 @@ static void find_items(const route_set *after, const gain *gains, growth *found)
         }
     }
     for (uint32_t index = 1; index < after->routes->len; index++) {
-        if (gains[index].holder == found->holder && !gains[index].is_inside &&
+        uint32_t parent = route_at(after, index)->parent;
+        bool is_held =
+            gains[index].holder == found->holder || gains[parent].holder == found->holder;
+        if (is_held && !gains[index].is_inside &&
             route_at(after, index)->title == route_at(after, found->route)->title) {
             found->objects += MAX(gains[index].objects, 0);
             found->objects_now += route_at(after, index)->objects;

@@ -27,7 +27,7 @@ GArray *histogram_of(const dominator_tree *tree) {
     g_autofree uint32_t *counted_until = g_new0(uint32_t, heap->shapes->len);
     for (uint32_t place = 1; place < tree->ends[0]; place++) {
         snapshot_node node = tree->nodes[place];
-        guint *known = &row_of_shape[heap->shape_of[node]];
+        guint *known = &row_of_shape[tree->shape_of[place]];
         if (!*known)
             *known = row_named(totals, numbers, snapshot_shape_of(heap, node)->class_name) + 1;
         class_total *total = &g_array_index(totals, class_total, *known - 1);

@@ -63,8 +63,8 @@ char *name_root(const snapshot *heap, const snapshot_root *root) {
         [INQ_ROOT_VM] = "a root inside the VM",
     };
     if (root->is_inferred)
-        return g_strdup(heap->trace ? "an object that the program uses later"
-                                    : "an object whose holder is not in the file");
+        return g_strdup(heap->trace ? "an unrecorded local or the VM"
+                                    : "the lost part of the dump");
     GString *text = g_string_new(kinds[root->kind]);
     if (root->method) {
         g_autofree char *line = name_line(root->method, root->line);

@@ -1,6 +1,8 @@
 /* One breadth-first search, which takes in a worse sort of start each time that it runs dry. */
 #include "snapshot/paths.h"
 
+#include "snapshot/tables.h"
+
 typedef struct search {
     root_paths *paths;
     uint32_t scanned;                 /* of the order */
@@ -68,9 +70,9 @@ root_paths *paths_find(const snapshot *heap) {
     root_paths *paths = g_new(root_paths, 1);
     *paths = (root_paths){
         .heap = heap,
-        .parent = g_new0(snapshot_node, heap->node_limit),
-        .edge = g_new0(uint32_t, heap->node_limit),
-        .sort = g_new0(uint8_t, heap->node_limit),
+        .parent = NEW_TABLE(snapshot_node, heap->node_limit),
+        .edge = NEW_TABLE(uint32_t, heap->node_limit),
+        .sort = NEW_TABLE(uint8_t, heap->node_limit),
         .order = g_new(snapshot_node, heap->node_limit),
     };
     search self = {.paths = paths};

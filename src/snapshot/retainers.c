@@ -6,6 +6,7 @@
 enum {
     DEEPEST = 24,
     WIDEST = 100,
+    LOOK_AHEAD = 8,
     ALONE = 10, /* an object stands apart from its siblings if it retains this part of the heap */
     SMALLEST = 1000, /* a row below the top retains at least this part of the heap */
 };
@@ -76,6 +77,12 @@ static void join(const grouper *self, level *below, uint32_t parent, uint32_t pl
     below->latest = found;
 }
 
+static void fetch_first_child(const grouper *self, uint32_t place) {
+    snapshot_node child = self->tree->nodes[MIN(place + 1, self->tree->ends[0] - 1)];
+    __builtin_prefetch(&self->paths->parent[child]);
+    __builtin_prefetch(&self->paths->edge[child]);
+}
+
 /* A child of its parent's class is the next link of a list or a tree, and joins the parent. */
 static GPtrArray *split(const grouper *self, group *above) {
     const dominator_tree *tree = self->tree;
@@ -83,9 +90,12 @@ static GPtrArray *split(const grouper *self, group *above) {
     level below = {by_key, .groups = g_ptr_array_new_with_free_func(free_group)};
     for (guint i = 0; i < above->places->len; i++) {
         uint32_t place = g_array_index(above->places, uint32_t, i);
-        above->bytes += tree->heap->sizes[tree->nodes[place]];
+        if (i + LOOK_AHEAD < above->places->len)
+            fetch_first_child(self, g_array_index(above->places, uint32_t, i + LOOK_AHEAD));
+        above->bytes += tree->retained[place];
         FOR_EACH_DOMINATED(child, tree, place) {
             const snapshot_shape *shape = dominators_shape(tree, child);
+            above->bytes -= tree->retained[child];
             if (shape->title == above->title && !shape->is_array)
                 g_array_append_val(above->places, child);
             else

@@ -25,7 +25,8 @@ static gboolean are_equal(const void *first, const void *second) {
     return a->parent == b->parent && a->edge == b->edge && a->title == b->title;
 }
 
-uint32_t routes_step(const route_set *set, uint32_t parent, const char *edge, const char *title) {
+static uint32_t routes_step(const route_set *set, uint32_t parent, const char *edge,
+                            const char *title) {
     const step *known = g_hash_table_lookup(set->by_step, &(step){parent, edge, title, 0});
     return known ? known->route : 0;
 }
@@ -94,6 +95,16 @@ route_set *routes_find(const root_paths *paths) {
         taken->bytes += heap->sizes[node];
     }
     return set;
+}
+
+uint32_t *routes_match(const route_set *before, const route_set *after) {
+    uint32_t *matches = g_new0(uint32_t, after->routes->len);
+    for (uint32_t index = 1; index < after->routes->len; index++) {
+        const route *each = route_at(after, index);
+        if (!each->parent || matches[each->parent])
+            matches[index] = routes_step(before, matches[each->parent], each->edge, each->title);
+    }
+    return matches;
 }
 
 void routes_free(route_set *set) {

@@ -30,8 +30,8 @@ static inline const route *route_at(const route_set *set, uint32_t index) {
     return &g_array_index(set->routes, route, index);
 }
 
-/* The route that goes on from `parent` with this step, or 0. */
-uint32_t routes_step(const route_set *set, uint32_t parent, const char *edge, const char *title);
+/* For each route of `after`, the same one in `before`, or 0. The caller frees the array. */
+uint32_t *routes_match(const route_set *before, const route_set *after);
 
 /* On one line: "Shop.customers → Customer.orders". The caller frees it. */
 char *route_name(const route_set *set, uint32_t index);

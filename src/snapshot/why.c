@@ -24,8 +24,8 @@ void why_explain_sort(const snapshot *heap, path_sort sort, report_finding *find
         [PATH_FINALIZER] = "It only waits for a finalizer to run.",
         [PATH_WEAK] = "Only a weak or phantom reference holds it: a collector may free it.",
         [PATH_INFERRED] = heap->trace
-                              ? "No recorded root reaches it, so a local or the VM must hold it."
-                              : "Its real holder is in the part of the dump that is lost.",
+                              ? "No recorded root reaches it, but the program uses it later."
+                              : "If nothing there refers to it either, it is garbage.",
     };
     if (meanings[sort])
         report_add_evidence(finding, "%s", meanings[sort]);
@@ -35,13 +35,17 @@ void why_explain_sort(const snapshot *heap, path_sort sort, report_finding *find
 typedef struct holding {
     uint32_t route;
     uint64_t objects, bytes, retained;
+    int64_t gained; /* objects, since an earlier heap */
     snapshot_node largest;
+    uint32_t counted_until; /* a place: what nested instances retain counts once */
 } holding;
 
 static int compare_holdings(const void *first, const void *second) {
     const holding *a = first, *b = second;
     if (!a->route != !b->route)
         return a->route ? -1 : 1;
+    if (a->gained != b->gained)
+        return a->gained < b->gained ? 1 : -1;
     return a->retained != b->retained ? (a->retained < b->retained) - (a->retained > b->retained)
                                       : (a->objects < b->objects) - (a->objects > b->objects);
 }
@@ -51,20 +55,23 @@ static bool is_named(const snapshot *heap, snapshot_node node, const char *name)
     return shape->class_name == name || shape->title == name;
 }
 
-/* Sets `total`, which counts the reachable ones. What nested instances retain counts once. */
+static void add_retained(holding *to, const dominator_tree *tree, uint32_t place) {
+    if (!to->largest || tree->retained[place] > tree->retained[tree->place_of[to->largest]])
+        to->largest = tree->nodes[place];
+    to->retained += place >= to->counted_until ? tree->retained[place] : 0;
+    to->counted_until = MAX(to->counted_until, tree->ends[place]);
+}
+
+/* Sets `total`, which counts the reachable ones. */
 static GArray *count_holdings(const route_set *routes, const dominator_tree *tree, const char *name,
                               holding *total) {
     const snapshot *heap = tree->heap;
     g_autofree holding *by_route = g_new0(holding, routes->routes->len);
-    for (uint32_t place = 1, counted_until = 0; place < tree->ends[0]; place++) {
-        snapshot_node node = tree->nodes[place];
-        if (!is_named(heap, node, name))
-            continue;
-        holding *each = &by_route[routes->route_of[node]];
-        if (!each->largest || tree->retained[place] > tree->retained[tree->place_of[each->largest]])
-            each->largest = node;
-        each->retained += place >= counted_until ? tree->retained[place] : 0;
-        counted_until = MAX(counted_until, tree->ends[place]);
+    for (uint32_t place = 1; place < tree->ends[0]; place++) {
+        if (is_named(heap, tree->nodes[place], name)) {
+            add_retained(&by_route[routes->route_of[tree->nodes[place]]], tree, place);
+            add_retained(total, tree, place);
+        }
     }
     for (snapshot_node node = 1; node < heap->node_limit; node++) {
         if (is_named(heap, node, name)) {
@@ -80,29 +87,44 @@ static GArray *count_holdings(const route_set *routes, const dominator_tree *tre
             g_array_append_vals(holdings, each, 1);
         total->objects += index ? each->objects : 0;
         total->bytes += index ? each->bytes : 0;
-        total->retained += each->retained;
     }
     g_array_sort(holdings, compare_holdings);
     return holdings;
 }
 
-static void tabulate_holdings(const route_set *routes, const GArray *holdings, report *to) {
-    static const report_column columns[] = {{"objects", "Objects", REPORT_COUNT},
-                                            {"bytes", NULL, REPORT_BYTES},
-                                            {"retained", "Retained", REPORT_BYTES},
-                                            {"held", NULL, REPORT_TEXT},
-                                            {"id", "Largest", REPORT_NAME},
-                                            {"path", "Held by", REPORT_TEXT},
-                                            {0}};
+static void count_gains(const root_paths *before, const route_set *routes, GArray *holdings) {
+    g_autoptr(route_set) then = routes_find(before);
+    g_autofree uint32_t *matches = routes_match(then, routes);
+    for (guint i = 0; i < holdings->len; i++) {
+        holding *each = &g_array_index(holdings, holding, i);
+        if (each->route)
+            each->gained = (int64_t)(each->objects - route_at(then, matches[each->route])->objects);
+    }
+    g_array_sort(holdings, compare_holdings);
+}
+
+/* clang-format off */
+#define HOLDING_COLUMNS(change)                                                                    \
+    {{"objects", "Objects", REPORT_COUNT}, {"objects_change", change, REPORT_COUNT_CHANGE},        \
+     {"bytes", NULL, REPORT_BYTES},        {"retained", "Retained", REPORT_BYTES},                 \
+     {"held", NULL, REPORT_TEXT},          {"id", "Largest", REPORT_NAME},                         \
+     {"path", "Held by", REPORT_TEXT},     {0}}
+/* clang-format on */
+
+static void tabulate_holdings(const route_set *routes, const GArray *holdings, bool compares,
+                              report *to) {
+    static const report_column plain[] = HOLDING_COLUMNS(NULL),
+                               compared[] = HOLDING_COLUMNS("Change");
     const root_paths *paths = routes->paths;
-    report_table *table =
-        report_add_table(to, "paths", holdings->len > 1 ? "All that holds them" : NULL, columns);
+    report_table *table = report_add_table(
+        to, "paths", holdings->len > 1 ? "All that holds them" : NULL, compares ? compared : plain);
     for (guint i = 0; i < holdings->len; i++) {
         const holding *each = &g_array_index(holdings, holding, i);
         g_autofree char *path = each->route ? route_name(routes, each->route) : g_strdup("no root");
         g_autofree char *id = each->route ? name_id(paths->heap, each->largest) : NULL;
-        REPORT_ROW(table, report_count(each->objects), report_bytes(each->bytes),
-                   report_bytes(each->retained),
+        REPORT_ROW(table, report_count(each->objects),
+                   compares && each->route ? report_count_change(each->gained) : report_none(),
+                   report_bytes(each->bytes), report_bytes(each->retained),
                    report_text(path_sort_name(paths->sort[each->largest])), report_name(id),
                    report_text(path));
     }
@@ -114,9 +136,16 @@ static report_finding *add_holding(const route_set *routes, const holding *each,
     g_autofree char *of = report_format(report_count(total->objects));
     g_autofree char *size = report_format(report_bytes(each->retained));
     g_autofree char *path = route_name(routes, each->route);
+    g_autofree char *which = total->objects == 1 ? g_strdup("The only one")
+                             : each->objects == total->objects
+                                 ? g_strconcat("All ", of, NULL)
+                                 : g_strconcat(count, " of ", of, NULL);
     report_finding *finding =
-        report_add_finding(to, REPORT_INFO, "holder", "%s of %s (%s retained) %s held by %s", count,
-                           of, size, each->objects == 1 ? "is" : "are", path);
+        report_add_finding(to, REPORT_INFO, "holder", "%s (%s retained) %s held by %s", which, size,
+                           each->objects == 1 ? "is" : "are", path);
+    g_autofree char *change = report_format(report_count_change(each->gained));
+    if (each->gained)
+        report_add_evidence(finding, "That is %s since the earlier dump.", change);
     report_add_detail(finding, "objects", report_count(each->objects));
     report_add_detail(finding, "retained", report_bytes(each->retained));
     why_explain_sort(routes->paths->heap, routes->paths->sort[each->largest], finding);
@@ -137,7 +166,8 @@ static report_finding *add_none_alive(const snapshot *heap, const GArray *holdin
     return finding;
 }
 
-report_finding *why_class(const root_paths *paths, const char *name, report *to) {
+report_finding *why_class(const root_paths *before, const root_paths *paths, const char *name,
+                          report *to) {
     g_autoptr(dominator_tree) tree = dominators_find(paths->heap);
     g_autoptr(route_set) routes = routes_find(paths);
     holding total = {0};
@@ -146,7 +176,9 @@ report_finding *why_class(const root_paths *paths, const char *name, report *to)
     report_add_fact(to, "objects", "Alive", report_count(total.objects));
     report_add_fact(to, "bytes", "Bytes", report_bytes(total.bytes));
     report_add_fact(to, "retained", "Retained", report_bytes(total.retained));
-    tabulate_holdings(routes, holdings, to);
+    if (before)
+        count_gains(before, routes, holdings);
+    tabulate_holdings(routes, holdings, before != NULL, to);
     if (!total.objects)
         return add_none_alive(paths->heap, holdings, to);
 

@@ -7,8 +7,10 @@
 
 /* These return the first finding, for the caller's advice. */
 
-/* The instances of a class, by their routes. `name` is interned: a class's name or a title. */
-report_finding *why_class(const root_paths *paths, const char *name, report *to);
+/* The instances of a class, by their routes. `name` is interned: a class's name or a title.
+ * With `before`, an earlier heap's paths, the routes that gained most come first. */
+report_finding *why_class(const root_paths *before, const root_paths *paths, const char *name,
+                          report *to);
 /* One object: its best path, all that refer to it, and what it holds. */
 report_finding *why_object(const root_paths *paths, snapshot_node node, report *to);
 
