@@ -1,7 +1,6 @@
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.Iterator;
 import org.graalvm.visualvm.lib.jfluid.heap.Heap;
 import org.graalvm.visualvm.lib.jfluid.heap.HeapFactory;
 import org.graalvm.visualvm.lib.jfluid.heap.Instance;
@@ -10,15 +9,19 @@ import org.graalvm.visualvm.lib.jfluid.heap.Instance;
 public final class RetainedSizes {
     private RetainedSizes() {}
 
+    static void print(PrintWriter out, Instance each) {
+        out.println(each.getInstanceId() + " " + each.getSize() + " " + each.getRetainedSize());
+    }
+
     public static void main(String[] arguments) throws IOException {
         Heap heap = HeapFactory.createHeap(new File(arguments[0]));
-        Iterator<Instance> objects = arguments.length > 1
-            ? heap.getBiggestObjectsByRetainedSize(Integer.parseInt(arguments[1])).iterator()
-            : heap.getAllInstancesIterator();
         PrintWriter out = new PrintWriter(System.out);
-        while (objects.hasNext()) {
-            Instance each = objects.next();
-            out.println(each.getInstanceId() + " " + each.getSize() + " " + each.getRetainedSize());
+        if (arguments.length > 1) {
+            int count = Integer.parseInt(arguments[1]);
+            heap.getBiggestObjectsByRetainedSize(count).forEach(each -> print(out, each));
+        } else {
+            heap.getAllInstancesIterator().forEachRemaining(each -> print(out, each));
+            heap.getAllClasses().forEach(c -> print(out, heap.getInstanceByID(c.getJavaClassId())));
         }
         out.flush();
     }
