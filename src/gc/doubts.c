@@ -97,7 +97,7 @@ static void choose_loss(marker *self) {
                 offer_loss(self, held, holder, slot, is_awaited(heap, held));
         }
     }
-    live_each_root(heap, offer_root, self);
+    reach_each_root(heap, offer_root, self);
     for (size_t i = 0; i < self->truth.inferred.count; i++)
         offer_root(self, &(live_root){.ref = self->truth.inferred.refs[i]});
 }

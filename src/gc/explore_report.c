@@ -70,7 +70,7 @@ static bool see_lines(drawing *self) {
     void *value;
     for (g_hash_table_iter_init(&each, self->lines); g_hash_table_iter_next(&each, NULL, &value);)
         ((line *)value)->is_there = false;
-    live_each_root(heap, see_root, self);
+    reach_each_root(heap, see_root, self);
     reach_update(&self->truth, heap);
     for (size_t i = 0; i < self->truth.inferred.count; i++)
         see_line(self, node_of(self, "some stack", REPORT_PLAIN), self->truth.inferred.refs[i],

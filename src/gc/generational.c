@@ -22,9 +22,8 @@ typedef struct generations {
     uint64_t old_bytes, survivor_bytes;
     uint64_t unjudged_bytes;
     unsigned tenuring_age;
-    ref_list young; /* the survivors, then eden */
-    ref_list ages;  /* of the survivors */
-    ref_list cards;
+    ref_list young, reached, cards;
+    GByteArray *ages; /* by heap_ref, of those that are young */
 } generations;
 
 /* An old generation that a full collection left overfull reaches into eden. */
@@ -40,13 +39,15 @@ static void open_heap(simulation *sim) {
     self->eden_capacity = sim->setup.nursery_bytes - 2 * self->survivor_capacity;
     self->old_capacity = sim->setup.heap_bytes - sim->setup.nursery_bytes;
     self->tenuring_age = OLDEST_AGE;
+    self->ages = g_byte_array_new();
     set_threshold(sim);
 }
 
 static void close_heap(simulation *sim) {
     generations *self = sim->state;
     refs_clear(&self->young);
-    refs_clear(&self->ages);
+    refs_clear(&self->reached);
+    g_byte_array_unref(self->ages);
     refs_clear(&self->cards);
     g_free(self);
 }
@@ -60,7 +61,10 @@ static void make_old(simulation *sim, heap_ref ref) {
 
 static void admit(simulation *sim, heap_ref ref) {
     generations *self = sim->state;
+    if (G_UNLIKELY(ref >= self->ages->len))
+        g_byte_array_set_size(self->ages, ref + ref / 2 + 1);
     if (G_LIKELY(sim->used <= sim->threshold) || sim->setup.script) {
+        self->ages->data[ref] = 0;
         refs_push(&self->young, ref);
         return;
     }
@@ -71,7 +75,7 @@ static void admit(simulation *sim, heap_ref ref) {
 static void compact(simulation *sim) {
     generations *self = sim->state;
     self->old_bytes = self->survivor_bytes = self->unjudged_bytes = 0;
-    self->young.count = self->ages.count = 0;
+    self->young.count = 0;
     for (size_t i = 0; i < sim->heap->count; i++)
         make_old(sim, sim->heap->order[i]);
     set_threshold(sim);
@@ -108,18 +112,17 @@ static unsigned choose_tenuring_age(const generations *self, const uint64_t *byt
     return age;
 }
 
+/* Breadth first, as Serial does. When the survivor space overflows, that promotes the leaves of a
+ * structure. Its inner nodes, once dead, would keep young garbage alive. */
 static void copy_survivors(simulation *sim) {
     generations *self = sim->state;
     gc_counts *counts = &sim->marker.counts;
     uint64_t bytes_by_age[OLDEST_AGE + 1] = {0};
-    size_t young_count = self->young.count, aged_count = self->ages.count;
-    self->survivor_bytes = self->young.count = self->ages.count = 0;
-    for (size_t i = 0; i < young_count; i++) {
-        heap_ref ref = self->young.refs[i];
-        if (sim->marker.colours[ref] == INQ_WHITE)
-            continue;
+    self->survivor_bytes = self->young.count = 0;
+    for (size_t i = 0; i < self->reached.count; i++) {
+        heap_ref ref = self->reached.refs[i];
         uint64_t size = sim->heap->objects[ref].size;
-        unsigned age = i < aged_count ? self->ages.refs[i] : 0;
+        unsigned age = self->ages->data[ref];
         counts->copied_bytes += size;
         if (age >= self->tenuring_age || self->survivor_bytes + size > self->survivor_capacity) {
             counts->promoted_bytes += size;
@@ -130,7 +133,7 @@ static void copy_survivors(simulation *sim) {
         self->survivor_bytes += size;
         bytes_by_age[age + 1] += size;
         refs_push(&self->young, ref);
-        refs_push(&self->ages, age + 1);
+        self->ages->data[ref]++;
     }
     self->tenuring_age = choose_tenuring_age(self, bytes_by_age);
 }
@@ -152,7 +155,10 @@ static void collect_young(simulation *sim) {
     for (size_t i = 0; i < table->dirty.count; i++)
         refs_push(&self->cards, table->dirty.refs[i]);
     size_t first_new_card = table->top / CARD_BYTES;
+    self->reached.count = 0;
+    sim->marker.drained = &self->reached;
     mark_young(sim);
+    sim->marker.drained = NULL;
     copy_survivors(sim);
 
     for (size_t card = first_new_card; card < table->first.count; card++)

@@ -60,11 +60,15 @@ uint64_t marker_clean_card(marker *self, uint32_t card) {
 }
 
 void marker_drain(marker *self) {
-    while (self->grey.count) {
-        heap_ref ref = refs_pop(&self->grey);
-        if (self->colours[ref] == INQ_GREY)
-            marker_scan(self, ref);
+    for (size_t next = 0; next < self->grey.count; next++) {
+        heap_ref ref = self->grey.refs[next];
+        if (self->colours[ref] != INQ_GREY)
+            continue;
+        marker_scan(self, ref);
+        if (self->drained)
+            refs_push(self->drained, ref);
     }
+    self->grey.count = 0;
 }
 
 static void scan_root(marker *self, heap_ref ref) {
@@ -81,7 +85,7 @@ static void scan_any_root(void *self, const live_root *root) {
 static void scan_all_roots(marker *self) {
     reach_update(&self->truth, self->heap);
     doubts_raise(self, REACH_WEAK);
-    live_each_root(self->heap, scan_any_root, self);
+    reach_each_root(self->heap, scan_any_root, self);
     for (size_t i = 0; i < self->truth.inferred.count; i++)
         scan_root(self, self->truth.inferred.refs[i]);
 }
@@ -95,7 +99,7 @@ static void scan_global_roots(marker *self) {
     reach_update(&self->truth, self->heap);
     doubts_raise(self, REACH_STRONG);
     self->has_grey_stacks = true;
-    live_each_root(self->heap, scan_global_root, self);
+    reach_each_root(self->heap, scan_global_root, self);
 }
 
 bool marker_stack_is_grey(const marker *self, inq_thread_id thread) {
@@ -119,7 +123,7 @@ static void find_grey_stack(void *data, const live_root *root) {
 
 inq_thread_id marker_grey_stack(const marker *self) {
     stack_search search = {(marker *)self, 0};
-    live_each_root(self->heap, find_grey_stack, &search);
+    reach_each_root(self->heap, find_grey_stack, &search);
     return search.thread;
 }
 
@@ -132,7 +136,7 @@ static void scan_root_of_stack(void *data, const live_root *root) {
 
 uint64_t marker_scan_stack(marker *self, inq_thread_id thread) {
     uint64_t before = self->counts.mark_work++;
-    live_each_root(self->heap, scan_root_of_stack, &(stack_search){self, thread});
+    reach_each_root(self->heap, scan_root_of_stack, &(stack_search){self, thread});
     g_array_append_val(self->black_stacks, thread);
     if (thread)
         return self->counts.mark_work - before;
@@ -247,7 +251,7 @@ void marker_mark_all(marker *self) {
 
 /* With every card in order, an awaited object is marked whether or not it counts as a root. */
 void marker_mark_young_quickly(marker *self, const ref_list *young) {
-    live_each_root(self->heap, scan_any_root, self);
+    reach_each_root(self->heap, scan_any_root, self);
     for (size_t i = 0; i < young->count; i++) {
         if (is_awaited(self->heap, young->refs[i]))
             marker_shade(self, young->refs[i]);

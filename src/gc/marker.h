@@ -56,6 +56,7 @@ typedef struct marker {
     uint8_t *colours, *flags; /* by heap_ref */
     size_t capacity;
     ref_list grey; /* may also hold some that have turned black */
+    ref_list *drained; /* if set, gains each object that marker_drain() scans */
     ref_list flood;
     queues queued;
     cards table;
@@ -106,6 +107,7 @@ uint64_t marker_scan_stack(marker *self, inq_thread_id thread);
 inq_thread_id marker_grey_stack(const marker *self);
 bool marker_stack_is_grey(const marker *self, inq_thread_id thread);
 
+/* Scans all that is grey, breadth first. */
 void marker_drain(marker *self);
 
 static inline void marker_shade(marker *self, heap_ref ref) {

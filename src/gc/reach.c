@@ -13,6 +13,25 @@
 
 #include <string.h>
 
+typedef struct root_filter {
+    const live_heap *heap;
+    root_visitor *visit;
+    void *data;
+} root_filter;
+
+/* A snapshot shows a stack at one instant, and the next may be many collections away. A local that
+ * neither that one nor anything else names again has most likely gone long before. */
+static void filter_root(void *data, const live_root *root) {
+    const root_filter *filter = data;
+    bool is_of_snapshot = root->kind == INQ_ROOT_STACK && root->site;
+    if (!is_of_snapshot || is_awaited(filter->heap, root->ref))
+        filter->visit(filter->data, root);
+}
+
+void reach_each_root(const live_heap *heap, root_visitor *visit, void *data) {
+    live_each_root(heap, filter_root, &(root_filter){heap, visit, data});
+}
+
 static inline void reach_strongly(void *data, heap_ref ref) {
     reach *self = data;
     if (self->levels[ref] == REACH_STRONG)
@@ -87,7 +106,7 @@ void reach_update(reach *self, const live_heap *heap) {
     self->levels[0] = REACH_STRONG;
     self->inferred.count = self->referents.count = 0;
 
-    live_each_root(heap, reach_root, self);
+    reach_each_root(heap, reach_root, self);
     spread_strongly(self);
     while (self->referents.count)
         reach_somehow(self, refs_pop(&self->referents));

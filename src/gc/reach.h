@@ -20,6 +20,10 @@ typedef struct reach {
     size_t count;
 } reach;
 
+typedef void root_visitor(void *data, const live_root *root);
+/* The recorded roots that are known to be roots still. */
+void reach_each_root(const live_heap *heap, root_visitor *visit, void *data);
+
 /* Costs nothing if the heap has not changed since the last call. */
 void reach_update(reach *self, const live_heap *heap);
 void reach_clear(reach *self);

@@ -5,6 +5,7 @@
  */
 #include "gc/stale.h"
 
+#include "gc/reach.h"
 #include "heap/mentions.h"
 
 typedef struct followed {
@@ -68,7 +69,7 @@ bool stale_free_regions(stale_watch *self) {
     const live_heap *heap = self->space->heap;
     if (!has_more(self))
         return false;
-    live_each_root(heap, excuse_root, self);
+    reach_each_root(heap, excuse_root, self);
     g_hash_table_foreach(self->by_object, note_freeing, (void *)heap);
     return true;
 }

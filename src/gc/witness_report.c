@@ -47,8 +47,8 @@ static size_t list_acts(const gc_witness *self, act acts[ACT_KINDS]) {
 static const char *tell_hiding(const gc_witness *self, telling *words, const char *object) {
     if (!self->loss.holder)
         return tell(words, "takes %s into a local, on a stack that has been scanned", object);
-    return tell(words, "stores %s, which is white, into %s, which is %s", object,
-                tell_slot(words, self->hide.slot), self->holder_is_new ? "new and black" : "black");
+    return tell(words, "stores the white %s into the %sblack %s", object,
+                self->holder_is_new ? "new, " : "", tell_slot(words, self->hide.slot));
 }
 
 static const char *tell_cut(const gc_witness *self, telling *words, const char *object) {
@@ -56,10 +56,8 @@ static const char *tell_cut(const gc_witness *self, telling *words, const char *
     const char *through = cut->old.id == self->object.id
                               ? ""
                               : tell(words, ", through %s", tell_object(words, cut->old));
-    return tell(words,
-                "sets %s, which is %s, to %s. That cuts the last path to %s from a grey "
-                "object%s",
-                tell_slot(words, cut->slot), colour_names[self->cut_holder_at_cut],
+    return tell(words, "sets the %s %s to %s. That cuts the last path from a grey object to %s%s",
+                colour_names[self->cut_holder_at_cut], tell_slot(words, cut->slot),
                 tell_object(words, cut->value), object, through);
 }
 
@@ -83,9 +81,8 @@ static const char *tell_missing_cut(const gc_witness *self, const gc_setup *setu
     if (self->is_unsure)
         return "Its paths changed too often to tell which store cut the last.";
     if (setup->rules.new_objects == NEW_ARE_YOUNG)
-        return "Black objects are old here. No card was dirty, so the young collection did not "
-               "look at that slot.";
-    return "No store cut a path to it: no grey object led to it, and only a stack held it.";
+        return "Old objects count as black, and a young collection sees only their dirty cards.";
+    return "No store cuts a path to it: no grey object leads to it, and only a stack holds it.";
 }
 
 static void list_for_scripts(const act *acts, size_t count, telling *words, report *into) {
@@ -123,12 +120,12 @@ void witness_report(const gc_witness *self, const gc_setup *setup, telling *word
                                      : "found without its allocation");
     act acts[ACT_KINDS];
     size_t count = list_acts(self, acts);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; setup->script && i < count; i++) /* else the picture's steps say this */
         report_add_evidence(finding, "%s", tell_act(self, words, &acts[i]));
     if (!self->cut.kind && !self->read.kind)
         report_add_evidence(finding, "%s", tell_missing_cut(self, setup));
     else if (!self->loss.holder && !self->hide.kind)
-        report_add_evidence(finding, "By then only a root held it, and roots have no barrier.");
+        report_add_evidence(finding, "When marking ends only a root holds it, and roots have no barrier.");
     if (!self->use.kind)
         report_add_evidence(finding, "The program can still reach it. No later event names it, but "
                                      "a trace does not record loads.");
@@ -142,7 +139,7 @@ typedef struct picture {
 } picture;
 
 static picture set_stage(const gc_witness *self, telling *words, report_finding *finding) {
-    picture it = {.graph = report_add_graph(report_under_finding(finding), "picture", "")};
+    picture it = {.graph = report_add_graph(report_under_finding(finding), "picture", "The witness")};
     const gc_scene *cut = &self->cut;
     bool is_in_heap = self->loss.holder && self->hide.kind;
     bool is_cut_first = cut->kind && (!self->hide.kind || cut->number < self->hide.number);
