@@ -61,6 +61,7 @@ uint64_t marker_clean_card(marker *self, uint32_t card) {
 
 void marker_drain(marker *self) {
     for (size_t next = 0; next < self->grey.count; next++) {
+        refs_fetch_ahead(&self->grey, next, self->heap);
         heap_ref ref = self->grey.refs[next];
         if (self->colours[ref] != INQ_GREY)
             continue;

@@ -115,7 +115,7 @@ static inline void marker_shade(marker *self, heap_ref ref) {
         return;
     self->colours[ref] = INQ_GREY;
     refs_push(&self->grey, ref);
-    __builtin_prefetch(&self->heap->objects[ref]);
+    __builtin_prefetch(&self->heap->objects[ref].first_slot);
 }
 
 /* The same as a live_visitor. */

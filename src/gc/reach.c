@@ -38,7 +38,6 @@ static inline void reach_strongly(void *data, heap_ref ref) {
         return;
     self->levels[ref] = REACH_STRONG;
     refs_push(&self->queue, ref);
-    __builtin_prefetch(&self->heap->objects[ref]);
 }
 
 /* This also demotes an earlier candidate for a root. */
@@ -56,6 +55,7 @@ static void reach_root(void *data, const live_root *root) {
 
 static void spread_strongly(reach *self) {
     for (size_t next = 0; next < self->queue.count; next++) {
+        refs_fetch_ahead(&self->queue, next, self->heap);
         heap_ref ref = self->queue.refs[next], referent = weak_referent(self->heap, ref);
         live_each_strong(self->heap, ref, reach_strongly, self);
         if (referent)

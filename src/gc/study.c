@@ -4,7 +4,7 @@
 #include "heap/moment.h"
 
 enum {
-    CYCLES_WANTED = 6,
+    CYCLES_WANTED = 4,
     NURSERY_SHARE = 3, /* HotSpot's NewRatio of 2 */
     LEAST_HEAP = 32,
 };
@@ -29,10 +29,7 @@ static bool needs_peak(const GArray *sizes) {
 
 static uint64_t find_peak(const study *self) {
     g_autoptr(live_heap) heap = heap_at(self->trace, self->known, (moment){.kind = MOMENT_PEAK});
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < heap->count; i++)
-        bytes += heap->objects[heap->order[i]].size;
-    return bytes;
+    return simulation_weigh(heap);
 }
 
 /* Up to a size that the report shows exactly, so that it can be given again. */
