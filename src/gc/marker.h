@@ -55,7 +55,7 @@ typedef struct marker {
 
     uint8_t *colours, *flags; /* by heap_ref */
     size_t capacity;
-    ref_list grey; /* may also hold some that have turned black */
+    ref_list grey;     /* may also hold some that have turned black */
     ref_list *drained; /* if set, gains each object that marker_drain() scans */
     ref_list flood;
     queues queued;

@@ -22,9 +22,10 @@ static inline heap_ref refs_pop(ref_list *list) {
     return list->refs[--list->count];
 }
 
-/* For going through a list of objects in order: fetches those that come a little later. Unless it is
- * inlined, GCC takes it for a function with no effect. */
-static inline __attribute__((always_inline)) void refs_fetch_ahead(const ref_list *list, size_t next, const live_heap *heap) {
+/* For going through a list of objects in order: fetches those that come a little later. Unless it
+ * is inlined, GCC takes it for a function with no effect. */
+static inline __attribute__((always_inline)) void
+refs_fetch_ahead(const ref_list *list, size_t next, const live_heap *heap) {
     if (next + 24 < list->count) {
         const live_object *object = &heap->objects[list->refs[next + 24]];
         __builtin_prefetch(&object->needed);

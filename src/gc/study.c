@@ -3,6 +3,8 @@
 #include "gc/results.h"
 #include "heap/moment.h"
 
+#include <math.h>
+
 enum {
     CYCLES_WANTED = 4,
     NURSERY_SHARE = 3, /* HotSpot's NewRatio of 2 */
@@ -34,10 +36,10 @@ static uint64_t find_peak(const study *self) {
 
 /* Up to a size that the report shows exactly, so that it can be given again. */
 static uint64_t round_size(double bytes) {
-    uint64_t unit = bytes >= 0x1p34 ? 1 << 30 : bytes >= 0x1p24 ? 1 << 20 : 8;
-    unit = bytes >= 0x1p20 && bytes < 0x1p24 ? 1 << 19 : unit;
-    unit = bytes >= 0x1p10 && bytes < 0x1p20 ? 1 << 9 : unit;
-    return ((uint64_t)MAX(bytes, 1) + unit - 1) / unit * unit;
+    double step = 1;
+    for (uint64_t unit = 1024; bytes >= (double)unit; unit *= 1024)
+        step = (double)unit / 10;
+    return (uint64_t)llround(ceil(MAX(bytes, 1) / step) * step);
 }
 
 static uint64_t resolve(const study *self, gc_size size) {

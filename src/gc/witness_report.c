@@ -125,7 +125,8 @@ void witness_report(const gc_witness *self, const gc_setup *setup, telling *word
     if (!self->cut.kind && !self->read.kind)
         report_add_evidence(finding, "%s", tell_missing_cut(self, setup));
     else if (!self->loss.holder && !self->hide.kind)
-        report_add_evidence(finding, "When marking ends only a root holds it, and roots have no barrier.");
+        report_add_evidence(finding,
+                            "When marking ends only a root holds it, and roots have no barrier.");
     if (!self->use.kind)
         report_add_evidence(finding, "The program can still reach it. No later event names it, but "
                                      "a trace does not record loads.");
@@ -139,7 +140,8 @@ typedef struct picture {
 } picture;
 
 static picture set_stage(const gc_witness *self, telling *words, report_finding *finding) {
-    picture it = {.graph = report_add_graph(report_under_finding(finding), "picture", "The witness")};
+    picture it = {.graph =
+                      report_add_graph(report_under_finding(finding), "picture", "The witness")};
     const gc_scene *cut = &self->cut;
     bool is_in_heap = self->loss.holder && self->hide.kind;
     bool is_cut_first = cut->kind && (!self->hide.kind || cut->number < self->hide.number);
