@@ -152,8 +152,8 @@ const cli_command cli_crash = {
     .name = "crash",
     .operands = "FILE|DIR...",
     .summary = "Find out why a JVM crashed, from its hs_err logs or core",
-    .details = "Reads hs_err files, and the reports in console logs, from Docker, Kubernetes and "
-               "journald too. Says what happened, who is likeliest to blame and what to try. Of "
+    .details = "Reads hs_err files, and the reports in console logs, from Docker, Kubernetes and\n"
+               "journald too. Says what happened, who is likeliest to blame and what to try. Of\n"
                "many logs it also says which belong together.",
     .examples = "  inquest crash hs_err_pid1234.log\n"
                 "  inquest crash /var/log/crashes\n"

@@ -142,11 +142,11 @@ void cite_fault(const inquiry *about, verdict *out) {
     const char *message = message_words(log, out);
     if (message)
         verdict_cite(out, log->error.message, "%s", message);
-    if (log->error.kind == CRASH_SIGNAL && top && top->name && top->library)
+    if (log->error.kind == CRASH_SIGNAL && top && crash_frame_is_named(top) && top->library)
         verdict_quote(out, top->line, "%s in %s, at %s+0x%" PRIx64 ".", log->error.signal,
                       frame_words(top, out), top->library, top->offset);
     else if (log->error.kind == CRASH_SIGNAL && top)
-        verdict_quote(out, top->line, "%s %s %s.", log->error.signal, top->name ? "in" : "at",
+        verdict_quote(out, top->line, "%s %s %s.", log->error.signal, crash_frame_is_named(top) ? "in" : "at",
                       frame_words(top, out));
     else if (log->error.line.number)
         verdict_quote(out, log->error.line, "%s%s%s.",

@@ -91,9 +91,9 @@ static verdict *judge_together(const GPtrArray *cases, guint sites) {
     out->doubt = "crashes that move about show that the heap is damaged, but not by whom.";
     advise_on_heap(first->gc, first->jdk_major, out);
     verdict_decide(out, VERDICT_heap_corruption,
-                   out->suspect                  ? BLAME_LIBRARY
-                   : by_blame[BLAME_APPLICATION] ? BLAME_APPLICATION
-                                                 : BLAME_COLLECTOR,
+                   out->suspect || by_blame[BLAME_LIBRARY] * 2 > cases->len ? BLAME_LIBRARY
+                   : by_blame[BLAME_APPLICATION]                            ? BLAME_APPLICATION
+                                                                            : BLAME_COLLECTOR,
                    sites > 2 ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
                    "Suspected heap corruption: %u crashes at %u places, all %s %s", cases->len,
                    sites, phase ? "during" : "with",

@@ -150,7 +150,7 @@ static bool hit_task_limit(const shortage *lack) {
 
 static bool hit_page_file(const shortage *lack) {
     crash_figure total = lack->host->page_file, left = lack->host->free_page_file;
-    if (!crash_known(left) || left.value > lack->wanted + MAX(total.value / 100, 64 * MIB))
+    if (!crash_known(left) || left.value > lack->wanted + total.value / 20)
         return false;
     verdict_quote(lack->out, left.line,
                   "of the %s that memory and page file can back, %s was left.",
@@ -159,7 +159,7 @@ static bool hit_page_file(const shortage *lack) {
     bool has_page_file = total.value > lack->host->memory.value + 64 * MIB;
     verdict_advise(lack->out, has_page_file ? "Enlarge the page file, and leave it room on disk."
                                             : "Give Windows a page file: it has none.");
-    return conclude(lack, "page_file", CONFIDENCE_HIGH,
+    return conclude(lack, "page_file", left.value > lack->wanted + total.value / 100 ? CONFIDENCE_MEDIUM : CONFIDENCE_HIGH,
                     "Windows had committed all of its memory and page file");
 }
 

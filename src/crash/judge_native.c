@@ -298,6 +298,8 @@ bool judge_native_code(const inquiry *about, verdict *out) {
     if (blame == BLAME_APPLICATION_NATIVE)
         verdict_advise(out, "Build the library with -g -fsanitize=address, or give the core to "
                             "--core for its lines.");
+    else if (!out->suspect)
+        verdict_advise(out, "Find the caller in the whole report, or in the core.");
     else if (!stack->foreign_library.advice)
         verdict_advise(out, "Update the library, check how it is called, and take the crash to its "
                             "maintainers. It is not the JVM's.");

@@ -140,13 +140,16 @@ static bool is_code(const crash_mapping *mapping) {
            crash_has_any(crash_base_name(mapping->path), ".so|.dll|.DLL|.dylib|.jnilib|.tmp");
 }
 
+/* What is there mostly comes in with the JDK's own libraries. */
+static bool is_in_system_directory(const char *path) {
+    return crash_has_any(path, "^/lib|^/usr/lib|^/System/") || strcasestr(path, ":\\windows\\s");
+}
+
 GPtrArray *libraries_added(const crash_log *log) {
     GPtrArray *added = g_ptr_array_new();
     const char *last = NULL;
     CRASH_EACH(crash_mapping, each, log->mappings) {
-        /* What is in the system's directories mostly comes in with the JDK's own libraries. */
-        if (!is_code(each) || crash_is(each->path, last) ||
-            crash_has_any(each->path, "^/lib|^/usr/lib|^/System/|:\\Windows\\S|:\\WINDOWS\\S"))
+        if (!is_code(each) || crash_is(each->path, last) || is_in_system_directory(each->path))
             continue;
         last = each->path;
         if (library_is_foreign(library_at(crash_base_name(each->path), each->path).role))

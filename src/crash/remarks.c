@@ -24,7 +24,7 @@ static void remark_on_report(const inquiry *about, verdict *out) {
                        about->fault.instruction.problem);
     if (crash_has_any(log->core.text, "^Core dump w") && log->error.kind == CRASH_SIGNAL &&
         crash_is(log->jvm.os, "linux"))
-        verdict_remark(out, log->core, "a core was %s. Give it to --core for every thread's stack.",
+        verdict_remark(out, log->core, "a core was %s. --core reads every thread's stack from it.",
                        crash_has_any(log->core.text, "processed with|Determined by")
                            ? "handed to the system's crash handler (try `coredumpctl list`)"
                            : "written");

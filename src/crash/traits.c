@@ -67,12 +67,14 @@ static void clear_trait(void *trait) {
     g_free(((crash_trait *)trait)->value);
 }
 
-/* The sort is stable, so kinds stay in their order. */
+/* Any two JVMs are likely to share their collector, so that comes last. The sort is stable, and
+ * leaves the other kinds in their order. */
 static int commoner_first(const void *a, const void *b) {
     const crash_trait *first = a, *second = b;
-    return first->crashes != second->crashes ? (int)second->crashes - (int)first->crashes
-           : first->kind == second->kind     ? strcmp(first->value, second->value)
-                                             : 0;
+    int dullness = (first->kind == kinds[COLLECTOR].name) - (second->kind == kinds[COLLECTOR].name);
+    if (dullness || first->crashes != second->crashes)
+        return dullness ? dullness : (int)second->crashes - (int)first->crashes;
+    return first->kind == second->kind ? strcmp(first->value, second->value) : 0;
 }
 
 GArray *crash_traits_of(const GPtrArray *crashes, guint *faults) {

@@ -68,7 +68,8 @@ static GPtrArray *names_of(const crash_group *group) {
     return names;
 }
 
-static void add_group_finding(const crash_group *group, bool is_alone, bool explains, report *out) {
+static void add_group_finding(const crash_group *group, bool names_file, bool explains, bool quotes,
+                              report *out) {
     const verdict *said = verdict_of(group);
     guint count = group->cases->len;
     g_autofree char *times =
@@ -79,12 +80,12 @@ static void add_group_finding(const crash_group *group, bool is_alone, bool expl
     report_add_detail(finding, "crashes", report_count(count));
     report_add_detail(finding, "files", report_list((const char *const *)names->pdata));
     add_blame(said, finding);
-    if (!is_alone && !group->joint)
+    if (names_file && !group->joint)
         report_add_evidence(finding, "%s %s.", count > 1 ? "As in" : "In",
                             crash_case_name(spokesman_of(group)));
     if (explains)
         add_reasons(said, group->joint ? "logs" : "log", finding);
-    if (is_alone)
+    if (quotes)
         add_quotes(said, finding);
 }
 
@@ -96,7 +97,7 @@ static void add_group_findings(const GPtrArray *groups, bool is_one_log, report 
         bool explains = i < MOST_EXPLAINED || group->joint;
         bool *is_shown = &has_finding[verdict_of(group)->kind];
         if (explains || !*is_shown)
-            add_group_finding(group, is_one_log, explains, out);
+            add_group_finding(group, !is_one_log, explains, groups->len == 1, out);
         *is_shown = true;
     }
 }
@@ -137,7 +138,7 @@ static bool all_share(const GArray *traits, guint faults, const char *kind) {
 static void add_common_ground(const GArray *traits, guint faults, report *out) {
     report_finding *finding = NULL;
     CRASH_EACH(crash_trait, each, traits) {
-        /* Any two JVMs are likely to share their collector. */
+
         if (each->crashes * 3 < faults * 2 || (!finding && crash_is(each->kind, "collector")))
             continue;
         if (!finding)
@@ -154,10 +155,10 @@ static void add_common_ground(const GArray *traits, guint faults, report *out) {
     if (all_share(traits, faults, "library"))
         report_add_advice(finding,
                           "Run without the library: it can damage any part of the process.");
-    if (has_one_cpu && !has_one_jdk)
+    else if (has_one_cpu && !has_one_jdk)
         report_add_advice(finding, "The JDK changed and the processor did not: test the machine's "
                                    "memory, update its microcode, or move to another.");
-    if (has_one_jdk && !has_one_cpu)
+    else if (has_one_jdk && !has_one_cpu)
         report_add_advice(finding, "The processor changed and the JDK did not: try another build.");
     report_add_advice(finding, "What they share counts only if the JVMs that do not crash differ.");
 }
