@@ -25,8 +25,8 @@ static const char *classes(void) {
 
 static words dying_command(const char *home, const char *log, words arguments) {
     return concat_words(WORDS(text_of("%s/bin/java", home), text_of("-XX:ErrorFile=%s", log),
-                              "-Xmx64m", "-XX:-UsePerfData", "-Dnatives=" NATIVES, "-cp",
-                              classes()),
+                              text_of("-XX:ReplayDataFile=%s.replay", log), "-Xmx64m",
+                              "-XX:-UsePerfData", "-Dnatives=" NATIVES, "-cp", classes()),
                         arguments);
 }
 
@@ -260,11 +260,11 @@ static void test_secrets(int version, const char *home) {
     assert_contains(file_text(end.log), "327265746e7568");
     EXPECT_MEMBERS(triage_file(end.log), "verdict.evidence~made of text");
     assert_discreet(end);
- const char *copy = scratch_path("public.log");
- assert_status(run_inquest("crash", "--redact", copy, keep(g_path_get_dirname(end.log))), 0);
- g_assert_null(strstr(file_text(copy), "hunter2"));
- EXPECT_MEMBERS(triage_file(copy), "verdict.kind=native_crash");
- if (version >= 21) {
+    const char *copy = scratch_path("public.log");
+    assert_status(run_inquest("crash", "--redact", copy, keep(g_path_get_dirname(end.log))), 0);
+    g_assert_null(strstr(file_text(copy), "hunter2"));
+    EXPECT_MEMBERS(triage_file(copy), "verdict.kind=native_crash");
+    if (version >= 21) {
         end = die(home, WORDS(DIAGNOSTIC, "-XX:AbortVMOnException=java.lang.ArithmeticException",
                               "Die", "exception", "hunter2"));
         assert_contains(end.console, "hunter2");

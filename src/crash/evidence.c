@@ -146,8 +146,8 @@ void cite_fault(const inquiry *about, verdict *out) {
         verdict_quote(out, top->line, "%s in %s, at %s+0x%" PRIx64 ".", log->error.signal,
                       frame_words(top, out), top->library, top->offset);
     else if (log->error.kind == CRASH_SIGNAL && top)
-        verdict_quote(out, top->line, "%s %s %s.", log->error.signal, crash_frame_is_named(top) ? "in" : "at",
-                      frame_words(top, out));
+        verdict_quote(out, top->line, "%s %s %s.", log->error.signal,
+                      crash_frame_is_named(top) ? "in" : "at", frame_words(top, out));
     else if (log->error.line.number)
         verdict_quote(out, log->error.line, "%s%s%s.",
                       log->error.signal ? log->error.signal : "the JVM stopped itself",

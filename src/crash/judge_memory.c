@@ -159,7 +159,9 @@ static bool hit_page_file(const shortage *lack) {
     bool has_page_file = total.value > lack->host->memory.value + 64 * MIB;
     verdict_advise(lack->out, has_page_file ? "Enlarge the page file, and leave it room on disk."
                                             : "Give Windows a page file: it has none.");
-    return conclude(lack, "page_file", left.value > lack->wanted + total.value / 100 ? CONFIDENCE_MEDIUM : CONFIDENCE_HIGH,
+    return conclude(lack, "page_file",
+                    left.value > lack->wanted + total.value / 100 ? CONFIDENCE_MEDIUM
+                                                                  : CONFIDENCE_HIGH,
                     "Windows had committed all of its memory and page file");
 }
 

@@ -72,12 +72,12 @@ typedef struct crash_error {
 } crash_error;
 
 typedef struct crash_frame {
-    char kind;            /* C native, V the VM, v a stub, j interpreted, J or A compiled */
-    const char *library;  /* libjvm.so */
-    uint64_t offset;      /* in the library */
-    const char *name;     /* a C or C++ symbol, a.B.method, or ~StubRoutines::call_stub */
+    char kind;           /* C native, V the VM, v a stub, j interpreted, J or A compiled */
+    const char *library; /* libjvm.so */
+    uint64_t offset;     /* in the library */
+    const char *name;    /* a C or C++ symbol, a.B.method, or ~StubRoutines::call_stub */
     uint64_t symbol_offset;
- const char *compiler; /* c1, c2 or jvmci; NULL for a native method's wrapper, and before 8 */
+    const char *compiler; /* c1, c2 or jvmci; NULL for a native method's wrapper, and before 8 */
     uint64_t pc;          /* if the line has it, else 0: interpreted frames never do */
     bool may_be_native;   /* a Java frame with no bytecodes, or at its first */
     crash_line line;

@@ -63,10 +63,10 @@ static bool parse_native_frame(parser *self, slice rest, crash_frame *frame) {
     frame->library = parser_keep(self, library);
     const char *symbol_end = g_strrstr_len(rest.start, (gssize)rest.length, "+0x");
     if (symbol_end) {
- frame->name = parser_keep(self, slice_between(rest.start, symbol_end));
- rest = slice_between(symbol_end + 1, slice_end(rest));
- scan_address(&rest, &frame->symbol_offset);
- }
+        frame->name = parser_keep(self, slice_between(rest.start, symbol_end));
+        rest = slice_between(symbol_end + 1, slice_end(rest));
+        scan_address(&rest, &frame->symbol_offset);
+    }
     return frame->library;
 }
 

@@ -12,7 +12,7 @@ typedef struct reader {
     const char *file;
     parser report;   /* its log is NULL between reports */
     GString *margin; /* what stood before the report's first #: a prefix that console.h left on */
-    GString *torn;   /* the start of a line that another crashing thread interrupted */
+    GString *mended; /* a line that needs repair, so far */
     unsigned foreign_lines, count;
     void (*take)(crash_log *log, void *context);
     void *context;
@@ -83,29 +83,33 @@ static void take_line(reader *self, slice line, uint64_t number) {
 }
 
 /* When threads crash together, the others print "[thread 123 also had an error]" and a line break,
- * wherever the first has got to. */
+ * wherever the first has got to. And a web page gives no-break spaces to whoever copies from it. */
 static void mend_and_take(reader *self, slice line, uint64_t number) {
     bool is_interrupted = slice_ends(line, " also had an error]");
-    if (!is_interrupted && self->torn->len == 0) {
+    if (!is_interrupted && self->mended->len == 0 && !slice_contains(line, "\xa0")) {
         take_line(self, line, number);
         return;
     }
     slice rest = line;
     if (is_interrupted)
         slice_cut(&rest, "[thread ", &line);
-    g_string_append_len(self->torn, line.start, (gssize)line.length);
+    g_string_append_len(self->mended, line.start, (gssize)line.length);
     if (!is_interrupted) {
-        take_line(self, (slice){self->torn->str, self->torn->len}, number);
-        g_string_truncate(self->torn, 0);
+        g_string_replace(self->mended, "\u00a0", " ", 0);
+        take_line(self, (slice){self->mended->str, self->mended->len}, number);
+        g_string_truncate(self->mended, 0);
     }
 }
 
 unsigned crash_read(input *in, void (*take)(crash_log *log, void *context), void *context) {
     g_autoptr(console) lines = console_new(in);
     g_autoptr(GString) margin = g_string_new(NULL);
-    g_autoptr(GString) torn = g_string_new(NULL);
-    reader self = {
-        .file = input_name(in), .margin = margin, .torn = torn, .take = take, .context = context};
+    g_autoptr(GString) mended = g_string_new(NULL);
+    reader self = {.file = input_name(in),
+                   .margin = margin,
+                   .mended = mended,
+                   .take = take,
+                   .context = context};
     for (slice line; console_next_line(lines, &line);) {
         if (!console_line_is_unended(lines) || looks_whole(line))
             mend_and_take(&self, line, console_line_number(lines));

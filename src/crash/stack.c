@@ -107,8 +107,8 @@ bool crash_stack_calls_own_code(const crash_stack *stack) {
     if (!stack->caller || stack->caller != stack->application)
         return false;
     if (maker_length(stack->caller->name) == 0)
- return true; /* nobody publishes a library in the unnamed package */
- /* Only a main method shows whose program it is: a library may have started any other thread. */
+        return true; /* nobody publishes a library in the unnamed package */
+    /* Only a main method shows whose program it is: a library may have started any other thread. */
     const crash_frame *first = stack->java->pdata[stack->java->len - 1];
     size_t length = maker_length(first->name);
     return g_str_has_suffix(first->name, ".main") && length == maker_length(stack->caller->name) &&
@@ -137,7 +137,8 @@ bool crash_frame_is_named(const crash_frame *frame) {
     return frame->name && (frame->kind != 'C' || frame->symbol_offset < longest_function);
 }
 
-char *crash_frame_brief(const crash_frame *frame) { if (crash_frame_is_named(frame))
+char *crash_frame_brief(const crash_frame *frame) {
+    if (crash_frame_is_named(frame))
         return frame->library ? brief_symbol(frame->name) : g_strdup(frame->name);
     if (!frame->library)
         return g_strdup_printf("0x%" PRIx64, frame->pc);
@@ -145,7 +146,8 @@ char *crash_frame_brief(const crash_frame *frame) { if (crash_frame_is_named(fra
     return g_strdup_printf("%s+0x%" PRIx64, name, frame->offset);
 }
 
-char *crash_frame_site(const crash_frame *frame) { if (!crash_frame_is_named(frame))
+char *crash_frame_site(const crash_frame *frame) {
+    if (!crash_frame_is_named(frame))
         return frame->library ? crash_frame_brief(frame) : NULL;
     /* A lambda's class is numbered anew in each run. */
     const char *lambda = strstr(frame->name, "$$Lambda");

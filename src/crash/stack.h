@@ -32,8 +32,8 @@ const crash_frame *crash_find_frame(const GPtrArray *frames, guint depth, const 
  */
 bool crash_stack_calls_own_code(const crash_stack *stack);
 
-/* Whether its name can be trusted. A stripped library has only its exported names, and the VM prints
- * the nearest, however far. */
+/* Whether its name can be trusted. A stripped library has only its exported names, and the VM
+ * prints the nearest, however far. */
 bool crash_frame_is_named(const crash_frame *frame);
 /* For a sentence: a name without its types, or library+offset. The caller frees it. */
 char *crash_frame_brief(const crash_frame *frame);
