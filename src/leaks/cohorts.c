@@ -69,10 +69,11 @@ static void judge(const cohorts *self, cohort *each) {
         each->growth = (trend){0};
 }
 
-void cohorts_finish(cohorts *self, const live_heap *heap) {
-    for (size_t i = 0; i < heap->count; i++) {
-        const live_object *object = &heap->objects[heap->order[i]];
-        cohorts_add_life(self, object, stage_of_event(&self->stages, object->born), STAGE_COUNT);
+void cohorts_finish(cohorts *self, const live_heap *heap, const root_paths *paths) {
+    for (snapshot_node node = 1; node < paths->heap->node_limit; node++) {
+        const live_object *object = &heap->objects[paths->heap->refs[node]];
+        cohorts_add_life(self, object, stage_of_event(&self->stages, object->born),
+                         STAGE_COUNT - (paths->sort[node] == PATH_SOFT));
     }
     for (guint i = 0; i < self->all->records->len; i++) {
         cohort *each = self->all->records->pdata[i];

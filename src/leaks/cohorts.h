@@ -2,9 +2,9 @@
 #ifndef INQUEST_LEAKS_COHORTS_H
 #define INQUEST_LEAKS_COHORTS_H
 
-#include "heap/live.h"
 #include "heap/tallies.h"
 #include "leaks/trend.h"
+#include "snapshot/paths.h"
 
 typedef struct cohort {
     tally_key key;
@@ -35,8 +35,9 @@ static inline void cohorts_add_death(cohorts *self, const live_object *object, u
         cohorts_add_life(self, object, first, last);
 }
 
-/* Takes the objects that are alive at the end, and finds the cohorts that grow. */
-void cohorts_finish(cohorts *self, const live_heap *heap);
+/* Takes the objects that are alive at the end, and finds the cohorts that grow. What only a soft
+ * reference holds by then counts as let go. */
+void cohorts_finish(cohorts *self, const live_heap *heap, const root_paths *paths);
 
 /* The object's cohort, if the object is a part of its growth. */
 const cohort *cohorts_growing_by(cohorts *self, const live_object *object);

@@ -172,7 +172,7 @@ static void add_row(const writer *self, report_table *table, const suspect *each
 }
 
 static void add_suspect(writer *self, const suspect *each) {
-    if (suspect_is_working_data(each)) {
+    if (each->is_working_data) {
         add_row(self, self->released, each);
         return;
     }

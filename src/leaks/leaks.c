@@ -38,7 +38,7 @@ static live_heap *take_survey(survey *self, inq_trace *trace, const future *know
         }
     }
     lifetimes_collect(&replay);
-    cohorts_finish(self->cohorts, replay.heap);
+
     occupancy_finish(&self->live, replay.heap);
     return replay.heap;
 }
@@ -61,8 +61,11 @@ static int stage_to_examine(const cohorts *known) {
     return STAGE_COUNT;
 }
 
+/* A line that calls a large library is the context of much that is unrelated. */
 static bool share_blame(const suspect *a, const suspect *b) {
-    return a->stored_by == b->stored_by && (a->stored_by || a->stored_site == b->stored_site);
+    bool is_same_class = suspect_payload(a)->class_name == suspect_payload(b)->class_name;
+    return a->stored_by == b->stored_by && ((a->stored_by && is_same_class) ||
+                                            (a->stored_site == b->stored_site && !b->is_explained));
 }
 
 /* One line that stores several cohorts is one leak. */
@@ -94,27 +97,72 @@ static void drop(GPtrArray *suspects, bool (*is_dropped)(const suspect *each)) {
     }
 }
 
+/* Whether the whole heap grew during the second half of the suspect's growth. */
+static bool heap_grew_too(const survey *seen, const suspect *each, int examined) {
+    const size_t *ticks = seen->cohorts->stages.first_tick;
+    int middle = (each->cohort->growth.from + examined) / 2;
+    uint64_t least = UINT64_MAX;
+    for (size_t tick = ticks[middle]; tick <= ticks[(middle + examined) / 2]; tick++)
+        least = MIN(least, seen->live.levels[tick].bytes);
+    return seen->live.levels[ticks[examined]].bytes > least;
+}
+
+/* Growth that is let go at the end may be a leak that a clean shutdown hides, or a job's own data:
+ * a database's rows, a compiler's symbols. The second sort is in use, or takes other data's place.
+ */
+static void find_working_data(const survey *seen, const GPtrArray *suspects, int examined) {
+    for (guint i = 0; i < suspects->len; i++) {
+        suspect *each = suspects->pdata[i];
+        bool is_used = false;
+        for (guint j = 0; j < suspects->len; j++) {
+            const suspect *other = suspects->pdata[j];
+            is_used |= other->is_in_use &&
+                       (i == j || (each->stored_by && other->stored_by == each->stored_by));
+        }
+        each->is_working_data =
+            each->cohort->growth.is_released && (is_used || !heap_grew_too(seen, each, examined));
+    }
+}
+
+typedef struct scene {
+    live_heap *heap;
+    snapshot *graph;
+    root_paths *paths;
+} scene;
+
+static scene scene_of(live_heap *heap) {
+    snapshot *graph = snapshot_of_heap(heap);
+    return (scene){heap, graph, paths_find(graph)};
+}
+
+static void scene_clear(scene *self) {
+    paths_free(self->paths);
+    snapshot_free(self->graph);
+    live_heap_free(self->heap);
+}
+
 void leaks_find(inq_trace *trace, const future *known, const char *path, report *into) {
     g_autoptr(cohorts) all = cohorts_new(trace, future_timeline(known));
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(outside_sample));
     survey seen = {all, .samples = samples};
     occupancy_init(&seen.live, future_timeline(known));
-    g_autoptr(live_heap) heap = take_survey(&seen, trace, known);
+    scene then = scene_of(take_survey(&seen, trace, known));
+    cohorts_finish(all, then.heap, then.paths);
 
     int stage = stage_to_examine(all);
     if (stage < STAGE_COUNT) {
-        live_heap_free(heap);
+        scene_clear(&then);
         uint64_t next = stage_first_event(&all->stages, stage);
-        heap = heap_at(trace, known, (moment){MOMENT_EVENT, MAX(next, 1) - 1});
+        then = scene_of(heap_at(trace, known, (moment){MOMENT_EVENT, MAX(next, 1) - 1}));
     }
-    g_autoptr(snapshot) graph = snapshot_of_heap(heap);
-    g_autoptr(root_paths) paths = paths_find(graph);
-    g_autoptr(GPtrArray) suspects = suspects_find(all, heap, paths);
+    g_autoptr(GPtrArray) suspects = suspects_find(all, then.heap, then.paths);
     drop(suspects, is_slight);
-    suspects_blame(suspects, all, heap, paths);
+    suspects_blame(suspects, all, then.heap, then.paths);
     merge_by_blame(suspects);
+    find_working_data(&seen, suspects, stage);
     drop(suspects, is_innocent);
 
-    findings_report(&(leak_case){path, all, suspects, paths, &seen.live, samples}, into);
+    findings_report(&(leak_case){path, all, suspects, then.paths, &seen.live, samples}, into);
+    scene_clear(&then);
     occupancy_clear(&seen.live);
 }

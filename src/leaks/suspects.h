@@ -33,8 +33,10 @@ typedef struct suspect {
     inq_site_id stored_site, stored_by;
     inq_site_id also_stored_by; /* for a good part of the same objects, or 0 */
     snapshot_node example;
-    bool is_in_use; /* the program still passes its old objects around */
-    bool has_stopped;
+    bool is_in_use;   /* the program still passes its old objects around */
+    bool has_stopped; /* an array that is no longer being filled */
+
+    bool is_working_data;
 } suspect;
 
 /* Of suspect, the largest first. `paths` are those of a snapshot of `heap`. */
@@ -45,11 +47,6 @@ void suspect_absorb(suspect *whole, const suspect *part);
 /* Its bytes, and a guess at those outside the heap. */
 uint64_t suspect_weight(const suspect *self);
 void suspects_sort(GPtrArray *suspects);
-
-/* Such as the rows of a database that is closed at the end. */
-static inline bool suspect_is_working_data(const suspect *self) {
-    return self->is_in_use && self->cohort->growth.is_released;
-}
 
 /* The one to name it by. */
 const payload *suspect_payload(const suspect *self);

@@ -29,6 +29,12 @@ static int64_t highest(const int64_t *amounts, int from, int to) {
     return most;
 }
 
+static void find_floor(const int64_t *amounts, int to, int64_t floor[STAGE_COUNT + 1]) {
+    floor[to] = amounts[to];
+    for (int stage = to; stage-- > 0;)
+        floor[stage] = MIN(floor[stage + 1], amounts[stage]);
+}
+
 static void gains_by_part(const int64_t *floor, int from, int to, double gains[PARTS]) {
     for (int part = 0; part < PARTS; part++) {
         int start = from + (to - from) * part / PARTS;
@@ -63,9 +69,7 @@ trend trend_of_count(const int64_t amounts[STAGE_COUNT + 1]) {
     while (amounts[to] < peak)
         to++;
     int64_t floor[STAGE_COUNT + 1];
-    floor[to] = peak;
-    for (int stage = to; stage-- > 0;)
-        floor[stage] = MIN(floor[stage + 1], amounts[stage]);
+    find_floor(amounts, to, floor);
     if (floor[TREND_ENDING - SHORTEST / 2] == peak || levels_off(floor, to))
         return (trend){0};
 
@@ -83,19 +87,17 @@ trend trend_of_count(const int64_t amounts[STAGE_COUNT + 1]) {
 
 /* At an even pace, the last doubling falls in the second half. */
 trend trend_of_capacity(const int64_t amounts[STAGE_COUNT + 1]) {
+    int64_t floor[STAGE_COUNT + 1];
+    find_floor(amounts, STAGE_COUNT, floor);
     trend found = {.to = STAGE_COUNT};
     int steps = 0, last_step = 0;
-    for (int stage = 1; stage <= TREND_ENDING || (stage <= STAGE_COUNT && amounts[stage]); stage++) {
-        if (amounts[stage] < found.gain / 2)
-            return (trend){0};
-        found.to = stage;
-        if (amounts[stage] <= found.gain + found.gain / 4)
+    for (int stage = 1; stage <= STAGE_COUNT; stage++) {
+        if (floor[stage] <= found.gain + found.gain / 4)
             continue;
         found.from = steps++ ? found.from : stage - 1;
-        found.gain = amounts[stage];
+        found.gain = floor[stage];
         last_step = stage;
     }
-    found.is_released = found.to < STAGE_COUNT;
     bool is_recent = last_step - found.from >= (TREND_ENDING - found.from) / 2;
     bool is_long = last_step - found.from >= SHORTEST_IF_RELEASED;
     return steps >= FEWEST_STEPS && is_recent && is_long ? found : (trend){0};
