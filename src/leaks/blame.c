@@ -36,6 +36,7 @@ typedef struct storer {
 
 typedef struct inquiry {
     suspect *about;
+    const GArray *nodes; /* its samples, or its probes */
     tallies *storers;
     uint32_t born;        /* samples, so far */
     uint64_t last_filled; /* the number of the latest store into any of them */
@@ -50,6 +51,7 @@ typedef struct sample {
     mention stores[STORES_KEPT]; /* the first ones */
     mention edge;                /* the store that made the present one; kind 0 if none did */
     bool is_in_use;
+    struct sample *twin; /* the next sample of the same object */
 } sample;
 
 typedef struct hearing {
@@ -69,10 +71,8 @@ static bool shows_use(const inq_trace *trace, const sample *self, const mention 
            !is_plumbing(inq_trace_class(trace, holder)->name);
 }
 
-static void hear(void *data, size_t which, const mention *each) {
-    const hearing *self = data;
+static void hear_of(const hearing *self, sample *own, const mention *each) {
     const snapshot *graph = self->paths->heap;
-    sample *own = &self->samples[which];
     if (!own->born_as)
         own->born_as = ++own->of->born;
     if (!mention_is_store(each) || !each->site)
@@ -95,11 +95,25 @@ static void hear(void *data, size_t which, const mention *each) {
         own->stores[own->store_count++] = *each;
 }
 
+static void hear(void *data, size_t which, const mention *each) {
+    const hearing *self = data;
+    for (sample *own = &self->samples[which]; own; own = own->twin)
+        hear_of(self, own, each);
+}
+
+static void link_twins(sample *samples, size_t count) {
+    g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
+    for (size_t i = count; i-- > 0;) {
+        samples[i].twin = g_hash_table_lookup(later, GUINT_TO_POINTER(samples[i].node));
+        g_hash_table_insert(later, GUINT_TO_POINTER(samples[i].node), &samples[i]);
+    }
+}
+
 /* A holder is worth a point for each sample that lies in it, or that was moved through it. */
 static void score_storers(const inquiry *self) {
     id_map worth;
     id_map_init(&worth);
-    const sample *end = self->samples + self->about->samples->len;
+    const sample *end = self->samples + self->nodes->len;
     for (const sample *each = self->samples; each < end; each++) {
         for (size_t i = 0; i < each->store_count; i++) {
             const mention *store = &each->stores[i];
@@ -135,7 +149,7 @@ static void decide(const inquiry *self, const live_heap *heap, const snapshot *g
     suspect *about = self->about;
     score_storers(self);
     storer *winner = NULL;
-    guint count = about->samples->len, in_use = 0;
+    guint count = self->nodes->len;
     for (const sample *each = self->samples; each < self->samples + count; each++) {
         const live_object *object = &heap->objects[graph->refs[each->node]];
         storer *line = about->cohort->is_one_array ? NULL : attacher_of(each);
@@ -145,7 +159,6 @@ static void decide(const inquiry *self, const live_heap *heap, const snapshot *g
         if (!line->votes++ || !each->edge.kind || storer_of(self, &each->edge) == line)
             line->voter = each->node;
         winner = winner && winner->votes >= line->votes ? winner : line;
-        in_use += each->is_in_use;
     }
     g_assert(winner);
     about->stored_site = winner->key.site;
@@ -156,37 +169,50 @@ static void decide(const inquiry *self, const live_heap *heap, const snapshot *g
         if (line->key.context != about->stored_by && line->votes * 4 >= count)
             about->also_stored_by = line->key.context;
     }
-    about->is_in_use = in_use * 4 >= count;
+}
+
+static bool is_in_use(const inquiry *self) {
+    guint used = 0;
+    for (guint i = 0; i < self->nodes->len; i++)
+        used += self->samples[i].is_in_use;
+    return used * 8 > self->nodes->len;
 }
 
 void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_heap *heap,
                     const root_paths *paths) {
-    g_autofree inquiry *inquiries = g_new(inquiry, suspects->len);
+    guint count = 2 * suspects->len;
+    g_autofree inquiry *inquiries = g_new(inquiry, count);
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(sample));
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(inq_object_id));
-    for (guint i = 0; i < suspects->len; i++) {
-        suspect *about = suspects->pdata[i];
-        inquiries[i] = (inquiry){about, .storers = tallies_new(sizeof(storer))};
-        for (guint j = 0; j < about->samples->len; j++) {
-            sample each = {&inquiries[i], .node = g_array_index(about->samples, snapshot_node, j)};
+    for (guint i = 0; i < count; i++) {
+        suspect *about = suspects->pdata[i / 2];
+        const GArray *nodes = i % 2 ? about->probes : about->samples;
+        inquiries[i] = (inquiry){about, nodes, .storers = tallies_new(sizeof(storer))};
+        for (guint j = 0; j < nodes->len; j++) {
+            sample each = {&inquiries[i], .node = g_array_index(nodes, snapshot_node, j)};
             g_array_append_val(samples, each);
             g_array_append_val(ids, paths->heap->ids[each.node]);
         }
     }
     hearing heard = {paths, (sample *)samples->data};
+    link_twins(heard.samples, samples->len);
     history_query query = {(const inq_object_id *)ids->data, ids->len, .until = heap->now,
                            .wants_stores_into = true};
-    if (suspects->len)
+    if (count)
         history_scan(heap->trace, &query, hear, &heard);
 
-    for (inquiry *each = inquiries; each < inquiries + suspects->len; each++) {
+    for (inquiry *each = inquiries; each < inquiries + count; each++) {
         each->samples = heard.samples;
-        heard.samples += each->about->samples->len;
-        decide(each, heap, paths->heap);
-        const cohort *own = each->about->cohort;
-        each->about->has_stopped = own->is_one_array &&
-                                   heap->classes[own->key.class_id].holds_references &&
-                                   stage_of_event(&known->stages, each->last_filled) < TREND_ENDING;
+        heard.samples += each->nodes->len;
+        if (each->nodes == each->about->probes) {
+            each->about->is_in_use = is_in_use(each);
+        } else {
+            decide(each, heap, paths->heap);
+            const cohort *own = each->about->cohort;
+            each->about->has_stopped =
+                own->is_one_array && heap->classes[own->key.class_id].holds_references &&
+                stage_of_event(&known->stages, each->last_filled) < TREND_ENDING;
+        }
         tallies_free(each->storers);
     }
 }

@@ -29,11 +29,19 @@ typedef enum role {
 
 typedef struct draft {
     suspect *found;
-    GArray *entries;  /* of snapshot_node */
-    uint32_t part_of; /* the number of the draft that it follows from, or 0 */
+    GArray *entries, *contents; /* of snapshot_node; the contents are payloads and below */
+    uint32_t part_of;           /* the number of the draft that it follows from, or 0 */
     bool is_container;
 
 } draft;
+
+/* Of a cohort's latest objects, those that are not entries. */
+typedef struct explanation {
+    int64_t count;
+    uint32_t
+        owner; /* the draft that has most of them, by Boyer and Moore's vote; 0 for soft ones */
+    uint64_t lead;
+} explanation;
 
 typedef struct finder {
     cohorts *known;
@@ -42,7 +50,7 @@ typedef struct finder {
     const root_paths *paths;
     GArray *drafts;          /* numbered from 1 */
     GHashTable *numbers;     /* of the drafts, by their entries' cohort */
-    GHashTable *explained;   /* by cohort: how many of its latest objects are not entries */
+    GHashTable *explained;   /* an explanation for each cohort */
     uint32_t *owner;         /* by node: a draft's number */
     uint8_t *roles;          /* by node */
     uint32_t *entries_below; /* by node, itself included */
@@ -65,6 +73,7 @@ static void free_suspect(void *data) {
     suspect *self = data;
 
     g_array_unref(self->samples);
+    g_array_unref(self->probes);
     g_array_unref(self->payloads);
     g_free(self);
 }
@@ -73,8 +82,10 @@ static uint32_t number_for(finder *self, const cohort *own) {
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(self->numbers, own));
     if (number)
         return number;
-    draft added = {g_new(suspect, 1), .entries = g_array_new(FALSE, FALSE, sizeof(snapshot_node))};
+    draft added = {g_new(suspect, 1), .entries = g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
+                   .contents = g_array_new(FALSE, FALSE, sizeof(snapshot_node))};
     *added.found = (suspect){own, g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
+                             .probes = g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
                              .payloads = g_array_new(FALSE, FALSE, sizeof(payload))};
 
     g_hash_table_insert(self->numbers, (void *)own, GUINT_TO_POINTER(self->drafts->len));
@@ -92,17 +103,34 @@ static int last_quarter(const cohort *own) {
 }
 
 static void explain(finder *self, const cohort *own, snapshot_node node) {
-    if (own &&
-        stage_of_event(&self->known->stages, object_of(self, node)->born) >= last_quarter(own))
-        g_hash_table_insert(
-            self->explained, (void *)own,
-            GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(self->explained, own)) + 1));
+    if (!own ||
+        stage_of_event(&self->known->stages, object_of(self, node)->born) < last_quarter(own))
+        return;
+    explanation *found = g_hash_table_lookup(self->explained, own);
+    if (!found) {
+        found = g_new0(explanation, 1);
+        g_hash_table_insert(self->explained, (void *)own, found);
+    }
+    found->count++;
+    found->owner = found->lead ? found->owner : self->owner[node];
+    found->lead += found->owner == self->owner[node] ? 1 : -1;
 }
 
-/* A constructor's arrays are one cohort, whether they serve a leak or an innocent table. */
-static bool is_explained(const finder *self, const cohort *own) {
-    int64_t gain = own->objects[own->growth.to] - own->objects[last_quarter(own)];
-    return (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(self->explained, own)) * 3 >= gain * 2;
+/* A constructor's arrays are one cohort, whether they serve a leak or an innocent table. But the
+ * pages of a tree cannot excuse themselves, even by way of another draft. */
+static bool is_explained(const finder *self, uint32_t number) {
+    uint32_t at = number;
+    for (guint steps = 0; at && steps < self->drafts->len; steps++) {
+        const cohort *own = draft_at(self, at)->found->cohort;
+        const explanation *found = g_hash_table_lookup(self->explained, own);
+        int64_t gain = own->objects[own->growth.to] - own->objects[last_quarter(own)];
+        if (!found || found->count * 3 < gain * 2)
+            break;
+        at = found->owner;
+        if (at == number)
+            break;
+    }
+    return at != number;
 }
 
 static void assign(finder *self, snapshot_node node) {
@@ -118,8 +146,8 @@ static void assign(finder *self, snapshot_node node) {
     if (above && (is_link || draft_at(self, above)->found->cohort->is_one_array))
         above = 0;
     if (above && (own || is_new_for(self, above, node))) {
-        explain(self, own, node);
         self->owner[node] = above;
+        explain(self, own, node);
         self->roles[node] = self->roles[parent] > ROLE_ENTRY ? ROLE_BELOW_PAYLOAD : 0;
     } else if (own) {
         self->owner[node] = number_for(self, own);
@@ -185,6 +213,8 @@ static void add_up(finder *self) {
         self->bytes_below[parent] += is_entry ? 0 : self->bytes_below[node];
         owner->bytes += self->graph->sizes[node];
         owner->entries += is_entry;
+        if (self->roles[node] > ROLE_ENTRY && !snapshot_shape_of(self->graph, node)->is_array)
+            g_array_append_val(draft_at(self, self->owner[node])->contents, node);
         if (self->roles[node] & ROLE_PAYLOAD)
             add_payload(owner, payload_of(self, node));
         resource kind = resources[object_of(self, node)->class_id];
@@ -214,10 +244,18 @@ static snapshot_node attachment_of(const finder *self, snapshot_node entry) {
     return top;
 }
 
-static int oldest_first(const void *one, const void *other, void *data) {
-    uint64_t a = object_of(data, *(const snapshot_node *)one)->born;
-    uint64_t b = object_of(data, *(const snapshot_node *)other)->born;
+/* A snapshot numbers its nodes in order of birth. */
+static int oldest_first(const void *one, const void *other) {
+    snapshot_node a = *(const snapshot_node *)one, b = *(const snapshot_node *)other;
     return (a > b) - (a < b);
+}
+
+static void pick_evenly(GArray *nodes, GArray *picked) {
+    g_array_sort(nodes, oldest_first);
+    size_t count = MIN(nodes->len, SAMPLE_COUNT);
+    for (size_t i = 0; i < count; i++)
+        g_array_append_val(
+            picked, g_array_index(nodes, snapshot_node, (2 * i + 1) * nodes->len / (2 * count)));
 }
 
 /* The draft that this one's entries merely accompany: a Cleaner its buffer, a local its thread. */
@@ -231,12 +269,11 @@ static uint32_t cause_of(const finder *self, snapshot_node entry, uint32_t threa
 static void finish_draft(finder *self, uint32_t number, uint32_t threads) {
     draft *each = draft_at(self, number);
     GArray *entries = each->entries;
-    g_array_sort_with_data(entries, oldest_first, self);
-    size_t count = MIN(entries->len, SAMPLE_COUNT);
-    for (size_t i = 0; i < count; i++) {
-        snapshot_node entry =
-            g_array_index(entries, snapshot_node, (2 * i + 1) * entries->len / (2 * count));
-        g_array_append_vals(each->found->samples, &(snapshot_node){attachment_of(self, entry)}, 1);
+    pick_evenly(each->contents, each->found->probes);
+    pick_evenly(entries, each->found->samples);
+    for (guint i = 0; i < each->found->samples->len; i++) {
+        snapshot_node *sample = &g_array_index(each->found->samples, snapshot_node, i);
+        *sample = attachment_of(self, *sample);
     }
     snapshot_node middle = g_array_index(entries, snapshot_node, entries->len / 2);
     uint32_t cause = cause_of(self, middle, threads);
@@ -249,7 +286,7 @@ static void finish_draft(finder *self, uint32_t number, uint32_t threads) {
     /* An array that holds entries grows only because they do. */
     const cohort *own = each->found->cohort;
     each->is_container = own->is_one_array && self->entries_below[middle] > 1;
-    each->found->is_explained = !own->is_one_array && is_explained(self, own);
+    each->found->is_explained = !own->is_one_array && is_explained(self, number);
 }
 
 static uint32_t draft_of_threads(const finder *self) {
@@ -278,6 +315,7 @@ static GPtrArray *publish(finder *self) {
         else
             g_ptr_array_add(suspects, each->found);
         g_array_unref(each->entries);
+        g_array_unref(each->contents);
     }
     suspects_sort(suspects);
     return suspects;
@@ -287,7 +325,7 @@ GPtrArray *suspects_find(cohorts *known, const live_heap *heap, const root_paths
     uint32_t nodes = paths->heap->node_limit;
     g_autoptr(GArray) drafts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(draft)), 1);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) explained = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) explained = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autofree uint32_t *owner = g_new0(uint32_t, nodes);
     g_autofree uint8_t *roles = g_new0(uint8_t, nodes);
     g_autofree uint32_t *entries_below = g_new0(uint32_t, nodes);

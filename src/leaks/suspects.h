@@ -24,6 +24,7 @@ typedef struct payload {
 typedef struct suspect {
     const cohort *cohort; /* of its entries */
     GArray *samples;      /* of snapshot_node: some of the edges that attach it, the oldest first */
+    GArray *probes;       /* some objects of all ages, to see whether they are in use */
     GArray *payloads;
     uint64_t entries, bytes;
     uint64_t resources[RESOURCE_COUNT];

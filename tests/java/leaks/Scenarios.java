@@ -108,7 +108,12 @@ public final class Scenarios {
         MAP.put(step, order); // staticMap
     }
 
-    void listeners(int step) {
+    void slowly(int step) {
+staticMap(step);
+LockSupport.parkNanos(200_000);
+}
+
+void listeners(int step) {
         Screen screen = new Screen();
         Runnable listener = () -> screen.pixels[0]++;
         if (step % 4 == 0) {
