@@ -13,17 +13,17 @@ static double seconds_of(struct timeval time) {
     return (double)time.tv_sec + (double)time.tv_usec / G_TIME_SPAN_SECOND;
 }
 
-static guint hash_output(int descriptor) {
+static char *read_output(int descriptor) {
     g_autoptr(GIOChannel) channel = g_io_channel_unix_new(descriptor);
     g_io_channel_set_close_on_unref(channel, true);
-    g_autofree char *output = NULL;
+    char *output = NULL;
     g_autoptr(GError) error = NULL;
     if (g_io_channel_read_to_end(channel, &output, NULL, &error) != G_IO_STATUS_NORMAL)
         errx(EXIT_FAILURE, "cannot read the program's output: %s", error->message);
-    return g_str_hash(output);
+    return output;
 }
 
-measurement time_command(const char *const *argv) {
+measurement time_and_keep(const char *const *argv, char **printed) {
     gint64 start = g_get_monotonic_time();
     GPid pid;
     int output;
@@ -33,7 +33,7 @@ measurement time_command(const char *const *argv) {
                                   NULL, &output, NULL, &error))
         errx(EXIT_FAILURE, "%s", error->message);
 
-    guint output_hash = hash_output(output);
+    *printed = read_output(output);
     int status;
     struct rusage usage;
     if (wait4(pid, &status, 0, &usage) < 0 || status != 0)
@@ -42,8 +42,13 @@ measurement time_command(const char *const *argv) {
         .wall_seconds = seconds_since(start),
         .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
         .peak_megabytes = (double)usage.ru_maxrss / 1024,
-        .output_hash = output_hash,
+        .output_hash = g_str_hash(*printed),
     };
+}
+
+measurement time_command(const char *const *argv) {
+    g_autofree char *printed = NULL;
+    return time_and_keep(argv, &printed);
 }
 
 static void read_trace(const char *path, measurement *result) {

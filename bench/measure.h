@@ -21,6 +21,8 @@ measurement measure(const char *java, const char *agent_options, const char *arg
 
 /* Runs a command, which must succeed, and discards its output. */
 measurement time_command(const char *const *argv);
+/* The same, but the caller gets the output, and frees it. */
+measurement time_and_keep(const char *const *argv, char **printed);
 #define TIME_COMMAND(...) time_command((const char *const[]){__VA_ARGS__, NULL})
 #define INQUEST BUILD_DIR "/inquest"
 

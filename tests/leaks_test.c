@@ -55,7 +55,7 @@ static void test_noise(void) {
 static const char *orders(bool leaks, uint64_t direct_growth, uint64_t native_growth) {
     const char *path = scratch_path("it's.inq");
     trace_writer *to = begin_trace(path);
-    emit_order(to, ORDER_AGAIN, 1);
+    emit_order(to, ORDER, 1);
     EMIT(to, ROOT_ADD, .root_kind = INQ_ROOT_JNI_GLOBAL, .object = 1);
     for (uint64_t tick = 1; tick <= 12000; tick++) {
         EMIT(to, TIME, .nanos = tick * second / 100);
@@ -76,7 +76,8 @@ static void test_leak(void) {
     json_t *result = outcome_json(run_inquest("leaks", "--json", path));
     assert_json(json_object_get(result, "verdict"), "'leak'");
     const json_t *first = json_array_get(json_object_get(result, "suspects"), 0);
-    assert_json(json_object_get(first, "stored_by"), "{'method': 'shop.Shop.checkout', 'line': 20}");
+    assert_json(json_object_get(first, "stored_by"),
+                "{'method': 'shop.Shop.checkout', 'line': 20}");
     assert_json(json_object_get(first, "allocated_by"),
                 "{'method': 'shop.Shop.checkout', 'line': 10}");
     g_assert_cmpint(json_count(first, "objects"), ==, 12000);
@@ -92,7 +93,7 @@ static void test_leak(void) {
 static void test_no_growth(void) {
     outcome result = run_inquest("leaks", "--fail-on", "leak,outside_heap", orders(false, 0, 0));
     assert_status(result, 0);
-    assert_contains(result.out, "No heap growth in 2.0 min");
+    assert_contains(result.out, "No heap growth in 2 minutes");
 }
 
 static void test_too_short(void) {

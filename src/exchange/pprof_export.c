@@ -173,7 +173,8 @@ int pprof_export(inq_trace *trace, const future *known, moment when, FILE *out) 
         when = (moment){MOMENT_EVENT, peak->now};
     }
     g_autoptr(tallies) samples = tallies_new(sizeof(sample));
-    g_autoptr(live_heap) heap = heap_replay(trace, known, when, count_allocation, samples);
+    g_autoptr(live_heap) heap =
+        heap_replay(trace, known, when, (replay_listener){.on_death = count_allocation, samples});
     for (size_t i = 0; i < heap->count; i++) {
         count_allocation(samples, &heap->objects[heap->order[i]], 0);
         count(samples, &heap->objects[heap->order[i]], INUSE_OBJECTS);

@@ -17,6 +17,7 @@
  */
 #include "heap/future.h"
 
+#include "heap/feed.h"
 #include "heap/id_map.h"
 #include "heap/mentions.h"
 #include "heap/spill.h"
@@ -136,9 +137,9 @@ static void scan_forward(future *known, inq_trace *trace) {
     self->known = known;
     id_map_init(&self->late);
     uint64_t nanos = 0, events = 0;
-    for (const inq_event *event; (event = inq_trace_next(trace));) {
-        if ((int)event->kind < INQ_FIRST_HAPPENING)
-            continue;
+    feed source;
+    feed_start(&source, trace, NULL, NULL);
+    for (const inq_event *event; (event = feed_next(&source));) {
         self->now = events++;
         if (G_UNLIKELY(timeline_wants(&known->line, self->now)))
             timeline_add(&known->line, (timeline_tick){nanos, self->allocated});
@@ -150,6 +151,7 @@ static void scan_forward(future *known, inq_trace *trace) {
         if (G_UNLIKELY(event->kind == INQ_CLASS_LOAD) && event->object)
             *id_map_place(&known->mirrors, event->object) = event->class_id;
     }
+    feed_stop(&source);
     timeline_end(&known->line, events, (timeline_tick){nanos, self->allocated});
     end_epoch(self, true);
     id_map_clear(&self->late);
@@ -202,7 +204,6 @@ future *future_scan(inq_trace *trace, GError **error) {
     id_map_init(&known->mirrors);
     if (!spill_is_sound(known->file, error))
         return NULL;
-    inq_trace_rewind(trace);
     scan_forward(known, trace);
     scan_backward(known);
     inq_trace_rewind(trace);

@@ -1,5 +1,7 @@
 #include "heap/id_map.h"
 
+#include "heap/huge_pages.h"
+
 enum {
     FIRST_SIZE = 1 << 10
 };
@@ -16,6 +18,7 @@ void id_map_grow(id_map *map) {
     g_autofree id_entry *old = map->entries;
     size_t size = map->mask + 1;
     map->entries = g_new0(id_entry, 2 * size);
+    prefer_huge_pages(map->entries, 2 * size * sizeof(id_entry));
     map->mask = 2 * size - 1;
     for (size_t i = 0; i < size; i++) {
         if (old[i].id)

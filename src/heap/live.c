@@ -1,5 +1,6 @@
 #include "heap/live.h"
 
+#include "heap/huge_pages.h"
 #include "heap/id_map.h"
 #include "heap/layouts.h"
 #include "heap/live_roots.h"
@@ -74,6 +75,7 @@ static void grow_objects(live_heap *heap) {
     in->capacity = MAX(FIRST_CAPACITY, in->capacity + in->capacity / 2);
     g_assert(in->capacity < UINT32_MAX); /* which would take 300 GB */
     heap->objects = g_renew(live_object, heap->objects, in->capacity);
+    prefer_huge_pages(heap->objects, in->capacity * sizeof(live_object));
     heap->order = g_renew(heap_ref, heap->order, in->capacity);
     heap->marks = g_renew(uint8_t, heap->marks, in->capacity);
     in->vacant = g_renew(heap_ref, in->vacant, in->capacity);

@@ -1,21 +1,19 @@
 #include "heap/moment.h"
 
-#include "heap/lifetimes.h"
 #include "heap/occupancy.h"
 
-static bool is_after(const inq_event *event, moment when) {
-    if (when.kind == MOMENT_END || (int)event->kind < INQ_FIRST_HAPPENING)
-        return false;
-    return (when.kind == MOMENT_TIME ? event->nanos : event->number) > when.value;
-}
-
-live_heap *heap_replay(inq_trace *trace, const future *known, moment when, death_listener *on_death,
-                       void *data) {
+live_heap *heap_replay(inq_trace *trace, const future *known, moment when,
+                       replay_listener listener) {
     g_assert(when.kind != MOMENT_PEAK);
-    inq_trace_rewind(trace);
-    lifetimes replay = {live_heap_new(trace, known), on_death, .data = data};
-    for (const inq_event *event; (event = inq_trace_next(trace)) && !is_after(event, when);)
+    uint64_t last_event = when.kind == MOMENT_EVENT ? when.value : UINT64_MAX;
+    uint64_t last_nanos = when.kind == MOMENT_TIME ? when.value : UINT64_MAX;
+    lifetimes replay = {live_heap_new(trace, known), listener.on_death, .data = listener.data};
+    feed source;
+    feed_start(&source, trace, listener.on_event, listener.data);
+    for (const inq_event *event;
+         (event = feed_next(&source)) && event->number <= last_event && event->nanos <= last_nanos;)
         lifetimes_apply(&replay, event);
+    feed_stop(&source);
     lifetimes_collect(&replay);
     return replay.heap;
 }
@@ -27,8 +25,8 @@ static void note_death(void *levels, const live_object *object, uint64_t died) {
 static moment find_peak(inq_trace *trace, const future *known) {
     occupancy levels;
     occupancy_init(&levels, future_timeline(known));
-    g_autoptr(live_heap) heap =
-        heap_replay(trace, known, (moment){.kind = MOMENT_END}, note_death, &levels);
+    g_autoptr(live_heap) heap = heap_replay(trace, known, (moment){.kind = MOMENT_END},
+                                            (replay_listener){.on_death = note_death, &levels});
     occupancy_finish(&levels, heap);
     moment peak = {MOMENT_EVENT, occupancy_event_at(&levels, levels.peak)};
     occupancy_clear(&levels);
@@ -37,5 +35,5 @@ static moment find_peak(inq_trace *trace, const future *known) {
 
 live_heap *heap_at(inq_trace *trace, const future *known, moment when) {
     return heap_replay(trace, known, when.kind == MOMENT_PEAK ? find_peak(trace, known) : when,
-                       NULL, NULL);
+                       (replay_listener){0});
 }

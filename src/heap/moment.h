@@ -2,6 +2,7 @@
 #ifndef INQUEST_HEAP_MOMENT_H
 #define INQUEST_HEAP_MOMENT_H
 
+#include "heap/feed.h"
 #include "heap/lifetimes.h"
 
 typedef struct moment {
@@ -18,8 +19,15 @@ typedef struct moment {
  * exactly the live objects, and its `now` and `nanos` say where it stopped. */
 live_heap *heap_at(inq_trace *trace, const future *known, moment when);
 
-/* The same for any moment but the peak, telling of each death on the way. */
-live_heap *heap_replay(inq_trace *trace, const future *known, moment when, death_listener *on_death,
-                       void *data);
+/* Either may be NULL. `on_event` runs on another thread, some way ahead of the replay. */
+typedef struct replay_listener {
+    event_listener *on_event;
+    death_listener *on_death;
+    void *data;
+} replay_listener;
+
+/* The same for any moment but the peak. */
+live_heap *heap_replay(inq_trace *trace, const future *known, moment when,
+                       replay_listener listener);
 
 #endif

@@ -1,6 +1,6 @@
 #include "heap/summary_counts.h"
 
-#include "heap/lifetimes.h"
+#include "heap/moment.h"
 
 enum {
 
@@ -15,7 +15,6 @@ typedef struct id_page {
 } id_page;
 
 typedef struct counter {
-    summary_counts counts;
     summary_thread *thread; /* the last one asked for */
     GHashTable *gaps;       /* a set of those in `counts` */
 
@@ -23,6 +22,7 @@ typedef struct counter {
     GHashTable *found_pages;
     uint64_t page_number; /* the last one asked for */
     id_page *page;        /* NULL if there is no such page */
+    summary_counts counts;
 } counter;
 
 static inline void count_stores(counter *self, const inq_event *event, uint32_t count) {
@@ -132,7 +132,8 @@ static void count_rare(counter *self, const inq_event *event) {
     }
 }
 
-static inline void count(counter *self, const inq_event *event) {
+static void count_event(void *data, const inq_event *event) {
+    counter *self = data;
     self->counts.by_kind[event->kind]++;
     switch (event->kind) {
     case INQ_ALLOC:
@@ -170,7 +171,7 @@ static inline summary_tally *count_life(summary_counts *counts, const live_objec
 }
 
 static void count_death(void *data, const live_object *object, uint64_t died) {
-    summary_counts *counts = data;
+    summary_counts *counts = &((counter *)data)->counts;
     occupancy_add_death(&counts->live, object, died);
     if (!object->is_found)
         count_life(counts, object, died, true);
@@ -200,13 +201,8 @@ summary_counts summary_count(inq_trace *trace, const future *known) {
     self->gaps = gaps;
     self->found_pages = pages;
 
-    g_autoptr(live_heap) heap = live_heap_new(trace, known);
-    lifetimes replay = {heap, count_death, .data = &self->counts};
-    for (const inq_event *event; (event = inq_trace_next(trace));) {
-        count(self, event);
-        lifetimes_apply(&replay, event);
-    }
-    lifetimes_collect(&replay);
+    g_autoptr(live_heap) heap = heap_replay(trace, known, (moment){.kind = MOMENT_END},
+                                            (replay_listener){count_event, count_death, self});
     count_survivors(&self->counts, heap);
     return self->counts;
 }

@@ -40,12 +40,14 @@ typedef struct summary_counts {
     uint64_t nanos;
     uint64_t longest_pause_nanos, longest_checkpoint_nanos;
     uint64_t only_found;
-    occupancy live;
+    tallies *stores;     /* of summary_tally */
+    GHashTable *threads; /* a set of summary_thread */
+    GPtrArray *gaps;     /* of summary_gap, all different, in order of appearance */
+    GArray *memory;      /* of summary_memory */
+    /* These come from the deaths, on another thread than the above. */
     survival survival;
-    tallies *allocations, *stores; /* of summary_tally */
-    GHashTable *threads;           /* a set of summary_thread */
-    GPtrArray *gaps;               /* of summary_gap, all different, in order of appearance */
-    GArray *memory;                /* of summary_memory */
+    occupancy live;
+    tallies *allocations; /* of summary_tally */
 } summary_counts;
 
 typedef struct summary_memory {

@@ -167,8 +167,6 @@ static void add_row(const writer *self, report_table *table, const suspect *each
                report_count(each->resources[RESOURCE_THREAD]),
                report_count(each->resources[RESOURCE_DIRECT_BUFFER]),
                report_count(each->resources[RESOURCE_LOADER]));
-    g_array_append_vals(self->chains,
-                        &(chain_request){report_under_row(table), each->example, true}, 1);
 }
 
 static void add_suspect(writer *self, const suspect *each) {
@@ -177,12 +175,16 @@ static void add_suspect(writer *self, const suspect *each) {
         return;
     }
     add_row(self, self->suspects, each);
+    g_array_append_vals(self->chains,
+                        &(chain_request){report_under_row(self->suspects), each->example, true}, 1);
     if (self->leak_count++ < MOST_FINDINGS)
         add_finding(self, each);
 }
 
 static void add_verdict(const writer *self, uint64_t duration) {
-    const char *time = say(self, report_nanos(duration));
+    uint64_t minutes = duration / second / 60;
+    const char *time = minutes < 2 ? say(self, report_nanos(duration))
+                                   : keep(self, g_strdup_printf("%" PRIu64 " minutes", minutes));
     bool has_grown = self->found->suspects->len > 0;
     report_add_fact(self->into, "verdict", NULL,
                     report_text(self->leak_count         ? "leak"

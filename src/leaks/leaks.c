@@ -28,19 +28,11 @@ static void note_death(void *data, const live_object *object, uint64_t died) {
     occupancy_add_death(&self->live, object, died);
 }
 
-static live_heap *take_survey(survey *self, inq_trace *trace, const future *known) {
-    lifetimes replay = {live_heap_new(trace, known), note_death, .data = self};
-    for (const inq_event *event; (event = inq_trace_next(trace));) {
-        lifetimes_apply(&replay, event);
-        if (G_UNLIKELY(event->kind == INQ_MEMORY)) {
-            outside_sample sample = outside_sample_of(event);
-            g_array_append_val(self->samples, sample);
-        }
+static void note_memory(void *data, const inq_event *event) {
+    if (G_UNLIKELY(event->kind == INQ_MEMORY)) {
+        outside_sample sample = outside_sample_of(event);
+        g_array_append_val(((survey *)data)->samples, sample);
     }
-    lifetimes_collect(&replay);
-
-    occupancy_finish(&self->live, replay.heap);
-    return replay.heap;
 }
 
 /* The stage at whose start to look: the end, unless the growth had been let go by then. */
@@ -146,7 +138,9 @@ void leaks_find(inq_trace *trace, const future *known, const char *path, report 
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(outside_sample));
     survey seen = {all, .samples = samples};
     occupancy_init(&seen.live, future_timeline(known));
-    scene then = scene_of(take_survey(&seen, trace, known));
+    scene then = scene_of(heap_replay(trace, known, (moment){.kind = MOMENT_END},
+                                      (replay_listener){note_memory, note_death, &seen}));
+    occupancy_finish(&seen.live, then.heap);
     cohorts_finish(all, then.heap, then.paths);
 
     int stage = stage_to_examine(all);

@@ -24,8 +24,8 @@ static void note_death(void *data, const live_object *object, uint64_t died) {
 
 static fate find_fate(inq_trace *trace, const future *known, inq_object_id id) {
     fate found = {.id = id};
-    g_autoptr(live_heap) end =
-        heap_replay(trace, known, (moment){.kind = MOMENT_END}, note_death, &found);
+    g_autoptr(live_heap) end = heap_replay(trace, known, (moment){.kind = MOMENT_END},
+                                           (replay_listener){.on_death = note_death, &found});
     for (size_t i = 0; i < end->count; i++)
         note_death(&found, &end->objects[end->order[i]], STILL_ALIVE);
     return found;
