@@ -10,7 +10,7 @@
 static const char *attic(void) {
     static const char *trace;
     if (!trace)
-        trace = record_java("level=frames", WORDS("Attic")).trace;
+        trace = record_java("level=frames", WORDS("-Xmx256m", "Attic")).trace;
     return trace;
 }
 
@@ -39,7 +39,8 @@ static void test_visualvm(void) {
     assert_contains(seen.out, "loader jdk.internal.loader.ClassLoaders$AppClassLoader\n"
                               "boxes 100 of Attic$Labelled\n"
                               "box java.lang.StringBuilder long[] 0\n"
-                              "retains its boxes true\n");
+                              "retains its boxes true\n"
+                              "sizes 32 456\n");
     for (words line = WORDS("root thread object", "root sticky class", "stranded 0"); *line; line++)
         assert_contains(seen.out, *line);
     g_assert_null(strstr(seen.out, "dangling"));

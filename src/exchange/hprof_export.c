@@ -29,8 +29,9 @@ typedef struct dump {
     const inq_trace *trace;
     class_plan *classes;
     inq_class_id class_limit;
-    GHashTable *names;   /* their ids */
-    GHashTable *threads; /* their serials, by thread id */
+    GHashTable *names;                     /* their ids */
+    GHashTable *threads;                   /* their serials, by thread id */
+    uint32_t reference_size, array_header; /* in the JVM */
     sink to;
 } dump;
 
@@ -107,16 +108,32 @@ static void plan_classes(dump *self) {
     for (size_t i = 0; i < heap->count; i++)
         plan_class(self, heap->objects[heap->order[i]].class_id);
     for (inq_class_id id = 0; id < self->class_limit; id++) {
+        const inq_class *class = inq_trace_class(self->trace, id);
         if (self->classes[id].mirror)
             plan_class(self, id);
+        if (class->holds_references)
+            self->reference_size = class->element_size;
+        if (class->element_size == 1)
+            self->array_header = class->size;
     }
 }
 
 typedef struct member {
     uint64_t name;
     hprof_type type;
-    heap_ref value;
+    uint64_t value;
 } member;
+
+/* Analysers read the sizes of headers and references from Unsafe's constants, which a trace's array
+ * classes give away. */
+static uint64_t constant_of(const dump *self, const inq_class *holder, const inq_field *field) {
+    if (!g_str_equal(holder->name, "jdk.internal.misc.Unsafe") &&
+        !g_str_equal(holder->name, "sun.misc.Unsafe"))
+        return 0;
+    if (g_str_equal(field->name, "ARRAY_OBJECT_INDEX_SCALE"))
+        return self->reference_size;
+    return g_str_equal(field->name, "ARRAY_BYTE_BASE_OFFSET") ? self->array_header : 0;
+}
 
 /* The format has no place for the fields of a java.lang.Class. They become statics in angle
  * brackets, like HotSpot's own <resolved_references>, so that what they hold stays reachable. */
@@ -127,7 +144,9 @@ static void add_mirror_fields(dump *self, const live_object *mirror, GArray *sta
         heap_ref value = live_slots(self->heap, mirror)[slot];
         if (value && !(field->flags & INQ_STATIC)) {
             g_autofree char *name = g_strdup_printf("<%s>", field->name);
-            g_array_append_vals(statics, &(member){name_id(self, name), HPROF_OBJECT, value}, 1);
+            g_array_append_vals(
+                statics,
+                &(member){name_id(self, name), HPROF_OBJECT, self->heap->objects[value].id}, 1);
         }
     }
 }
@@ -139,8 +158,9 @@ static GArray *members_of(dump *self, inq_class_id id, bool statics) {
     for (inq_field_id i = class->first_field; i < class->first_field + class->field_count; i++) {
         const inq_field *field = inq_trace_field(self->trace, i);
         uint32_t slot = live_field_slot(self->heap, i);
-        heap_ref value =
-            statics && slot < mirror->slot_count ? live_slots(self->heap, mirror)[slot] : 0;
+        bool has_slot = statics && slot < mirror->slot_count;
+        uint64_t value = has_slot ? self->heap->objects[live_slots(self->heap, mirror)[slot]].id
+                                  : constant_of(self, class, field);
         if ((bool)(field->flags & INQ_STATIC) == statics)
             g_array_append_vals(members,
                                 &(member){name_id(self, field->name), field_type(field), value}, 1);
@@ -169,8 +189,17 @@ static void put_members(dump *self, const GArray *members, bool with_values) {
         put(self, each->name, ID);
         put(self, each->type, 1);
         if (with_values)
-            put(self, self->heap->objects[each->value].id, hprof_type_size(each->type, ID));
+            put(self, each->value, hprof_type_size(each->type, ID));
     }
+}
+
+/* Where Object has a size, VisualVM believes the sizes that a dump gives, and takes Object's for an
+ * id and a reference. Otherwise it would guess them from strings that are blank here. */
+static uint32_t instance_size(const dump *self, inq_class_id id) {
+    const inq_class *class = inq_trace_class(self->trace, id);
+    if (g_str_equal(class->name, "java.lang.Object"))
+        return ID + self->reference_size;
+    return class->element_size ? 0 : class->size;
 }
 
 static void write_class(dump *self, inq_class_id id) {
@@ -187,7 +216,7 @@ static void write_class(dump *self, inq_class_id id) {
     put(self, super ? self->classes[super].id : 0, ID);
     put_ref(self, self->heap->classes[id].loader);
     put_zeros(self, 4 * ID);
-    put(self, self->classes[id].value_bytes, 4);
+    put(self, instance_size(self, id), 4);
     put(self, 0, 2);
     put_members(self, statics, true);
     put_members(self, fields, false);
@@ -348,7 +377,8 @@ int hprof_export(const live_heap *heap, FILE *out) {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) roots = hprof_roots(heap);
-    dump self = {heap, heap->trace, classes, class_limit, names, threads, {.out = out}};
+    dump self = {heap,    heap->trace,         classes,      class_limit, names,
+                 threads, .reference_size = 4, .to.out = out};
     plan_classes(&self);
 
     write_header(&self);

@@ -40,6 +40,7 @@ public final class DescribeDump {
         System.out.println("box " + type(field(box, "label")) + " " + type(field(box, "contents"))
             + " " + box.getValueOfField("weight"));
         System.out.println("retains its boxes " + (list.getRetainedSize() > 100 * 8000));
+        System.out.println("sizes " + box.getSize() + " " + field(list, "elementData").getSize());
 
         for (GCRoot root : heap.getGCRoots()) {
             if (root.getInstance() == null) {

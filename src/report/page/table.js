@@ -14,6 +14,11 @@ function classOf(column) {
     return column.cells.some(cell => format("text", cell).length > SHORT_WORDS) ? "long" : "words";
 }
 
+/** @param {Column} column */
+function headingOf({label}) {
+    return label.length <= SHORT_WORDS / 2 ? label.replace(/ /g, "\u00a0") : label;
+}
+
 class TableView {
     /**
      * @param {Table} table
@@ -39,7 +44,7 @@ class TableView {
         this.status = statusLine();
         this.heads = table.columns.map((column, i) => html("th",
             {scope: "col", class: this.classes[i]},
-            column.label && button(column.label, () => this.sortBy(column))));
+            column.label && button(headingOf(column), () => this.sortBy(column))));
         this.body = html("tbody");
         /** @type {ReturnType<TableView["ranking"]>} */
         this.bars = null;
