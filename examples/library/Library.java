@@ -12,11 +12,13 @@ import java.util.TreeSet;
  * copies and sorts all of its hits to show three, and the history of searches is never trimmed.
  */
 public final class Library {
+    private record Search(String word, List<String> firstPage) {}
+
     private static final String[] WORDS = {"river", "winter", "garden", "night", "silver", "house",
         "stone", "letter", "island", "mirror", "storm", "bridge"};
 
     private final Map<String, List<String>> titlesByWord = new HashMap<>();
-    private final Map<Integer, List<String>> history = new HashMap<>();
+    private final Map<Integer, Search> history = new HashMap<>();
 
     private void add(String title) {
         for (String word : title.split(" ")) {
@@ -27,7 +29,7 @@ public final class Library {
     private synchronized List<String> search(String word) {
         TreeSet<String> sorted = new TreeSet<>(titlesByWord.get(word));
         List<String> firstPage = sorted.stream().limit(3).toList();
-        history.put(history.size(), firstPage);
+        history.put(history.size(), new Search(word, firstPage));
         return firstPage;
     }
 
