@@ -51,9 +51,7 @@ static void note_local(reading *r, const jvmtiHeapReferenceInfo *info, jlong *ta
     if (local.hash <= 0 && *tag < FIRST_NUMBERED && LIST_ADD(&r->numbered, inq_object_id))
         *tag = FIRST_NUMBERED + (jlong)r->numbered.count - 1;
     local.tag = *tag;
-    held_local *place = LIST_ADD(&r->locals, held_local);
-    if (place)
-        *place = local;
+    LIST_APPEND(&r->locals, held_local, local);
 }
 
 static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,

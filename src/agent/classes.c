@@ -266,8 +266,6 @@ void classes_find_unloaded(JNIEnv *env, list *ids) {
             continue;
         (*env)->DeleteWeakGlobalRef(env, class->mirror);
         class->mirror = NULL;
-        uint32_t *place = LIST_ADD(ids, uint32_t);
-        if (place)
-            *place = id;
+        LIST_APPEND(ids, uint32_t, id);
     }
 }

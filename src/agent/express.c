@@ -32,7 +32,7 @@ ALWAYS_INLINE bool try_common(encoding state, contents *trace, const record *r) 
                            : r->kind == RECORD_KIND(ALLOC_ARRAY) &&
                                  try_encoding(state, INQ_ALLOC_ARRAY, r, r->detail, &event));
     if (is_written)
-        trace->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
+        note_own_introduction(trace, id);
     return is_written;
 }
 

@@ -19,6 +19,10 @@ static inline bool is_introduced(const contents *trace, uint32_t id) {
                              : has_survivor(ids.survivors, id);
 }
 
+static inline void note_own_introduction(contents *trace, uint32_t id) {
+    trace->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
+}
+
 /* Writes the current thread's records until one needs more than encoding, and returns their size.
  */
 size_t express_write(trace_writer *writer, contents *trace, const uint8_t *first,

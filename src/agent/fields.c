@@ -119,9 +119,7 @@ void read_fields(JNIEnv *env, jclass class, const char *class_name, list *found)
             .flags = special(class_name, name).flags | (access & ACC_STATIC ? INQ_STATIC : 0),
         };
         field.offset = offset_of(env, class, &field, has_name(found, field.name) ? NULL : name);
-        field_entry *place = LIST_ADD(found, field_entry);
-        if (place)
-            *place = field;
+        LIST_APPEND(found, field_entry, field);
         jvmti_free(name);
         jvmti_free(descriptor);
     }

@@ -84,9 +84,7 @@ static jint JNICALL delegating_caller(JNIEnv *env, jclass vm, jint nth) {
 }
 
 static void JNICALL defer(JNIEnv *env, jclass vm, jlong own, jobject object) {
-    jobject *place = LIST_ADD(&lane_at(own)->deferred, jobject);
-    if (place)
-        *place = (*env)->NewGlobalRef(env, object);
+    LIST_APPEND(&lane_at(own)->deferred, jobject, (*env)->NewGlobalRef(env, object));
 }
 
 static jobject JNICALL take_deferred(JNIEnv *env, jclass vm, jlong own) {

@@ -68,9 +68,7 @@ uint32_t lanes_count(void) {
 }
 
 static void add_cut(cut step) {
-    cut *place = LIST_ADD(&cuts, cut);
-    if (place)
-        *place = step;
+    LIST_APPEND(&cuts, cut, step);
 }
 
 static void cut_lane(lane *each) {

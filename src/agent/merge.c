@@ -62,7 +62,7 @@ static uint32_t introduce(uint32_t hash) {
     if (id < FIRST_OWN_ID)
         has->vm_hashes[id % VM_HASH_LIMIT] = true;
     else
-        has->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
+        note_own_introduction(has, id);
     return id;
 }
 

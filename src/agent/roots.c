@@ -89,9 +89,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     if (found.hash < FIRST_OWN_ID || set->scope == ROOTS_FOR_WALK ||
         found.kind == INQ_ROOT_THREAD || (found.kind == INQ_ROOT_VM && length >= 0))
         tag_root(set, &found, tag, length >= 0);
-    root *place = LIST_ADD(&set->roots, root);
-    if (place)
-        *place = found;
+    LIST_APPEND(&set->roots, root, found);
     return 0;
 }
 

@@ -8,9 +8,7 @@
 static list standing, noted;
 
 static void add(list *roots, uint64_t root) {
-    uint64_t *place = LIST_ADD(roots, uint64_t);
-    if (place)
-        *place = root;
+    LIST_APPEND(roots, uint64_t, root);
 }
 
 void standing_roots_note(inq_root_kind kind, uint32_t id) {

@@ -32,6 +32,13 @@ typedef struct list {
 void *list_add(list *items, size_t item_size);
 void list_free(list *items);
 #define LIST_ADD(items, type) ((type *)list_add(items, sizeof(type)))
+/* The item is evaluated only if there is room for it. */
+#define LIST_APPEND(items, type, ...)                                                              \
+    do {                                                                                           \
+        type *appended = LIST_ADD(items, type);                                                    \
+        if (appended)                                                                              \
+            *appended = (__VA_ARGS__);                                                             \
+    } while (0)
 #define LIST_AT(list_, type, i) (((type *)(list_)->items)[i])
 
 /* A map from keys other than 0 to values that start as 0. */

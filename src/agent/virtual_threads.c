@@ -25,9 +25,7 @@ void virtual_threads_add(JNIEnv *env, jobject thread) {
     pthread_mutex_lock(&lock);
     if (started.count >= prune_at)
         prune(env);
-    jweak *place = LIST_ADD(&started, jweak);
-    if (place)
-        *place = (*env)->NewWeakGlobalRef(env, thread);
+    LIST_APPEND(&started, jweak, (*env)->NewWeakGlobalRef(env, thread));
     pthread_mutex_unlock(&lock);
 }
 

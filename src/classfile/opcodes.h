@@ -8,7 +8,6 @@ typedef enum opcode {
     OP_ACONST_NULL = 1,
     OP_ICONST_0 = 3,
     OP_SIPUSH = 17,
-    OP_LDC = 18,
     OP_LDC_W = 19,
     OP_ILOAD = 21,
     OP_ALOAD = 25,
