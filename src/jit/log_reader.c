@@ -4,6 +4,7 @@
 #include "jit/attributes.h"
 #include "jit/events.h"
 #include "jit/header.h"
+#include "jit/scan.h"
 #include "jit/tasks.h"
 
 enum {
@@ -64,9 +65,9 @@ static bool is_planted(const jit_tag *tag) {
 }
 
 /* Tags go by their names, not by where they stand, since a crash mixes the sections. */
-static void take_tag(log_reader *reader, slice text) {
+static void take_tag(log_reader *reader, slice text, const char *limit) {
     jit_tag tag;
-    tag_open(&tag, text);
+    tag_open(&tag, text, limit);
     switch (tag.element) {
     case TAG_OTHER:
         break;
@@ -129,7 +130,7 @@ static void take_text(log_reader *reader, slice text) {
         GString *whole =
             g_string_append_len(reader->broken_tag, rest_of_tag.start, (gssize)rest_of_tag.length);
         if (!slice_ends(rest_of_tag, "]]"))
-            take_tag(reader, (slice){whole->str + 1, whole->len - 1});
+            take_tag(reader, (slice){whole->str + 1, whole->len - 1}, whole->str + whole->len);
         g_string_truncate(whole, 0);
     } else if (reader->header) {
         if (reader->header_text->len < TEXT_LIMIT)
@@ -140,7 +141,7 @@ static void take_text(log_reader *reader, slice text) {
 }
 
 /* `piece` is all from one < to the next, and is more or less than a tag and a newline. */
-static void take_unusual_piece(log_reader *reader, slice piece) {
+static void take_unusual_piece(log_reader *reader, slice piece, const char *limit) {
     slice rest = slice_from(piece, 1), tag;
     if (slice_starts(rest, "![CDATA["))
         return;
@@ -150,27 +151,36 @@ static void take_unusual_piece(log_reader *reader, slice piece) {
         return;
     }
     if (!slice_ends(tag, "]]"))
-        take_tag(reader, tag);
+        take_tag(reader, tag, limit);
     slice_skip(&rest, "\r");
     slice_skip(&rest, "\n");
     if (rest.length)
         take_text(reader, rest);
 }
 
+static void take_piece(log_reader *reader, slice piece, const char *limit) {
+    if (G_LIKELY(slice_ends(piece, ">\n") && slice_end(piece)[-3] != ']' && !reader->broken_tag->len))
+        take_tag(reader, (slice){piece.start + 1, piece.length - 3}, limit);
+    else
+        take_unusual_piece(reader, piece, limit);
+}
+
 static void take_block(log_reader *reader, slice block) {
-    const char *end = slice_end(block), *at = memchr(block.start, '<', block.length);
-    if (at != block.start)
-        take_text(reader, slice_between(block.start, at ? at : end));
-    while (at && !reader->has_second_log) {
-        const char *next = memchr(at + 1, '<', (size_t)(end - at - 1));
-        slice piece = slice_between(at, next ? next : end);
-        if (G_LIKELY(slice_ends(piece, ">\n") && !slice_ends(piece, "]>\n") &&
-                     !reader->broken_tag->len))
-            take_tag(reader, (slice){at + 1, piece.length - 3});
-        else
-            take_unusual_piece(reader, piece);
-        at = next;
+    const char *end = slice_end(block), *start = memchr(block.start, '<', block.length);
+    if (start != block.start)
+        take_text(reader, slice_between(block.start, start ? start : end));
+    if (!start)
+        return;
+    for (const char *at = start + 1; at < end; at += SCAN_SPAN) {
+        for (uint64_t bits = scan_for('<', at, end); bits; bits &= bits - 1) {
+            const char *next = at + __builtin_ctzll(bits);
+            take_piece(reader, slice_between(start, next), end);
+            if (reader->has_second_log)
+                return;
+            start = next;
+        }
     }
+    take_piece(reader, slice_between(start, end), end);
 }
 
 static char *read_file(log_reader *reader, input *in) {

@@ -1,5 +1,7 @@
 #include "jit/tag.h"
 
+#include "jit/scan.h"
+
 #include <math.h>
 
 enum {
@@ -9,7 +11,10 @@ enum {
 };
 
 #define ELEMENT_NAME(name) [TAG_##name] = {#name, sizeof #name - 1},
-static const slice element_names[] = {JIT_ELEMENTS(ELEMENT_NAME)};
+static const struct {
+    char text[2 * SCAN_WIDTH];
+    size_t length;
+} element_names[] = {JIT_ELEMENTS(ELEMENT_NAME)};
 static uint8_t elements[SLOTS];
 
 static unsigned slot_of(slice name) {
@@ -18,47 +23,57 @@ static unsigned slot_of(slice name) {
 
 __attribute__((constructor)) static void index_elements(void) {
     for (unsigned element = TAG_OTHER + 1; element < TAG_LIMIT; element++) {
-        unsigned slot = slot_of(element_names[element]);
+        unsigned slot = slot_of(slice_of(element_names[element].text));
         while (elements[slot])
             slot = (slot + 1) % SLOTS;
         elements[slot] = element;
     }
 }
 
-static jit_element element_named(slice name) {
-    if (!name.length)
-        return TAG_OTHER;
-    unsigned slot = slot_of(name);
-    while (elements[slot] && !slice_equal(element_names[elements[slot]], name))
-        slot = (slot + 1) % SLOTS;
-    return elements[slot];
-}
-
-void tag_open(jit_tag *tag, slice text) {
+void tag_open(jit_tag *tag, slice text, const char *limit) {
     tag->is_end = text.length && *text.start == '/';
-    const char *name = text.start + tag->is_end, *end = slice_end(text), *at = name;
-    while (at<end && * at> '/')
-        at++;
-    tag->element = element_named(slice_between(name, at));
-    tag->rest = slice_between(at, end);
+    text = slice_from(text, tag->is_end);
+    scan_bytes first = scan_load(text.start, limit);
+    scan_bytes second = scan_load(text.start + SCAN_WIDTH, limit);
+    uint64_t letters = scan_bits(first > '/') | scan_bits(second > '/') << SCAN_WIDTH;
+    slice name = {text.start, MIN((size_t)__builtin_ctzll(~letters), text.length)};
+    tag->rest = slice_from(text, name.length);
+    tag->limit = limit;
     tag->count = 0;
+    tag->element = TAG_OTHER;
+    for (unsigned slot = name.length ? slot_of(name) : 0; elements[slot]; slot = (slot + 1) % SLOTS) {
+        const char *known = element_names[elements[slot]].text, *end = known + 2 * SCAN_WIDTH;
+        uint64_t same = scan_bits(first == scan_load(known, end)) |
+                        scan_bits(second == scan_load(known + SCAN_WIDTH, end)) << SCAN_WIDTH;
+        if (element_names[elements[slot]].length == name.length &&
+            (size_t)__builtin_ctzll(~same) >= name.length) {
+            tag->element = elements[slot];
+            return;
+        }
+    }
 }
 
 void tag_split(jit_tag *tag) {
-    const char *at = tag->rest.start, *end = slice_end(tag->rest);
-    unsigned count = 0;
-    while (count < TAG_ATTRIBUTE_LIMIT) {
-        while (at < end && (uint8_t)*at <= ' ')
-            at++;
-        const char *open = end - at > 2 ? memchr(at + 1, '\'', (size_t)(end - at - 1)) : NULL;
-        const char *close = open ? memchr(open + 1, '\'', (size_t)(end - open - 1)) : NULL;
-        if (!close)
-            break;
-        tag->attributes[count].name = slice_between(at, open - 1);
-        tag->attributes[count++].value = slice_between(open + 1, close);
-        at = close + 1;
+    const char *quotes[2 * TAG_ATTRIBUTE_LIMIT + SCAN_SPAN], *end = slice_end(tag->rest);
+    size_t found = 0;
+    for (const char *at = tag->rest.start; at < end && found < 2 * TAG_ATTRIBUTE_LIMIT;
+         at += SCAN_SPAN) {
+        uint64_t bits = scan_for('\'', at, tag->limit);
+        if (end - at < SCAN_SPAN)
+            bits &= (UINT64_C(1) << (end - at)) - 1;
+        for (; bits; bits &= bits - 1)
+            quotes[found++] = at + __builtin_ctzll(bits);
     }
-    tag->count = count;
+    tag->count = MIN(found / 2, TAG_ATTRIBUTE_LIMIT);
+    const char *name = tag->rest.start;
+    for (size_t i = 0; i < tag->count; i++) {
+        const char *open = quotes[2 * i], *close = quotes[2 * i + 1];
+        while ((uint8_t)*name <= ' ')
+            name++;
+        tag->attributes[i].name = slice_between(name, MAX(name, open - 1));
+        tag->attributes[i].value = slice_between(open + 1, close);
+        name = close + 1;
+    }
 }
 
 static bool is_digit_at(slice text, size_t offset) {

@@ -1,7 +1,7 @@
 /*
  * One tag of a LogCompilation log. The log looks like XML but often is not: it stops anywhere, has
  * bytes in any encoding, and after a crash has tags inside tags. What makes it simple is that
- * HotSpot escapes < > and ' everywhere else, so each of them can be found with memchr.
+ * HotSpot escapes < > and ' everywhere else, so each of them means one thing.
  */
 #ifndef INQUEST_JIT_TAG_H
 #define INQUEST_JIT_TAG_H
@@ -37,14 +37,16 @@ typedef struct jit_tag {
     jit_element element;
     bool is_end; /* </name> */
     slice rest;  /* what follows the name */
+    const char *limit;
     unsigned count;
     struct {
         slice name, value;
     } attributes[TAG_ATTRIBUTE_LIMIT];
 } jit_tag;
 
-/* `text` is what stands between < and >. This reads only the name, since most tags are skipped. */
-void tag_open(jit_tag *tag, slice text);
+/* `text` is what stands between < and >, in memory that can be read up to `limit`. This takes only
+ * the name, since most tags are skipped. */
+void tag_open(jit_tag *tag, slice text, const char *limit);
 /* Call this before asking for attributes. */
 void tag_split(jit_tag *tag);
 
