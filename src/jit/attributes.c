@@ -18,13 +18,16 @@ static void raise_to(uint32_t *highest, uint32_t value) {
     *highest = MAX(*highest, value);
 }
 
-jit_method *jit_read_method(jit_log *log, const jit_tag *tag) {
-    jit_method *method = jit_method_of(log, tag_text(tag, "method"));
+static jit_method *read_counters(jit_method *method, const jit_tag *tag) {
     raise_to(&method->bytes, tag_counter(tag, "bytes"));
     raise_to(&method->invocations, tag_counter(tag, "iicount"));
     raise_to(&method->decompiles, tag_counter(tag, "decompiles"));
     raise_to(&method->throwouts, tag_counter(tag, "throwouts"));
     return method;
+}
+
+jit_method *jit_read_method(jit_log *log, const jit_tag *tag) {
+    return read_counters(jit_method_of(log, tag_text(tag, "method")), tag);
 }
 
 jit_compilation *jit_read_compilation(jit_log *log, const jit_tag *tag) {
@@ -37,5 +40,12 @@ jit_compilation *jit_read_compilation(jit_log *log, const jit_tag *tag) {
         code->compiler = jit_compiler_named(tag_text(tag, "compiler"));
     if (!code->level)
         code->level = (int32_t)MIN(tag_counter(tag, "level"), JIT_TOP_LEVEL);
+    return code;
+}
+
+jit_compilation *jit_read_compiled_method(jit_log *log, const jit_tag *tag) {
+    jit_compilation *code = jit_read_compilation(log, tag);
+    code->method = code->method == log->unknown_method ? jit_read_method(log, tag)
+                                                       : read_counters(code->method, tag);
     return code;
 }

@@ -12,4 +12,8 @@ jit_method *jit_read_method(jit_log *log, const jit_tag *tag);
 /* Also notes its compiler and level. */
 jit_compilation *jit_read_compilation(jit_log *log, const jit_tag *tag);
 
+/* The same, for a tag that also names the method. Looking that up is slow, and is done only once.
+ */
+jit_compilation *jit_read_compiled_method(jit_log *log, const jit_tag *tag);
+
 #endif

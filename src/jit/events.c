@@ -58,8 +58,7 @@ static void read_frame(event_reader *reader, const jit_tag *tag) {
 }
 
 static void read_queued(jit_log *log, const jit_tag *tag) {
-    jit_compilation *code = jit_read_compilation(log, tag);
-    code->method = jit_read_method(log, tag);
+    jit_compilation *code = jit_read_compiled_method(log, tag);
     code->queued = jit_read_stamp(log, tag);
     code->osr_bci = (int32_t)tag_integer(tag, "osr_bci", JIT_NO_BCI);
     code->invocations = tag_counter(tag, "count");
@@ -68,8 +67,7 @@ static void read_queued(jit_log *log, const jit_tag *tag) {
 }
 
 static void read_nmethod(jit_log *log, const jit_tag *tag) {
-    jit_compilation *code = jit_read_compilation(log, tag);
-    code->method = jit_read_method(log, tag);
+    jit_compilation *code = jit_read_compiled_method(log, tag);
     code->installed = jit_read_stamp(log, tag);
     code->size = tag_counter(tag, "size");
     log->nmethods++;

@@ -81,8 +81,10 @@ static GHashTable *find_bans(jit_diagnosis *self) {
     g_autoptr(GPtrArray) excluded = g_ptr_array_new();
     for (guint i = 0; i < bans->len; i++) {
         const jit_ban *ban = &g_array_index(bans, jit_ban, i);
-        if ((ban->level > 0 && ban->level < JIT_TOP_LEVEL) ||
-            !g_hash_table_add(banned, ban->method))
+        bool is_by_c1 = ban->level > 0 && ban->level < JIT_TOP_LEVEL;
+        /* JDK 7 bans some methods of its own as it starts. */
+        bool never_ran = !ban->method->invocations && !ban->method->compilations;
+        if (is_by_c1 || never_ran || !g_hash_table_add(banned, ban->method))
             continue;
         if (ban->reason && g_str_has_prefix(ban->reason, "excluded by"))
             g_ptr_array_add(excluded, ban->method);
@@ -154,8 +156,8 @@ void jit_find_tier_trouble(jit_diagnosis *self) {
     g_autoptr(GPtrArray) hot = jit_ranking_new();
     for (guint i = 0; i < log->methods->len; i++) {
         const jit_method *method = log->methods->pdata[i];
-        if (!g_hash_table_contains(banned, method) &&
-            (method->bytes > HUGE_METHOD || why_stuck(self->view, method)))
+        if ((method->bytes > HUGE_METHOD || why_stuck(self->view, method)) &&
+            !g_hash_table_contains(banned, method))
             jit_rank(hot, method->invocations, method);
     }
     jit_sort_heaviest(hot);

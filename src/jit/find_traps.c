@@ -9,6 +9,7 @@ enum {
     REPEATED_FIRINGS = 100,
     LOOP_COMPILATIONS = 10,
     DECOMPILE_CUTOFF = 201, /* PerMethodRecompilationCutoff / 2 + 1 */
+    SOME_THROWOUTS = 10,
     HOT_THROWOUTS = 1000,
     FRAMES_SHOWN = 6
 };
@@ -52,7 +53,7 @@ static void explain_exception(jit_diagnosis *self, report_finding *finding, cons
         "each one a stack trace%s.",
         is_certain ? "Cause" : "Likely cause", exception,
         has_flag ? ", because of -XX:-OmitStackTraceInFastThrow" : "");
-    report_add_advice(finding, "%s Do not catch the %s instead.", meaning->remedy, exception);
+    report_add_advice(finding, "Keep the exception from being thrown. %s", meaning->remedy);
     report_add_advice(finding,
                       "Or remove `-XX:-OmitStackTraceInFastThrow`%s: hot exceptions then "
                       "lose their stack traces.",
@@ -189,6 +190,16 @@ static uint64_t firings_at(const GPtrArray *traps, const jit_remark *remark) {
     return count;
 }
 
+/* C2 takes a throw for hot after one trap, and a class check traps on any class that is new to it.
+ * So there must be more to go by: the method catches exceptions, or often ends in one. */
+static bool is_habit(const jit_remark *remark, uint64_t firings) {
+    const jit_method *method = remark->place.method;
+    bool checks_class =
+        g_str_equal(remark->text, "class_check") || g_str_equal(remark->text, "array_check");
+    return firings &&
+           (method->throwouts >= SOME_THROWOUTS || (method->has_handlers && !checks_class));
+}
+
 static void find_implicit_throws(jit_diagnosis *self) {
     jit_view *view = self->view;
     g_autoptr(GPtrArray) throws = jit_remark_sites(view->log, 1U << JIT_FAST_THROW);
@@ -197,10 +208,7 @@ static void find_implicit_throws(jit_diagnosis *self) {
         const jit_remark *remark = ((const jit_remark_site *)throws->pdata[i])->remark;
         const jit_trap_meaning *meaning = jit_explain_trap(remark->text);
         uint64_t firings = firings_at(traps, remark);
-        /* A class check also traps when a cast merely meets a class that is new to it. */
-        bool may_be_profile =
-            g_str_equal(remark->text, "class_check") || g_str_equal(remark->text, "array_check");
-        if (!firings || !meaning->exception || (may_be_profile && !remark->place.method->throwouts))
+        if (!meaning->exception || !is_habit(remark, firings))
             continue;
         report_finding *finding = jit_add_finding(
             self, (jit_subject){REPORT_INFO, "hot_throw", remark->place.method, firings},
@@ -218,19 +226,16 @@ static void find_implicit_throws(jit_diagnosis *self) {
 
 static void find_frequent_throws(jit_diagnosis *self) {
     const jit_log *log = self->view->log;
-    g_autoptr(GPtrArray) throwers = jit_ranking_new();
-    for (guint i = 0; i < log->methods->len; i++) {
-        const jit_method *method = log->methods->pdata[i];
-        if (method->throwouts >= HOT_THROWOUTS)
-            jit_rank(throwers, method->throwouts, method);
-    }
-    jit_sort_heaviest(throwers);
+    g_autoptr(GPtrArray) throwers = jit_throwers(log);
     for (guint i = 0; i < throwers->len; i++) {
         const jit_method *method = ((const jit_ranked *)throwers->pdata[i])->item;
+        if (method->throwouts < HOT_THROWOUTS)
+            break;
         report_finding *finding = jit_add_finding(
             self, (jit_subject){REPORT_INFO, "hot_throw", method, method->throwouts},
             "%s often ends in an exception", method->name);
-        report_add_evidence(finding, "It did so %s before C2 took over, which does not count.",
+        report_add_evidence(finding,
+                            "The interpreter and C1 counted this %s. C2's code does not count.",
                             view_times(self->view, method->throwouts));
         report_add_advice(finding, "Return a value for the common case, or throw an exception that "
                                    "is made once and has no stack trace.");

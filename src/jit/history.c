@@ -25,25 +25,27 @@ static const char *compiled_detail(jit_view *view, const jit_compilation *code) 
                        view_duration(view, span), view_count(view, code->inlined_bytes));
 }
 
-static const char *trap_detail(jit_view *view, const jit_trap *trap) {
-    jit_place place = trap->place;
-    uint32_t line = view_line(view, place);
-    const char *owner = place.method == trap->code->method
-                            ? ""
-                            : view_phrase(view, " of %s", jit_short_name(place.method));
-    return view_phrase(view, "%s%s at bci %d%s%s: %s",
-                       trap->count > 1 ? view_phrase(view, "%s x ", view_count(view, trap->count))
-                                       : "",
-                       trap->reason, place.bci, line ? view_phrase(view, ", line %u", line) : "",
-                       owner, jit_explain_trap(trap->reason)->meaning);
+static const char *trap_detail(jit_view *view, const jit_trap *trap, bool is_elsewhere) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (trap->count > 1)
+        g_string_append_printf(text, "%s x ", view_count(view, trap->count));
+    g_string_append_printf(text, "%s at bci %d", trap->reason, trap->place.bci);
+    uint32_t line = view_line(view, trap->place);
+    if (line)
+        g_string_append_printf(text, ", line %u", line);
+    if (is_elsewhere)
+        g_string_append_printf(text, ", inlined in %s", jit_short_name(trap->code->method));
+    else if (trap->place.method != trap->code->method)
+        g_string_append_printf(text, " of %s", jit_short_name(trap->place.method));
+    return view_phrase(view, "%s: %s", text->str, jit_explain_trap(trap->reason)->meaning);
 }
 
-static void add_trap(jit_view *view, GArray *steps, const jit_trap *trap, const char *detail) {
+static void add_trap(jit_view *view, GArray *steps, const jit_trap *trap, bool is_elsewhere) {
     step fired = {trap->first,
                   trap->code->method,
                   trap->code,
                   "trapped",
-                  detail ? detail : trap_detail(view, trap),
+                  trap_detail(view, trap, is_elsewhere),
                   trap};
     g_array_append_val(steps, fired);
 }
@@ -62,7 +64,7 @@ static void add_compilation(jit_view *view, GArray *steps, const jit_compilation
         add_step(steps, code, code->installed != JIT_NEVER ? code->installed : code->finished,
                  "compiled", compiled_detail(view, code));
     for (const jit_trap *trap = code->traps; trap; trap = trap->next)
-        add_trap(view, steps, trap, NULL);
+        add_trap(view, steps, trap, false);
     if (code->retired != JIT_NEVER)
         add_step(steps, code, code->retired, "made not entrant",
                  code->fate == JIT_TRAPPED
@@ -76,9 +78,7 @@ static void add_traps_elsewhere(jit_view *view, GArray *steps, const jit_compila
                                 const jit_method *method) {
     for (const jit_trap *trap = code->traps; trap; trap = trap->next) {
         if (trap->place.method == method)
-            add_trap(view, steps, trap,
-                     view_phrase(view, "inside %s, %s", jit_short_name(code->method),
-                                 trap_detail(view, trap)));
+            add_trap(view, steps, trap, true);
     }
 }
 

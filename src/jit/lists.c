@@ -240,6 +240,19 @@ static void add_remarks(jit_view *view, const list *self) {
     }
 }
 
+static void add_throws(jit_view *view, const list *self) {
+    static const report_column columns[] = {
+        {"count", "Times", REPORT_COUNT}, {"method", "Method", REPORT_NAME}, {0}};
+    add_remarks(view, self);
+    g_autoptr(GPtrArray) throwers = jit_throwers(view->log);
+    report_table *table =
+        report_add_table(view->out, "throwers", "Methods that ended in an exception", columns);
+    for (guint i = 0; i < throwers->len; i++) {
+        const jit_method *method = ((const jit_ranked *)throwers->pdata[i])->item;
+        REPORT_ROW(table, report_count(method->throwouts), report_name(method->name));
+    }
+}
+
 static GPtrArray *ranked_words(GHashTable *counts) {
     GPtrArray *ranking = jit_ranking_new();
     GList *words = g_list_sort(g_hash_table_get_keys(counts), (GCompareFunc)strcmp);
@@ -318,7 +331,7 @@ static const list lists[] = {
     {"megamorphic", "Calls on too many classes", add_megamorphic, NULL, 0},
     {"inline-failures", "Why C2 did not inline", add_reasons, NULL, 0},
     {"intrinsics", "Intrinsics in C2's code", add_intrinsics, NULL, 0},
-    {"throws", "Implicit exceptions that C2 takes for hot, by copies", add_remarks, NULL,
+    {"throws", "Implicit exceptions that C2 takes for hot, by copies", add_throws, NULL,
      1U << JIT_FAST_THROW | 1U << JIT_SLOW_THROW},
     {"allocations", "Allocations that C2 removed, by copies", add_remarks, NULL,
      1U << JIT_NO_ALLOCATION | 1U << JIT_NO_BOXING | 1U << JIT_FUSED_CONCAT},

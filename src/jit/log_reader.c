@@ -8,7 +8,8 @@
 #include "jit/tasks.h"
 
 enum {
-    TEXT_LIMIT = 1 << 20
+    TEXT_LIMIT = 1 << 20,
+    SHORTEST_TAG = 3
 };
 
 typedef struct log_reader {
@@ -21,6 +22,7 @@ typedef struct log_reader {
     GString *broken_tag; /* the start of a tag that other tags have interrupted */
     GPtrArray *side_names;
     GHashTable *merged_threads;
+    uint64_t wanted; /* the elements that are worth opening just now */
     bool has_begun, has_second_log;
 } log_reader;
 
@@ -158,11 +160,20 @@ static void take_unusual_piece(log_reader *reader, slice piece, const char *limi
         take_text(reader, rest);
 }
 
+/* Text comes with the tag before it, so whoever waits for text wants every tag. */
+static void choose_tags(log_reader *reader) {
+    uint64_t unwanted = TAG_BIT(TAG_OTHER) | TAG_BIT(TAG_writer) | TAG_BIT(TAG_print_nmethod) |
+                        (reader->tasks.wants_tree ? 0 : TAGS_OF_TREES);
+    reader->wanted = reader->assembly || reader->broken_tag->len ? UINT64_MAX : ~unwanted;
+}
+
 static void take_piece(log_reader *reader, slice piece, const char *limit) {
-    if (G_LIKELY(slice_ends(piece, ">\n") && slice_end(piece)[-3] != ']' && !reader->broken_tag->len))
+    if (G_LIKELY(slice_ends(piece, ">\n") && slice_end(piece)[-3] != ']' &&
+                 !reader->broken_tag->len))
         take_tag(reader, (slice){piece.start + 1, piece.length - 3}, limit);
     else
         take_unusual_piece(reader, piece, limit);
+    choose_tags(reader);
 }
 
 static void take_block(log_reader *reader, slice block) {
@@ -174,7 +185,8 @@ static void take_block(log_reader *reader, slice block) {
     for (const char *at = start + 1; at < end; at += SCAN_SPAN) {
         for (uint64_t bits = scan_for('<', at, end); bits; bits &= bits - 1) {
             const char *next = at + __builtin_ctzll(bits);
-            take_piece(reader, slice_between(start, next), end);
+            if (next - start < SHORTEST_TAG || tag_candidates(start + 1) & reader->wanted)
+                take_piece(reader, slice_between(start, next), end);
             if (reader->has_second_log)
                 return;
             start = next;
@@ -244,6 +256,7 @@ char *jit_read_log(jit_log *log, input *in, bool watches_methods) {
         .tasks = task_reader_new(log, watches_methods),
         .assembly = watches_methods ? assembly_reader_new(log) : NULL,
         .header_text = g_string_new(NULL),
+        .wanted = UINT64_MAX,
         .broken_tag = g_string_new(NULL),
         .side_names = g_ptr_array_new_with_free_func(g_free),
         .merged_threads = g_hash_table_new(NULL, NULL),

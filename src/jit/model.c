@@ -4,6 +4,7 @@
 
 enum {
     FIRST_STEP = 10,
+    PAGE_IDS = 64,
     SAME_MOMENT = 20 /* milliseconds between two lines that tell of one event */
 };
 
@@ -43,7 +44,7 @@ jit_log *jit_log_new(const char *name, const char *pattern) {
         .intrinsics = g_hash_table_new(NULL, NULL),
         .side_files = g_ptr_array_new_with_free_func(g_free),
         .names = jit_names_new(pattern),
-        .compilation_index = g_hash_table_new(NULL, NULL),
+        .compilation_index = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .owned = g_ptr_array_new_with_free_func(g_free),
     };
     log->unknown_method = jit_method_of(log, slice_of("(unknown)"));
@@ -68,12 +69,24 @@ void jit_log_free(jit_log *log) {
     g_free(log);
 }
 
-static void *compilation_key(uint32_t id, jit_kind kind) {
-    return GSIZE_TO_POINTER((size_t)id << 2 | kind);
+/* Ids come nearly in order, so the index keeps neighbours together in pages. */
+static void *page_key(uint32_t id, jit_kind kind) {
+    return GSIZE_TO_POINTER((size_t)id / PAGE_IDS << 2 | kind);
 }
 
 jit_compilation *jit_find_compilation(const jit_log *log, uint32_t id, jit_kind kind) {
-    return g_hash_table_lookup(log->compilation_index, compilation_key(id, kind));
+    jit_compilation **page = g_hash_table_lookup(log->compilation_index, page_key(id, kind));
+    return page ? page[id % PAGE_IDS] : NULL;
+}
+
+static void index_compilation(jit_log *log, jit_compilation *code) {
+    void *key = page_key(code->id, code->kind);
+    jit_compilation **page = g_hash_table_lookup(log->compilation_index, key);
+    if (!page) {
+        page = g_new0(jit_compilation *, PAGE_IDS);
+        g_hash_table_insert(log->compilation_index, key, page);
+    }
+    page[code->id % PAGE_IDS] = code;
 }
 
 jit_compilation *jit_compilation_of(jit_log *log, uint32_t id, jit_kind kind) {
@@ -93,7 +106,7 @@ jit_compilation *jit_compilation_of(jit_log *log, uint32_t id, jit_kind kind) {
         .retired = JIT_NEVER,
         .reclaimed = JIT_NEVER,
     };
-    g_hash_table_insert(log->compilation_index, compilation_key(id, kind), code);
+    index_compilation(log, code);
     g_ptr_array_add(log->compilations, code);
     return code;
 }

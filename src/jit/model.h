@@ -169,7 +169,7 @@ struct jit_method {
     uint32_t class_length; /* of the name's a.B */
     uint32_t bytes;
     uint32_t invocations, decompiles, throwouts; /* the highest that the log shows */
-    bool is_watched;
+    bool is_watched, has_handlers;
     jit_compilation *compilations; /* in order */
     jit_compilation *optimized[2]; /* the latest with a C2 tree: standard, and OSR */
     GArray *uses;                  /* of jit_use; NULL unless it is watched */

@@ -131,7 +131,7 @@ static const jit_inline_meaning inlinings[] = {
     {"caller and callee have different strict", "strictfp differs", NULL, false},
     {"mdo allocation failed", "no memory for its profile", NULL, false},
     /* Successes. */
-    {"inline (hot)", "small enough for its heat", NULL, false},
+    {"inline (hot)", "hot, and small enough", NULL, false},
     {"inline", "small", NULL, false},
     {"accessor", "a getter or setter", NULL, false},
     {"intrinsic", "the compiler's own version", NULL, false},

@@ -1,4 +1,5 @@
-/* Looking at sixteen bytes at once. Tags are so short that a call to memchr costs more than they do. */
+/* Looking at sixteen bytes at once. Tags are so short that a call to memchr costs more than they
+ * do. */
 #ifndef INQUEST_JIT_SCAN_H
 #define INQUEST_JIT_SCAN_H
 

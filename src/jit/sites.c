@@ -136,6 +136,16 @@ GPtrArray *jit_remark_sites(const jit_log *log, unsigned kinds) {
     return gathered(&all);
 }
 
+GPtrArray *jit_throwers(const jit_log *log) {
+    GPtrArray *throwers = jit_ranking_new();
+    for (guint i = 0; i < log->methods->len; i++) {
+        const jit_method *method = log->methods->pdata[i];
+        if (method->throwouts)
+            jit_rank(throwers, method->throwouts, method);
+    }
+    return jit_sort_heaviest(throwers);
+}
+
 jit_churn jit_churn_of(const jit_method *method) {
     jit_churn churn = {0};
     const jit_compilation *previous = NULL;

@@ -48,6 +48,9 @@ typedef struct jit_remark_site {
 /* In the latest C2 code. `kinds` has the bit 1 << kind for each. */
 GPtrArray *jit_remark_sites(const jit_log *log, unsigned kinds);
 
+/* Of jit_ranked: the methods that have ended in an exception, by how often. */
+GPtrArray *jit_throwers(const jit_log *log);
+
 typedef struct jit_churn {
     uint32_t compilations;
     uint32_t invalidations; /* of optimized code, and not for better code */

@@ -16,6 +16,7 @@ static const struct {
     size_t length;
 } element_names[] = {JIT_ELEMENTS(ELEMENT_NAME)};
 static uint8_t elements[SLOTS];
+uint64_t tag_candidate_table[1 << 10];
 
 static unsigned slot_of(slice name) {
     return (name.length * 41 + (uint8_t)name.start[0] * 11 + (uint8_t)slice_end(name)[-1]) % SLOTS;
@@ -23,7 +24,10 @@ static unsigned slot_of(slice name) {
 
 __attribute__((constructor)) static void index_elements(void) {
     for (unsigned element = TAG_OTHER + 1; element < TAG_LIMIT; element++) {
-        unsigned slot = slot_of(slice_of(element_names[element].text));
+        const char *name = element_names[element].text;
+        tag_candidate_table[tag_candidate_slot(name[0], name[1])] |= TAG_BIT(element);
+        tag_candidate_table[tag_candidate_slot('/', name[0])] |= TAG_BIT(element);
+        unsigned slot = slot_of(slice_of(name));
         while (elements[slot])
             slot = (slot + 1) % SLOTS;
         elements[slot] = element;
@@ -41,7 +45,8 @@ void tag_open(jit_tag *tag, slice text, const char *limit) {
     tag->limit = limit;
     tag->count = 0;
     tag->element = TAG_OTHER;
-    for (unsigned slot = name.length ? slot_of(name) : 0; elements[slot]; slot = (slot + 1) % SLOTS) {
+    for (unsigned slot = name.length ? slot_of(name) : 0; elements[slot];
+         slot = (slot + 1) % SLOTS) {
         const char *known = element_names[elements[slot]].text, *end = known + 2 * SCAN_WIDTH;
         uint64_t same = scan_bits(first == scan_load(known, end)) |
                         scan_bits(second == scan_load(known + SCAN_WIDTH, end)) << SCAN_WIDTH;

@@ -10,18 +10,18 @@
 
 #include <stdint.h>
 
-/* The elements that we read. */
+/* The elements that we read. The first are needed only to build an inline tree. */
+/* clang-format off */
 #define JIT_ELEMENTS(X)                                                                            \
-    X(bc)                                                                                          \
-    X(call) X(method) X(klass) X(type) X(parse) X(inline_success) X(inline_fail) X(branch)         \
-        X(virtual_call) X(intrinsic) X(late_inline) X(observe) X(hot_throw)                        \
-            X(eliminate_allocation) X(eliminate_lock) X(eliminate_boxing) X(replace_string_concat) \
-                X(failure) X(code_cache) X(task) X(task_done) X(start_compile_thread) X(jvms)      \
-                    X(uncommon_trap) X(task_queued) X(nmethod) X(make_not_entrant) X(deoptimized)  \
-                        X(dependency_failed) X(make_not_compilable) X(code_cache_full) X(sweeper)  \
-                            X(print_nmethod) X(opto_assembly) X(writer) X(thread_logfile)          \
-                                X(hotspot_log) X(hotspot_log_done) X(release) X(info) X(args)      \
-                                    X(flags) X(tty_done) X(compilation_log) X(destroy_vm)
+    X(bc) X(call) X(method) X(klass) X(type) X(parse) X(inline_success) X(branch) X(virtual_call)  \
+    X(intrinsic) X(late_inline) X(observe) X(hot_throw) X(eliminate_allocation) X(eliminate_lock)  \
+    X(eliminate_boxing) X(replace_string_concat)                                                   \
+    X(task) X(task_done) X(inline_fail) X(failure) X(code_cache) X(start_compile_thread) X(jvms)   \
+    X(uncommon_trap) X(task_queued) X(nmethod) X(make_not_entrant) X(deoptimized)                  \
+    X(dependency_failed) X(make_not_compilable) X(code_cache_full) X(sweeper) X(print_nmethod)     \
+    X(opto_assembly) X(writer) X(thread_logfile) X(hotspot_log) X(hotspot_log_done) X(release)     \
+    X(info) X(args) X(flags) X(tty_done) X(compilation_log) X(destroy_vm)
+/* clang-format on */
 
 #define JIT_ELEMENT_CONSTANT(name) TAG_##name,
 typedef enum jit_element {
@@ -43,6 +43,21 @@ typedef struct jit_tag {
         slice name, value;
     } attributes[TAG_ATTRIBUTE_LIMIT];
 } jit_tag;
+
+/* A set of elements. */
+#define TAG_BIT(element) (UINT64_C(1) << (element))
+#define TAGS_OF_TREES (TAG_BIT(TAG_task) - TAG_BIT(TAG_bc))
+
+extern uint64_t tag_candidate_table[1 << 10];
+
+static inline unsigned tag_candidate_slot(char first, char second) {
+    return (first & 31U) << 5 | (second & 31U);
+}
+
+/* The elements that a tag may be, going by the two bytes after its <. That rules out most tags. */
+static inline uint64_t tag_candidates(const char *text) {
+    return tag_candidate_table[tag_candidate_slot(text[0], text[1])] | TAG_BIT(TAG_OTHER);
+}
 
 /* `text` is what stands between < and >, in memory that can be read up to `limit`. This takes only
  * the name, since most tags are skipped. */

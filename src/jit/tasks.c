@@ -11,19 +11,23 @@ void task_reader_clear(task_reader *reader) {
     tree_builder_free(reader->builder);
 }
 
+/* A side file may have been left by another JVM that had the same process id. */
+static bool is_foreign(jit_log *log, const jit_tag *tag) {
+    const jit_method *queued = jit_read_compilation(log, tag)->method;
+    return queued != log->unknown_method && queued != jit_method_of(log, tag_text(tag, "method"));
+}
+
 static void start_task(task_reader *reader, const jit_tag *tag) {
     jit_log *log = reader->log;
-    jit_method *method = jit_read_method(log, tag);
-    jit_compilation *code = jit_read_compilation(log, tag);
     reader->code = NULL;
     reader->wants_tree = false;
-    if (code->method != method && code->method != log->unknown_method) {
-        log->foreign_tasks++; /* a side file left by another JVM with the same process id */
+    if (log->side_files->len && is_foreign(log, tag)) {
+        log->foreign_tasks++;
         return;
     }
+    jit_compilation *code = jit_read_compiled_method(log, tag);
     if (code->outcome != JIT_PENDING)
         return; /* the JVM died while it copied this side file into the log */
-    code->method = method;
     code->started = jit_read_stamp(log, tag);
     code->thread = reader->thread;
     code->osr_bci = (int32_t)tag_integer(tag, "osr_bci", JIT_NO_BCI);

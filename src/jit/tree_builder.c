@@ -262,6 +262,15 @@ static void add_trap_remark(tree_builder *builder, jit_remark_kind kind, const j
     add_remark(builder, kind, jit_trap_reason(builder->log, tag_text(tag, "reason"), JIT_C2));
 }
 
+static void read_observation(tree_builder *builder, const jit_tag *tag) {
+    slice that = tag_text(tag, "that");
+    const frame *top = top_frame(builder);
+    if (slice_is(that, "trap_action_change"))
+        add_trap_remark(builder, JIT_TRAP_FROZEN, tag);
+    else if (top && slice_is(that, "has_exception_handlers"))
+        call_at(builder, top->node)->callee->has_handlers = true;
+}
+
 void tree_builder_start(tree_builder *builder, const jit_tag *tag) {
     switch (tag->element) {
     case TAG_type:
@@ -305,8 +314,7 @@ void tree_builder_start(tree_builder *builder, const jit_tag *tag) {
                         tag_integer(tag, "preallocated", 0) ? JIT_FAST_THROW : JIT_SLOW_THROW, tag);
         break;
     case TAG_observe:
-        if (slice_is(tag_text(tag, "that"), "trap_action_change"))
-            add_trap_remark(builder, JIT_TRAP_FROZEN, tag);
+        read_observation(builder, tag);
         break;
     case TAG_eliminate_allocation:
         add_elimination(builder, JIT_NO_ALLOCATION, tag);

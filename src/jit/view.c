@@ -15,12 +15,12 @@ const char *view_phrase(jit_view *view, const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return g_string_chunk_insert_const(view->phrases, text);
+    return g_string_chunk_insert(view->phrases, text);
 }
 
 const char *view_value(jit_view *view, report_value value) {
     g_autofree char *text = report_format(value);
-    return g_string_chunk_insert_const(view->phrases, text);
+    return g_string_chunk_insert(view->phrases, text);
 }
 
 const char *view_count(jit_view *view, uint64_t count) {
@@ -125,5 +125,5 @@ const char *view_receivers(jit_view *view, const jit_call *call) {
     if (others)
         g_string_append_printf(text, ", others %s",
                                view_value(view, report_share(others, call->count)));
-    return g_string_chunk_insert_const(view->phrases, text->str);
+    return g_string_chunk_insert(view->phrases, text->str);
 }
