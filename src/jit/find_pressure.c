@@ -32,11 +32,8 @@ static cache_use cache_use_of(const jit_log *log) {
 
 static uint64_t failures_for_room(const jit_log *log) {
     uint64_t count = 0;
-    for (guint i = 0; i < log->compilations->len; i++) {
-        const jit_compilation *code = log->compilations->pdata[i];
-        count += code->outcome == JIT_FAILED && code->failure &&
-                 strcasestr(code->failure, "cache is full");
-    }
+    for (guint i = 0; i < log->compilations->len; i++)
+        count += jit_failed_for_room(log->compilations->pdata[i]);
     return count;
 }
 

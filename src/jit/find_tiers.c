@@ -125,6 +125,8 @@ static const char *why_stuck(jit_view *view, const jit_method *method) {
     const jit_log *log = view->log;
     if (!running || running->level < 2 || running->level > 3 || running->fate != JIT_IN_USE)
         return NULL;
+    if (log->cache_full_count || (request && jit_failed_for_room(request)))
+        return NULL; /* that has its own finding */
     if (request && request->outcome == JIT_FAILED)
         return view_phrase(view, "Its optimizing compilation failed: %s.",
                            request->failure ? request->failure : "no reason is logged");

@@ -178,48 +178,34 @@ void jit_find_storms(jit_diagnosis *self) {
     }
 }
 
-/* Once one check in a method has failed often, C2 treats them all as hot. Only traps tell which. */
-static uint64_t firings_at(const GPtrArray *traps, const jit_remark *remark) {
-    uint64_t count = 0;
-    for (guint i = 0; i < traps->len; i++) {
-        const jit_trap_site *site = traps->pdata[i];
-        if (jit_same_place(site->busiest->place, remark->place) &&
-            site->busiest->reason == remark->text)
-            count += site->count;
-    }
-    return count;
-}
-
-/* C2 takes a throw for hot after one trap, and a class check traps on any class that is new to it.
- * So there must be more to go by: the method catches exceptions, or often ends in one. */
-static bool is_habit(const jit_remark *remark, uint64_t firings) {
+/* C2 takes a throw for hot after one failure, and a class check fails on any class that is new to
+ * it. So there must be more to go by: the method catches exceptions, or often ends in one. */
+static bool is_habit(const jit_remark *remark) {
     const jit_method *method = remark->place.method;
     bool checks_class =
         g_str_equal(remark->text, "class_check") || g_str_equal(remark->text, "array_check");
-    return firings &&
+    return remark->taken &&
            (method->throwouts >= SOME_THROWOUTS || (method->has_handlers && !checks_class));
 }
 
 static void find_implicit_throws(jit_diagnosis *self) {
     jit_view *view = self->view;
     g_autoptr(GPtrArray) throws = jit_remark_sites(view->log, 1U << JIT_FAST_THROW);
-    g_autoptr(GPtrArray) traps = jit_trap_sites(view->log);
     for (guint i = 0; i < throws->len; i++) {
         const jit_remark *remark = ((const jit_remark_site *)throws->pdata[i])->remark;
         const jit_trap_meaning *meaning = jit_explain_trap(remark->text);
-        uint64_t firings = firings_at(traps, remark);
-        if (!meaning->exception || !is_habit(remark, firings))
+        if (!meaning->exception || !is_habit(remark))
             continue;
         report_finding *finding = jit_add_finding(
-            self, (jit_subject){REPORT_INFO, "hot_throw", remark->place.method, firings},
+            self, (jit_subject){REPORT_INFO, "hot_throw", remark->place.method, remark->taken},
             "%s throws an implicit %s in compiled code", remark->place.method->name,
             meaning->exception);
         jit_add_place(self, finding, remark->place);
         report_add_evidence(
             finding,
-            "At %s, %s. It trapped %s, and C2 then compiled in a throw of one shared "
-            "exception, with no message or stack trace. The log does not count those.",
-            view_place(view, remark->place), meaning->meaning, view_times(view, firings));
+            "At %s, %s. Having seen that %s, C2 compiled in the throw of one shared exception, "
+            "with no message or stack trace. The log does not count those.",
+            view_place(view, remark->place), meaning->meaning, view_times(view, remark->taken));
         report_add_advice(finding, "%s", meaning->remedy);
     }
 }

@@ -66,7 +66,8 @@ typedef struct jit_remark {
     jit_remark_kind kind;
     jit_place place;
     const char *text;
-    uint32_t taken, count; /* of a branch */
+    uint32_t taken; /* how often a branch was, or a throw's check failed, by the profile */
+    uint32_t count; /* of a branch */
 } jit_remark;
 
 typedef struct jit_tree {
@@ -255,6 +256,11 @@ static inline jit_place jit_call_site(const jit_tree *tree, const jit_call *call
 
 static inline bool jit_is_optimizing(const jit_compilation *code) {
     return code->compiler == JIT_C2 || code->compiler == JIT_GRAAL;
+}
+
+static inline bool jit_failed_for_room(const jit_compilation *code) {
+    return code->outcome == JIT_FAILED && code->failure &&
+           strcasestr(code->failure, "cache is full");
 }
 
 static inline bool jit_was_invalidated(const jit_compilation *code) {

@@ -40,6 +40,7 @@ struct tree_builder {
     GArray *path; /* of the late_inline being read, innermost first */
     bool is_reading_path;
     bool remark_wants_place;
+    uint32_t failures_here; /* of a check at this bytecode, by the profile */
     uint32_t late_call;
     const char *late_reason;
     const char *virtual_call;
@@ -109,6 +110,7 @@ static jit_call *current_call(const tree_builder *builder) {
 }
 
 static void read_position(tree_builder *builder, const jit_tag *tag) {
+    builder->failures_here = 0;
     frame *top = top_frame(builder);
     if (top)
         *top = (frame){top->node, (int32_t)tag_integer(tag, "bci", JIT_NO_BCI), builder->calls->len,
@@ -224,6 +226,8 @@ static void start_parse(tree_builder *builder, const jit_tag *tag) {
 
 static jit_remark *add_remark(tree_builder *builder, jit_remark_kind kind, const char *text) {
     const frame *top = top_frame(builder);
+    if (top && top->bci == JIT_NO_BCI && builder->frames->len > 1)
+        top--; /* up to JDK 11, the receiver's null check is logged inside the callee */
     jit_remark remark = {kind, {builder->log->unknown_method, JIT_NO_BCI}, text, 0, 0};
     if (builder->calls->len)
         remark.place =
@@ -259,7 +263,9 @@ static void read_branch(tree_builder *builder, const jit_tag *tag) {
 }
 
 static void add_trap_remark(tree_builder *builder, jit_remark_kind kind, const jit_tag *tag) {
-    add_remark(builder, kind, jit_trap_reason(builder->log, tag_text(tag, "reason"), JIT_C2));
+    const char *reason = jit_trap_reason(builder->log, tag_text(tag, "reason"), JIT_C2);
+    add_remark(builder, kind, reason)->taken = builder->failures_here;
+    builder->failures_here = 0;
 }
 
 static void read_observation(tree_builder *builder, const jit_tag *tag) {
@@ -269,6 +275,8 @@ static void read_observation(tree_builder *builder, const jit_tag *tag) {
         add_trap_remark(builder, JIT_TRAP_FROZEN, tag);
     else if (top && slice_is(that, "has_exception_handlers"))
         call_at(builder, top->node)->callee->has_handlers = true;
+    else if (!that.start && !tag_text(tag, "total").start && !tag_text(tag, "mcount").start)
+        builder->failures_here = MIN(tag_counter(tag, "count"), UINT8_MAX); /* -1 when full */
 }
 
 void tree_builder_start(tree_builder *builder, const jit_tag *tag) {
