@@ -147,6 +147,13 @@ static void test_recompiles(void) {
         repeated(30, NMETHOD("#", C2, "#") RETIRED("#", "reason='not used' stamp='#'")), ""));
 }
 
+/* The C1 code that follows at once does not make it a change of tier. */
+static void test_fall_to_lower_tier(void) {
+    json_t *result =
+        diagnose(NMETHOD("1", C2, "1") RETIRED("1", "stamp='2'") NMETHOD("2", C1, "2"), "");
+    assert_jit_value(result, "tiers.0.invalidated", "1");
+}
+
 static void test_one_name_in_many_loaders(void) {
     json_t *result = diagnose(repeated(30, NMETHOD("#", C2, "#")), "");
     assert_first(result, "info", "recompiled");
@@ -168,6 +175,11 @@ static void test_not_compilable(void) {
 }
 
 static void test_stuck_in_tier3(void) {
+    const char *failure =
+        TASK("1#", "<failure reason='concurrent class loading'/>\n", "success='0' stamp='1'");
+    assert_healthy(diagnose(NMETHOD("1", C1, "1"), repeated(1, failure)));
+    assert_first(diagnose(NMETHOD("1", C1, "1"), repeated(3, failure)), "warning",
+                 "stuck_in_tier3");
     assert_first(
         diagnose(NMETHOD("1", C1, "1") "<task_queued compile_id='2' " HOT " stamp='2'/>\n", ""),
         "warning", "stuck_in_tier3");
@@ -320,5 +332,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/jit/findings/trace-events", test_trace_events);
     g_test_add_func("/jit/findings/jfr", test_jfr);
     g_test_add_func("/jit/findings/bad-usage", test_bad_usage);
+    g_test_add_func("/jit/findings/fall-to-lower-tier", test_fall_to_lower_tier);
     return g_test_run();
 }

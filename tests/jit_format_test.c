@@ -3,7 +3,8 @@
 #include "jit/reports.h"
 #include "support/jit_logs.h"
 
-#include <glib/gstdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define RUN "method='a.Main run (La/Shape;[[IZJ)V' bytes='90' iicount='9000'"
 #define QUEUED                                                                                     \
@@ -151,6 +152,19 @@ static void test_spellings(void) {
     assert_same_life(replaced(text, "size='672'", "size='672' stub_offset='-1146989256'"));
 }
 
+/* For the tests that read thousands of logs, without a process or a disk. It must be readable. */
+static jit_log *load_text(slice text, const char *pattern) {
+    int fd = memfd_create("log", 0);
+    g_assert_cmpint(write(fd, text.start, text.length), ==, text.length);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autoptr(input) in = input_open(path);
+    g_autoptr(GError) error = NULL;
+    jit_log *log = jit_load(in, pattern, &error);
+    g_assert_no_error(error);
+    close(fd);
+    return log;
+}
+
 /* After a crash, whole lines of the tty can land anywhere in a task, and it can be in a fragment.
  */
 static void test_splices(void) {
@@ -159,9 +173,8 @@ static void test_splices(void) {
     for (size_t at = strlen("<fragment>\n<![CDATA[\n"); at < strlen(task) - 40; at++) {
         g_string_printf(spliced, "%.*s<writer thread='3'/>\nVM text\n" FIRED "%s", (int)at, task,
                         task + at);
-        g_autoptr(input) in =
-            input_open(scratch_file("jit.log", jit_log_text("", QUEUED INSTALLED, spliced->str)));
-        g_autoptr(jit_log) log = jit_load(in, NULL, NULL);
+        g_autoptr(jit_log) log =
+            load_text(slice_of(jit_log_text("", QUEUED INSTALLED, spliced->str)), NULL);
         g_assert_cmpuint(log->compilations->len, ==, 1);
         const jit_compilation *code = log->compilations->pdata[0];
         g_assert_cmpuint(log->traps_fired, ==, 1);
@@ -182,34 +195,29 @@ static size_t whole_tags(slice text, const char *start) {
 
 static void test_cut_anywhere(void) {
     const char *text = jit_log_text("", QUEUED INSTALLED FIRED FIRED, TASK);
-    const char *path = scratch_path("cut.log");
+
     for (slice start = {text, 1}; start.length <= strlen(text); start.length++) {
-        g_file_set_contents_full(path, text, (gssize)start.length, 0, 0600, NULL);
-        g_autoptr(input) in = input_open(path);
-        g_autoptr(GError) error = NULL;
-        g_autoptr(jit_log) log = jit_load(in, start.length % 2 ? "*" : NULL, &error);
-        g_assert_no_error(error);
+        g_autoptr(jit_log) log = load_text(start, start.length % 2 ? "*" : NULL);
         g_assert_cmpuint(log->nmethods, ==, whole_tags(start, "<nmethod"));
         g_assert_cmpuint(log->traps_fired, ==, whole_tags(start, "<uncommon_trap thread"));
         g_assert_cmpuint(log->tasks, ==, whole_tags(start, "<task_done"));
         g_assert_cmpuint(log->is_complete, ==, whole_tags(start, "<hotspot_log_done"));
         g_autoptr(report) out = report_new("Cut");
         g_auto(jit_view) view = jit_view_new(log, out, NULL, NULL);
-        start.length % 2 ? (void)jit_report_methods(&view) : jit_report_overview(&view);
+        jit_report_methods(&view);
+        jit_report_overview(&view);
     }
 }
 
 static void test_mangled_bytes(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
-    const char *path = scratch_path("mangled.log");
+
     for (int round = 0; round < 1000; round++) {
         g_autofree char *text = g_strdup(jit_log_text("", QUEUED INSTALLED FIRED, TASK TASK));
         for (int i = 0; i < 8; i++)
             text[g_rand_int_range(random, 60, (int)strlen(text))] =
                 "<>'/ \n-9\\&]\xff"[g_rand_int_range(random, 0, 12)];
-        g_file_set_contents_full(path, text, -1, 0, 0600, NULL);
-        g_autoptr(input) in = input_open(path);
-        g_autoptr(jit_log) log = jit_load(in, "*", NULL);
+        g_autoptr(jit_log) log = load_text(slice_of(text), "*");
         g_assert_cmpuint(log->nmethods, <=, 1);
         g_autoptr(report) out = report_new("Mangled");
         g_auto(jit_view) view = jit_view_new(log, out, NULL, NULL);

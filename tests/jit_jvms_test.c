@@ -84,7 +84,7 @@ static void test_tour(int version, const char *home) {
     const char *log = scratch_path("jit.log"), *traps = scratch_path("traps.txt");
     words flags =
         WORDS(LOGGING, text_of("-XX:LogFile=%s", log), "-Xbatch", "-XX:+PrintCompilation",
-              version >= 21 ? text_of("-Xlog:deoptimization=debug:file=%s", traps) : "-Xmixed");
+              version >= 21 ? text_of("-Xlog:deoptimization=debug:file=%s", traps) : NULL);
     outcome run = run_words(java(home, concat_words(flags, WORDS("JitTour", "4", "12"))));
     assert_status(run, 0);
     json_t *result = jit_json(log, "--classpath", classes());

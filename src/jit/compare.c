@@ -26,7 +26,7 @@ typedef struct edge {
 typedef struct run {
     const jit_log *log;
     GHashTable *names;   /* stable ones, by method */
-    GHashTable *methods; /* by stable name; NULL for one that several share */
+    GHashTable *methods; /* by stable name */
     GHashTable *edges;   /* by caller's and callee's stable names */
     GPtrArray *edge_keys;
 } run;
@@ -76,8 +76,7 @@ static run run_new(const jit_log *log) {
         jit_method *method = log->methods->pdata[i];
         char *name = jit_stable_name(method);
         g_hash_table_insert(self.names, method, name);
-        g_hash_table_insert(self.methods, name,
-                            g_hash_table_contains(self.methods, name) ? NULL : method);
+        g_hash_table_insert(self.methods, name, method);
     }
     g_autoptr(GPtrArray) optimized = jit_optimized_code(log);
     for (guint i = 0; i < optimized->len; i++)
@@ -178,6 +177,18 @@ static const char *best_tier(const jit_method *method) {
     return best;
 }
 
+/* NULL for a generated method: its name may stand for another one in the old run. */
+static const jit_method *counterpart(const run *old, const run *now, const jit_method *method) {
+    const char *name = g_hash_table_lookup(now->names, method);
+    const jit_method *was = g_hash_table_lookup(old->methods, name);
+    bool is_generated = strlen(name) != strlen(method->name) + strlen(method->signature);
+    return was && was->bytes && method->bytes && !is_generated ? was : NULL;
+}
+
+static int64_t more_losses(const jit_method *was, const jit_method *method) {
+    return (int64_t)jit_churn_of(method).invalidations - jit_churn_of(was).invalidations;
+}
+
 static void compare_methods(jit_view *view, const run *old, const run *now) {
     static const report_column columns[] = {
         {"method", "Method", REPORT_NAME},
@@ -187,22 +198,29 @@ static void compare_methods(jit_view *view, const run *old, const run *now) {
         {"tier", "Is", REPORT_TEXT},
         {0},
     };
-    report_table *table = report_add_table(view->out, "changed", "Methods that changed", columns);
+    g_autoptr(GPtrArray) changed = jit_ranking_new();
     for (guint i = 0; i < now->log->methods->len; i++) {
         const jit_method *method = now->log->methods->pdata[i];
-        const char *name = g_hash_table_lookup(now->names, method);
-        const jit_method *was = g_hash_table_lookup(old->methods, name);
-        /* Generated methods that share a name may each have been met in only one run. */
-        if (!was || !g_hash_table_lookup(now->methods, name) || !was->bytes || !method->bytes ||
-            strlen(name) != strlen(method->name) + strlen(method->signature))
+        const jit_method *was = counterpart(old, now, method);
+        if (!was)
             continue;
-        int64_t growth = (int64_t)method->bytes - was->bytes;
-        int64_t losses =
-            (int64_t)jit_churn_of(method).invalidations - jit_churn_of(was).invalidations;
-        if (growth || ABS(losses) >= NOTABLE_LOSSES)
-            REPORT_ROW(table, report_name(method->name), report_count_change(growth),
-                       report_count_change(losses), report_text(best_tier(was)),
-                       report_text(best_tier(method)));
+        uint64_t losses = (uint64_t)ABS(more_losses(was, method));
+        losses = losses >= NOTABLE_LOSSES ? losses : 0;
+        if (losses || method->bytes != was->bytes)
+            jit_rank(changed,
+                     (uint64_t)!jit_is_jdk_method(method) << 63 | losses << 32 |
+                         method->invocations,
+                     method);
+    }
+    jit_sort_heaviest(changed);
+    report_table *table = report_add_table(view->out, "changed", "Methods that changed", columns);
+    for (guint i = 0; i < changed->len; i++) {
+        const jit_method *method = ((const jit_ranked *)changed->pdata[i])->item;
+        const jit_method *was = counterpart(old, now, method);
+        REPORT_ROW(table, report_name(method->name),
+                   report_count_change((int64_t)method->bytes - was->bytes),
+                   report_count_change(more_losses(was, method)), report_text(best_tier(was)),
+                   report_text(best_tier(method)));
     }
 }
 
@@ -260,8 +278,10 @@ void jit_report_changes(jit_view *view, const jit_log *old) {
     g_autoptr(report) unseen = report_new("The old run");
     g_auto(jit_view) old_view = jit_view_new(old, unseen, NULL, NULL);
     g_auto(jit_diagnosis) before = jit_diagnosis_new(&old_view);
+    before.is_compared = true;
     jit_diagnose(&before);
     g_auto(jit_diagnosis) after = jit_diagnosis_new(view);
+    after.is_compared = true;
     after.before = &before;
     jit_diagnose(&after);
 

@@ -72,13 +72,13 @@ report_finding *jit_add_finding(jit_diagnosis *self, jit_subject subject, const 
     va_end(arguments);
 
     const jit_method *method = subject.method;
-    g_autofree char *name = method ? jit_stable_name(method) : NULL;
+    g_autofree char *name = method && self->is_compared ? jit_stable_name(method) : NULL;
     g_autofree char *key = g_strconcat(subject.kind, " ", name, NULL);
     report_finding *finding = report_add_finding(destination(self, subject, key), subject.severity,
                                                  subject.kind, "%s", title);
     report_add_detail(finding, "method", report_name(method ? method->name : NULL));
     report_add_detail(finding, "signature", report_text(method ? method->signature : NULL));
-    if (!g_hash_table_contains(self->found, key)) {
+    if (self->is_compared && !g_hash_table_contains(self->found, key)) {
         jit_found found = {subject.severity, subject.weight, view_phrase(self->view, "%s", title)};
         g_hash_table_insert(self->found, g_steal_pointer(&key), g_memdup2(&found, sizeof found));
     }
@@ -101,11 +101,11 @@ void jit_suggest_method(jit_diagnosis *self, report_finding *finding, const jit_
 
 static void note_what_is_left_out(jit_diagnosis *self) {
     static const char *const lists[][2] = {
-        {"deopt_storm", "traps"},         {"repeated_trap", "traps"},
-        {"recompiled", "recompiles"},     {"not_compilable", "not-compilable"},
-        {"not_inlined", "not-inlined"},   {"megamorphic", "megamorphic"},
-        {"hot_throw", "throws"},          {"slow_compile", "compile-time"},
-        {"stuck_in_tier3", "queue-time"},
+        {"deopt_storm", "traps"},       {"repeated_trap", "traps"},
+        {"recompiled", "recompiles"},   {"not_compilable", "not-compilable"},
+        {"not_inlined", "not-inlined"}, {"megamorphic", "megamorphic"},
+        {"hot_throw", "throws"},        {"slow_compile", "compile-time"},
+
     };
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {

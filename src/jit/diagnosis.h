@@ -12,11 +12,12 @@ extern const char *const jit_finding_kinds[];
 
 typedef struct jit_diagnosis {
     jit_view *view;
+    bool is_compared;
     bool only_watched;            /* leave out findings about other methods */
     struct jit_diagnosis *before; /* leave out hints, and what this run had too; or NULL */
 
     unsigned faults, hints;
-    GHashTable *found;  /* of jit_found, by kind and stable name */
+    GHashTable *found;  /* of jit_found, by kind and stable name, if `is_compared` */
     GPtrArray *methods; /* of the findings that are shown */
 
     /* Private. */

@@ -5,7 +5,7 @@
 enum {
     HUGE_METHOD = 8000, /* HugeMethodLimit, in bytes */
     LONG_WAIT = 10000,
-    FAR_PAST_THRESHOLD = 100 * JIT_HOT_CALLS,
+    MANY_FAILURES = 3, /* one is usually a class that was loaded meanwhile */
     NAMES_SHOWN = 3
 };
 
@@ -111,64 +111,99 @@ static void add_huge(jit_diagnosis *self, const jit_method *method) {
     report_add_advice(finding, "Split it, or try `-XX:-DontCompileHugeMethods`.");
 }
 
-/* Why a method that ends the run in profiling code should not have, or NULL. */
-static const char *why_stuck(jit_view *view, const jit_method *method) {
-    const jit_compilation *running = NULL, *request = NULL;
+typedef enum hindrance {
+    NOT_STUCK,
+    COMPILE_FAILED,
+    STILL_QUEUED,
+    HINDRANCE_LIMIT
+} hindrance;
+
+/* Why a method ends the run in profiling code when it should not. Gives its last request for C2. */
+static hindrance why_stuck(const jit_log *log, const jit_method *method,
+                           const jit_compilation **request) {
+    const jit_compilation *running = NULL;
+    unsigned failures = 0;
+    *request = NULL;
     for (const jit_compilation *code = method->compilations; code; code = code->next) {
         if (code->kind != JIT_STANDARD)
             continue;
-        if (code->installed != JIT_NEVER || code->outcome == JIT_SUCCEEDED)
-            running = code, request = NULL;
-        else if (jit_is_optimizing(code))
-            request = code;
+        if (code->installed != JIT_NEVER || code->outcome == JIT_SUCCEEDED) {
+            running = code;
+            *request = NULL;
+            failures = 0;
+        } else if (jit_is_optimizing(code)) {
+            *request = code;
+            failures += code->outcome == JIT_FAILED;
+        }
     }
-    const jit_log *log = view->log;
-    if (!running || running->level < 2 || running->level > 3 || running->fate != JIT_IN_USE)
-        return NULL;
-    if (log->cache_full_count || (request && jit_failed_for_room(request)))
-        return NULL; /* that has its own finding */
-    if (request && request->outcome == JIT_FAILED)
-        return view_phrase(view, "Its optimizing compilation failed: %s.",
-                           request->failure ? request->failure : "no reason is logged");
-    jit_time wait = request ? jit_span(request->queued, log->end) : JIT_NEVER;
-    if (wait >= LONG_WAIT && request->outcome == JIT_PENDING && log->is_complete)
-        return view_phrase(view,
-                           "It was queued for C2 at %s, and had no code %s later, at the end.",
-                           view_moment(view, request->queued), view_duration(view, wait));
-    if (!request && log->is_complete && method->invocations >= FAR_PAST_THRESHOLD &&
-        jit_span(running->installed, log->end) >= LONG_WAIT && !log->options.stop_level)
-        return view_phrase(view, "It was called at least %s, but never queued for C2.",
-                           view_times(view, method->invocations));
-    return NULL;
+    if (!*request || !running || running->level < 2 || running->level > 3 ||
+        running->fate != JIT_IN_USE)
+        return NOT_STUCK;
+    /* A full code cache has its own finding. */
+    if (log->cache_full_count || jit_failed_for_room(*request))
+        return NOT_STUCK;
+    if ((*request)->outcome == JIT_FAILED)
+        return failures >= MANY_FAILURES ? COMPILE_FAILED : NOT_STUCK;
+    /* Without the tasks, there is no telling whether the request went stale. */
+    bool is_waiting =
+        (*request)->outcome == JIT_PENDING && (log->is_complete || log->side_files->len);
+    return is_waiting && jit_span((*request)->queued, log->end) >= LONG_WAIT ? STILL_QUEUED
+                                                                             : NOT_STUCK;
 }
 
-static void add_stuck(jit_diagnosis *self, const jit_method *method, const char *why) {
-    report_finding *finding =
-        jit_add_finding(self, (jit_subject){REPORT_WARNING, "stuck_in_tier3", method, 1},
-                        "%s is stuck in C1's slow profiling code", method->name);
-    report_add_evidence(finding, "%s", why);
-    report_add_advice(finding, "Make sure that C2 has threads (`-XX:CICompilerCount`), processors "
-                               "and room in the code cache. If it fails, split the method.");
+static const char *stuck_words(jit_view *view, const jit_method *method) {
+    const jit_compilation *request;
+    if (why_stuck(view->log, method, &request) == COMPILE_FAILED)
+        return view_phrase(view, "failed to compile: %s",
+                           request->failure ? request->failure : "no reason is logged");
+    return view_phrase(view, "was queued at %s, and was still waiting at the end",
+                       view_moment(view, request->queued));
+}
+
+/* One finding for all that are stuck for one reason, as they have one remedy. */
+static void add_stuck(jit_diagnosis *self, hindrance why, const GPtrArray *methods) {
+    jit_view *view = self->view;
+    const jit_method *hottest = ((const jit_ranked *)methods->pdata[0])->item;
+    report_finding *finding = jit_add_finding(
+        self, (jit_subject){REPORT_WARNING, "stuck_in_tier3", hottest, methods->len},
+        "%s %s stuck in C1's slow profiling code", hottest->name,
+        methods->len == 1
+            ? "is"
+            : view_phrase(view, "and %s more are", view_count(view, methods->len - 1)));
+    report_add_detail(finding, "count", report_count(methods->len));
+    for (guint i = 0; i < MIN(methods->len, NAMES_SHOWN); i++) {
+        const jit_method *method = ((const jit_ranked *)methods->pdata[i])->item;
+        report_add_evidence(finding, "%s %s.", method->name, stuck_words(view, method));
+    }
+    report_add_advice(finding, "%s",
+                      why == COMPILE_FAILED
+                          ? "Split the method, or try a later JDK."
+                          : "Make sure that C2 has processors, threads (`-XX:CICompilerCount`) and "
+                            "room in the code cache.");
 }
 
 void jit_find_tier_trouble(jit_diagnosis *self) {
     const jit_log *log = self->view->log;
     find_disabled_optimizer(self);
     g_autoptr(GHashTable) banned = find_bans(self);
-    g_autoptr(GPtrArray) hot = jit_ranking_new();
+    GPtrArray *stuck[HINDRANCE_LIMIT] = {NULL, jit_ranking_new(), jit_ranking_new()};
     for (guint i = 0; i < log->methods->len; i++) {
         const jit_method *method = log->methods->pdata[i];
-        if ((method->bytes > HUGE_METHOD || why_stuck(self->view, method)) &&
-            !g_hash_table_contains(banned, method))
-            jit_rank(hot, method->invocations, method);
-    }
-    jit_sort_heaviest(hot);
-    for (guint i = 0; i < hot->len; i++) {
-        const jit_method *method = ((const jit_ranked *)hot->pdata[i])->item;
-        const char *why = why_stuck(self->view, method);
+        const jit_compilation *request;
+        hindrance why = why_stuck(log, method, &request);
+        bool is_huge = method->bytes > HUGE_METHOD && !method->compilations &&
+                       method->invocations >= JIT_HOT_CALLS;
+        if ((!why && !is_huge) || g_hash_table_contains(banned, method) ||
+            (self->only_watched && !method->is_watched))
+            continue;
         if (why)
-            add_stuck(self, method, why);
-        else if (!method->compilations && method->invocations >= JIT_HOT_CALLS)
+            jit_rank(stuck[why], method->invocations, method);
+        else
             add_huge(self, method);
+    }
+    for (hindrance why = COMPILE_FAILED; why < HINDRANCE_LIMIT; why++) {
+        if (jit_sort_heaviest(stuck[why])->len)
+            add_stuck(self, why, stuck[why]);
+        g_ptr_array_unref(stuck[why]);
     }
 }

@@ -3,6 +3,8 @@
 #include "jit/reports.h"
 #include "jit/sites.h"
 
+#define LIST_ROW(view, ...) ((view)->listed++, REPORT_ROW(__VA_ARGS__))
+
 typedef struct list list;
 struct list {
     const char *name, *title;
@@ -78,12 +80,12 @@ static void add_compilations(jit_view *view, const list *self) {
     report_table *table = add_table(view, self, columns);
     for (guint i = 0; i < ranking->len; i++) {
         const jit_compilation *code = ((const jit_ranked *)ranking->pdata[i])->item;
-        REPORT_ROW(table, report_id(code->id), report_name(code->method->name),
-                   report_text(code->method->signature), report_text(view_tier(view, code)),
-                   report_count(code->method->bytes), report_count(code->inlined_bytes),
-                   code->size ? report_bytes(code->size) : report_none(),
-                   jit_time_cell(by_wait(code)), jit_time_cell(by_compile_time(code)),
-                   jit_time_cell(code->installed), report_text(jit_outcome_name(code)));
+        LIST_ROW(view, table, report_id(code->id), report_name(code->method->name),
+                 report_text(code->method->signature), report_text(view_tier(view, code)),
+                 report_count(code->method->bytes), report_count(code->inlined_bytes),
+                 code->size ? report_bytes(code->size) : report_none(),
+                 jit_time_cell(by_wait(code)), jit_time_cell(by_compile_time(code)),
+                 jit_time_cell(code->installed), report_text(jit_outcome_name(code)));
     }
 }
 
@@ -96,17 +98,17 @@ static void add_failures(jit_view *view, const list *self) {
     report_table *table = add_table(view, self, columns);
     for (guint i = 0; i < log->bans->len; i++) {
         const jit_ban *ban = &g_array_index(log->bans, jit_ban, i);
-        REPORT_ROW(table, report_name(ban->method->name),
-                   report_text(ban->level > 0 ? view_phrase(view, "never at tier %d", ban->level)
-                                              : "never at any tier"),
-                   report_text(ban->reason));
+        LIST_ROW(view, table, report_name(ban->method->name),
+                 report_text(ban->level > 0 ? view_phrase(view, "never at tier %d", ban->level)
+                                            : "never at any tier"),
+                 report_text(ban->reason));
     }
     for (guint i = 0; i < log->compilations->len; i++) {
         const jit_compilation *code = log->compilations->pdata[i];
         if (code->outcome == JIT_FAILED)
-            REPORT_ROW(table, report_name(code->method->name),
-                       report_text(view_phrase(view, "%s failed", view_tier(view, code))),
-                       report_text(code->failure));
+            LIST_ROW(view, table, report_name(code->method->name),
+                     report_text(view_phrase(view, "%s failed", view_tier(view, code))),
+                     report_text(code->failure));
     }
 }
 
@@ -132,9 +134,9 @@ static void add_recompiles(jit_view *view, const list *self) {
     for (guint i = 0; i < ranking->len; i++) {
         const jit_method *method = ((const jit_ranked *)ranking->pdata[i])->item;
         jit_churn churn = jit_churn_of(method);
-        REPORT_ROW(table, report_name(method->name), report_text(method->signature),
-                   report_count(churn.compilations), report_count(churn.invalidations),
-                   report_count(churn.evictions), report_count(method->decompiles));
+        LIST_ROW(view, table, report_name(method->name), report_text(method->signature),
+                 report_count(churn.compilations), report_count(churn.invalidations),
+                 report_count(churn.evictions), report_count(method->decompiles));
     }
 }
 
@@ -155,10 +157,10 @@ static report_table *add_trap_sites(jit_view *view, const char *key) {
     for (guint i = 0; i < sites->len; i++) {
         const jit_trap_site *site = sites->pdata[i];
         const jit_trap *trap = site->busiest;
-        REPORT_ROW(table, report_count(site->count), view_place_cell(view, trap->place),
-                   jit_bci_cell(trap->place.bci), report_text(trap->reason),
-                   report_text(trap->action), report_count(site->compilations),
-                   jit_time_cell(site->first), jit_time_cell(site->last));
+        LIST_ROW(view, table, report_count(site->count), view_place_cell(view, trap->place),
+                 jit_bci_cell(trap->place.bci), report_text(trap->reason),
+                 report_text(trap->action), report_count(site->compilations),
+                 jit_time_cell(site->first), jit_time_cell(site->last));
     }
     return table;
 }
@@ -198,12 +200,12 @@ static void add_calls(jit_view *view, const list *self, bool megamorphic) {
                 view_phrase(view, "commonest has %s",
                             view_value(view, report_share(call->receiver_counts[0], call->count)));
         report_value place = view_place_cell(view, site->place);
-        REPORT_ROW(table, report_count(site->weight), place,
-                   report_place(jit_short_name(site->place.method), (uint32_t)place.number),
-                   jit_bci_cell(site->place.bci), report_name(call->callee->name),
-                   report_name(jit_short_name(call->callee)), report_text(call->reason),
-                   report_text(why), report_text(view_receivers(view, call)),
-                   report_count(site->copies));
+        LIST_ROW(view, table, report_count(site->weight), place,
+                 report_place(jit_short_name(site->place.method), (uint32_t)place.number),
+                 jit_bci_cell(site->place.bci), report_name(call->callee->name),
+                 report_name(jit_short_name(call->callee)), report_text(call->reason),
+                 report_text(why), report_text(view_receivers(view, call)),
+                 report_count(site->copies));
     }
 }
 
@@ -234,9 +236,9 @@ static void add_remarks(jit_view *view, const list *self) {
         if (remark->count)
             detail = view_phrase(view, "%s taken",
                                  view_value(view, report_share(remark->taken, remark->count)));
-        REPORT_ROW(table, report_count(site->weight), view_place_cell(view, remark->place),
-                   jit_bci_cell(remark->place.bci), report_text(jit_remark_name(remark->kind)),
-                   report_name(detail), report_name(site->code->method->name));
+        LIST_ROW(view, table, report_count(site->weight), view_place_cell(view, remark->place),
+                 jit_bci_cell(remark->place.bci), report_text(jit_remark_name(remark->kind)),
+                 report_name(detail), report_name(site->code->method->name));
     }
 }
 
@@ -249,7 +251,7 @@ static void add_throws(jit_view *view, const list *self) {
         report_add_table(view->out, "throwers", "Methods that ended in an exception", columns);
     for (guint i = 0; i < throwers->len; i++) {
         const jit_method *method = ((const jit_ranked *)throwers->pdata[i])->item;
-        REPORT_ROW(table, report_count(method->throwouts), report_name(method->name));
+        LIST_ROW(view, table, report_count(method->throwouts), report_name(method->name));
     }
 }
 
@@ -271,8 +273,8 @@ static void add_reasons_of(jit_view *view, const char *key, const char *title, G
     report_table *table = report_add_table(view->out, key, title, columns);
     for (guint i = 0; i < ranking->len; i++) {
         const jit_ranked *reason = ranking->pdata[i];
-        REPORT_ROW(table, report_count(reason->weight), report_text(reason->item),
-                   report_text(jit_explain_inlining(reason->item).meaning));
+        LIST_ROW(view, table, report_count(reason->weight), report_text(reason->item),
+                 report_text(jit_explain_inlining(reason->item).meaning));
     }
 }
 
@@ -289,7 +291,7 @@ static void add_intrinsics(jit_view *view, const list *self) {
     report_table *table = add_table(view, self, columns);
     for (guint i = 0; i < ranking->len; i++) {
         const jit_ranked *intrinsic = ranking->pdata[i];
-        REPORT_ROW(table, report_count(intrinsic->weight), report_text(intrinsic->item));
+        LIST_ROW(view, table, report_count(intrinsic->weight), report_text(intrinsic->item));
     }
 }
 
@@ -315,12 +317,13 @@ static void add_histogram(jit_view *view, const list *self) {
     report_table *table = add_table(view, self, columns);
     report_add_hints(table, REPORT_WHOLE);
     for (guint i = 1; i <= highest; i++)
-        REPORT_ROW(table, report_count(UINT64_C(1) << i), report_count(counts[i][0]),
-                   report_count(counts[i][1]), report_count(counts[i][2]));
+        LIST_ROW(view, table, report_count(UINT64_C(1) << i), report_count(counts[i][0]),
+                 report_count(counts[i][1]), report_count(counts[i][2]));
 }
 
 static void add_events(jit_view *view, G_GNUC_UNUSED const list *self) {
     jit_add_history(view, view->out, NULL);
+    view->listed = view->log->compilations->len + view->log->bans->len;
 }
 
 static const list lists[] = {
@@ -373,4 +376,6 @@ void jit_report_list(jit_view *view, const char *name) {
     const list *chosen = list_named(name);
     jit_add_basics(view, false);
     chosen->add(view, chosen);
+    if (!view->listed)
+        report_add_note(view->out, "The log has nothing for the list `%s`.", name);
 }

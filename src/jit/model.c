@@ -5,7 +5,8 @@
 enum {
     FIRST_STEP = 10,
     PAGE_IDS = 64,
-    SAME_MOMENT = 20 /* milliseconds between two lines that tell of one event */
+    LONGEST_HANDSHAKE = 250, /* for which a failed dependency waits on all threads */
+    SAME_MOMENT = 20         /* milliseconds between two lines that tell of one event */
 };
 
 static void free_method(void *data) {
@@ -213,9 +214,9 @@ static jit_fate fate_of(const jit_compilation *code) {
     if (code->last_trap && (!g_str_equal(code->last_trap->action, "maybe_recompile") ||
                             code->retired <= code->last_trap->last + SAME_MOMENT))
         return JIT_TRAPPED;
-    if (has_successor(code))
+    if (!jit_is_optimizing(code) && has_successor(code))
         return JIT_REPLACED;
-    if (code->dependency && code->retired <= code->dependency->time + SAME_MOMENT)
+    if (code->dependency)
         return JIT_ASSUMPTION_BROKEN;
     return code->compiler == JIT_C1 ? JIT_REPLACED : JIT_UNEXPLAINED;
 }
@@ -239,11 +240,12 @@ void jit_log_settle(jit_log *log) {
         code->next = code->method->compilations;
         code->method->compilations = code;
         settle_level(log, code);
+        if (code->dependency && code->retired > code->dependency->time + LONGEST_HANDSHAKE)
+            code->dependency = NULL;
         code->fate = fate_of(code);
         if (code->fate != JIT_TRAPPED)
             code->last_trap = NULL;
-        if (code->fate != JIT_ASSUMPTION_BROKEN ||
-            (code->dependency && code->retired > code->dependency->time + SAME_MOMENT))
+        if (code->fate != JIT_ASSUMPTION_BROKEN)
             code->dependency = NULL;
     }
 }

@@ -7,8 +7,8 @@
 
 struct jit_names {
     GStringChunk *texts;
-    GHashTable *words, *classes, *methods; /* by the log's spelling */
-    GHashTable *method_index;              /* by ours */
+    GHashTable *words, *classes, *methods; /* by the log's spelling; methods by ours too */
+    GString *decoded;
     GPtrArray *patterns;
     bool pattern_has_signature;
 };
@@ -78,7 +78,7 @@ jit_names *jit_names_new(const char *pattern) {
         .words = new_index(),
         .classes = new_index(),
         .methods = new_index(),
-        .method_index = g_hash_table_new(g_str_hash, g_str_equal),
+        .decoded = g_string_new(NULL),
         .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free),
     };
     if (pattern)
@@ -91,15 +91,20 @@ void jit_names_free(jit_names *names) {
     g_hash_table_unref(names->words);
     g_hash_table_unref(names->classes);
     g_hash_table_unref(names->methods);
-    g_hash_table_unref(names->method_index);
+    g_string_free(names->decoded, TRUE);
     g_ptr_array_unref(names->patterns);
     g_free(names);
 }
 
-static char *decode(slice text) {
-    g_autoptr(GString) plain = g_string_sized_new(text.length);
+/* Valid until the next call. */
+static char *decode(jit_names *names, slice text) {
+    GString *plain = g_string_truncate(names->decoded, 0);
     text_unescape(plain, text);
-    return unicode_repair(plain->str);
+    if (!g_utf8_validate_len(plain->str, plain->len, NULL)) {
+        g_autofree char *valid = unicode_repair(plain->str);
+        g_string_assign(plain, valid);
+    }
+    return plain->str;
 }
 
 static const char *intern(jit_names *names, GHashTable *index, slice text) {
@@ -108,7 +113,7 @@ static const char *intern(jit_names *names, GHashTable *index, slice text) {
     const char *word = g_hash_table_lookup(index, &text);
     if (word)
         return word;
-    g_autofree char *decoded = decode(text);
+    char *decoded = decode(names, text);
     if (index == names->classes)
         use_dots(decoded);
     word = g_string_chunk_insert_const(names->texts, decoded);
@@ -139,12 +144,12 @@ const char *jit_trap_reason(jit_log *log, slice text, jit_compiler compiler) {
 static jit_method *add_method(jit_log *log, char *text) {
     jit_names *names = log->names;
     jit_method *method = g_new0(jit_method, 1);
-    g_hash_table_insert(names->method_index, g_string_chunk_insert(names->texts, text), method);
+    remember(names->methods, slice_of(text), method);
     char *signature = g_strrstr(text, " (");
     if (signature)
         *signature++ = '\0';
-    method->signature = g_string_chunk_insert_const(
-        names->texts, signature ? g_strdelimit(signature, ".", '/') : "");
+    method->signature =
+        g_string_chunk_insert(names->texts, signature ? g_strdelimit(signature, ".", '/') : "");
     method->class_length = (uint32_t)strcspn(text, " ");
     if (text[method->class_length])
         text[method->class_length] = '.';
@@ -162,9 +167,12 @@ jit_method *jit_method_of(jit_log *log, slice text) {
     jit_method *method = g_hash_table_lookup(log->names->methods, &text);
     if (method)
         return method;
-    g_autofree char *decoded = decode(text);
+    char *decoded = decode(log->names, text);
     use_dots(decoded);
-    method = g_hash_table_lookup(log->names->method_index, decoded);
+    slice ours = slice_of(decoded);
+    if (slice_equal(ours, text))
+        return add_method(log, decoded);
+    method = g_hash_table_lookup(log->names->methods, &ours);
     if (!method)
         method = add_method(log, decoded);
     remember(log->names->methods, text, method);

@@ -141,8 +141,7 @@ static void add_task_counts(jit_view *view) {
     report_add_fact(view->out, "native_wrappers", NULL, report_count(wrappers));
     report_add_fact(view->out, "tasks.queued", NULL, report_count(queued));
     report_add_fact(view->out, "tasks.succeeded", NULL, report_count(outcomes[JIT_SUCCEEDED]));
-    report_add_fact(view->out, "tasks.failed", outcomes[JIT_FAILED] ? "Failed compiles" : NULL,
-                    report_count(outcomes[JIT_FAILED]));
+    report_add_fact(view->out, "tasks.failed", NULL, report_count(outcomes[JIT_FAILED]));
     report_add_fact(view->out, "tasks.stale", NULL, report_count(outcomes[JIT_STALE]));
 }
 

@@ -142,9 +142,10 @@ void text_unescape(GString *out, slice text) {
     while (text.length) {
         if (take_entity(out, &text) || take_code_unit(out, &text))
             continue;
-        size_t plain = 1;
-        while (plain < text.length && text.start[plain] != '&' && text.start[plain] != '\\')
-            plain++;
+        const char *end = slice_end(text), *rest = text.start + 1;
+        uint64_t escapes = scan_for('&', rest, end) | scan_for('\\', rest, end);
+        size_t plain =
+            MIN(1 + (size_t)(escapes ? __builtin_ctzll(escapes) : SCAN_SPAN), text.length);
         g_string_append_len(out, text.start, (gssize)plain);
         text = slice_from(text, plain);
     }

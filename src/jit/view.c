@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 jit_view jit_view_new(const jit_log *log, report *out, class_path *classes, const char *log_path) {
-    return (jit_view){log, out, classes, log_path, g_string_chunk_new(1 << 12)};
+    return (jit_view){log, out, classes, log_path, g_string_chunk_new(1 << 12), 0};
 }
 
 void jit_view_clear(jit_view *view) {

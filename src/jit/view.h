@@ -13,6 +13,7 @@ typedef struct jit_view {
     class_path *classes;  /* or NULL */
     const char *log_path; /* for commands to try next; NULL if the log will not be there */
     GStringChunk *phrases;
+    size_t listed; /* rows of a --top list */
 } jit_view;
 
 jit_view jit_view_new(const jit_log *log, report *out, class_path *classes, const char *log_path);
