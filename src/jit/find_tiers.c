@@ -153,7 +153,9 @@ static hindrance why_stuck(const jit_log *log, const jit_method *method,
 
 static const char *stuck_words(jit_view *view, const jit_method *method) {
     const jit_compilation *request;
-    if (why_stuck(view->log, method, &request) == COMPILE_FAILED)
+    hindrance why = why_stuck(view->log, method, &request);
+    g_assert(request);
+    if (why == COMPILE_FAILED)
         return view_phrase(view, "failed to compile: %s",
                            request->failure ? request->failure : "no reason is logged");
     return view_phrase(view, "was queued at %s, and was still waiting at the end",

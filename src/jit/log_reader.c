@@ -34,7 +34,7 @@ static void take_header_tag(log_reader *reader, const jit_tag *tag) {
 }
 
 static void take_outer_tag(log_reader *reader, const jit_tag *tag) {
-    if (tag->element == TAG_hotspot_log) {
+    if (tag->element == TAG_hotspot_log && tag_text(tag, "version").start) {
         reader->has_second_log = reader->has_begun;
         reader->has_begun = true;
     } else if (tag->element == TAG_thread_logfile) {

@@ -101,8 +101,10 @@ double text_real(slice text) {
     for (; is_digit_at(text, i); i++)
         value = value * 10 + (text.start[i] - '0');
     if (i < text.length && (text.start[i] == '.' || text.start[i] == ',')) {
-        for (i++; is_digit_at(text, i); i++, divisor *= 10)
+        for (i++; is_digit_at(text, i); i++) {
             value = value * 10 + (text.start[i] - '0');
+            divisor *= 10;
+        }
     }
     if (i + 1 < text.length && text.start[i] == 'e') {
         slice exponent = slice_from(text, i + 1 + (text.start[i + 1] == '+'));
