@@ -33,6 +33,11 @@ need_benchmark_programs() {
     need_packages libh2-java libxalan2-java librhino-java openjdk-17-source
 }
 
+# Other people's tools, against which the tests hold ours.
+need_oracles() {
+    need_packages chromium visualvm golang-go gdb
+}
+
 # Prints the home of JDK 8, 11, 17, 21 or 25. 17 is Debian's. The others come from conda-forge,
 # unless a variable such as INQUEST_JDK21 names one.
 jdk_home() {
@@ -42,11 +47,20 @@ jdk_home() {
     elif (($1 == 17)); then
         echo "/usr/lib/jvm/java-17-openjdk-$(dpkg --print-architecture)"
     else
-        [[ -x $prefix/lib/jvm/bin/java ]] ||
+        [[ -x $prefix/bin/java ]] ||
             micromamba create -qy -p "$prefix" --override-channels -c conda-forge "openjdk=$1" >&2 ||
             die "cannot get JDK $1: install micromamba, or set $given"
-        echo "$prefix/lib/jvm"
+        (($1 == 8)) && echo "$prefix" || echo "$prefix/lib/jvm"
     fi
+}
+
+# Sets INQUEST_JDK8 and so on, for the tests that try each JDK.
+export_jdks() {
+    local version home
+    for version in 8 11 21 25; do
+        home=$(jdk_home "$version")
+        export "INQUEST_JDK$version=$home"
+    done
 }
 
 # Runs ctest with the given options, then lists the cases that were skipped, which ctest hides.
