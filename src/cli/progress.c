@@ -20,9 +20,14 @@ static struct {
 
 static void *draw_until_stopped(G_GNUC_UNUSED void *unused) {
     bool drawn = false;
+    bool is_again = false; /* an analysis may need several passes */
+    double last = 0;
     while (!g_async_queue_timeout_pop(meter.stop, drawn ? REDRAW_MICROS : QUIET_MICROS)) {
-        fprintf(stderr, "\r%s: %.0f%%\033[K", meter.activity,
-                100 * meter.fraction_done(meter.work));
+        double done = meter.fraction_done(meter.work);
+        is_again |= done < last;
+        last = done;
+        fprintf(stderr, "\r%s%s: %.0f%%\033[K", meter.activity, is_again ? " again" : "",
+                100 * done);
         drawn = true;
     }
     if (drawn)
