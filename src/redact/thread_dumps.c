@@ -131,10 +131,9 @@ static void write_thread(dump_writer *self, const dump_thread *thread, const dum
 /* Only the version's numbers: a vendor's or a builder's words are left out. */
 static void write_banner(dump_writer *self) {
     const thread_dump *dump = self->dump;
-    slice vm = slice_of(dump->vm ? dump->vm : "");
-    if (slice_cut(&vm, "VM ", NULL))
-        slice_skip(&vm, "(");
-    const char *version = shape_start(self->names, vm.start, "\\d+([._+]\\d+|-b\\d+)*");
+
+    const char *version =
+        shape_start(self->names, thread_dump_version(dump).start, "\\d+([._+]\\d+|-b\\d+)*");
     if (dump->pid)
         fprintf(self->out, "%" PRIu64 "%s\n", dump->pid, thread_dump_is_sampled(dump) ? "" : ":");
     if (dump->time)

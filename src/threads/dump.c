@@ -52,6 +52,13 @@ const char *dump_dialect_name(dump_dialect dialect) {
     return names[dialect];
 }
 
+slice thread_dump_version(const thread_dump *dump) {
+    slice vm = slice_of(dump->vm ? dump->vm : "");
+    slice_cut(&vm, "VM ", NULL);
+    slice_skip(&vm, "(");
+    return vm;
+}
+
 GHashTable *thread_dump_index(const thread_dump *dump) {
     GHashTable *by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (EACH_THREAD(thread, dump->threads)) {

@@ -141,6 +141,9 @@ typedef struct thread_dump {
     struct thread_dump *earlier, *later; /* of the same JVM */
 } thread_dump;
 
+/* The end of `vm`, from the version number on. */
+slice thread_dump_version(const thread_dump *dump);
+
 /* Whether it was taken a thread at a time, while the others ran on. */
 static inline bool thread_dump_is_sampled(const thread_dump *dump) {
     return dump->dialect == DUMP_FILE_TEXT || dump->dialect == DUMP_FILE_JSON;

@@ -39,7 +39,8 @@ static void report_cycle(inquiry *self, const GPtrArray *members) {
         behind += member->blocked;
     }
     report_finding *finding = report_add_finding(
-        self->out, REPORT_ERROR, "deadlock", "Deadlock: %s %s%s", say_threads(self, members),
+        self->out, REPORT_ERROR, "deadlock", "Deadlock%s: %s %s%s",
+        has_virtual ? " among virtual threads" : "", say_threads(self, members),
         members->len == 1 ? "waits for itself" : "wait for each other",
         behind ? say(self, ", and block %s", say_count(self, behind, "more thread")) : "");
     for (guint i = 0; i < MIN(members->len, MOST_LINKS_SAID); i++) {

@@ -99,14 +99,19 @@ void find_hidden_owners(inquiry *self) {
         standstill still = history_standstill(self->dump, first, false);
         bool is_frozen = standstill_is_frozen(still);
         bool is_one_lock = waiters->len == 1 || count_locks(waiters) == 1;
+        bool may_be_cycle = first->is_virtual && !is_one_lock && self->dump->has_locks;
         report_finding *finding = report_add_finding(
-            self->out, is_frozen || waiters->len >= MANY_BLOCKED ? REPORT_WARNING : REPORT_INFO,
+            self->out,
+            is_frozen || may_be_cycle || waiters->len >= MANY_BLOCKED ? REPORT_WARNING
+                                                                      : REPORT_INFO,
             "hidden_owner", "%s %s for %s whose owner is not shown", say_threads(self, waiters),
             waiters->len == 1 ? "waits" : "wait", is_one_lock ? "a lock" : "locks");
         report_add_evidence(finding, "%s waits for %s at %s%s", say_thread(self, first),
                             say_awaited(self, first), say_site(self, first),
                             is_frozen ? say(self, ", %s", say_standstill(self, still)) : "");
         report_add_evidence(finding, "%s", why_hidden(self->dump, first));
+        if (may_be_cycle)
+            report_add_evidence(finding, "If they hold each other's, this is a deadlock");
         if (!self->dump->earlier)
             report_add_advice(finding, "Take several dumps, to tell a hang from a short wait");
         attribute(self, finding, waiters);

@@ -1,9 +1,11 @@
 /* Pools of threads, of connections and of carriers that have nothing left to give. */
+#include "threads/fields.h"
 #include "threads/findings.h"
 
 enum {
     SMALLEST_POOL = 4, /* of fewer, all are often busy by chance */
-    LARGE_POOL = 16
+    LARGE_POOL = 16,
+    FIRST_TO_UNMOUNT_IN_MONITORS = 24
 };
 
 static const void *key_of_pool(const dump_thread *thread) {
@@ -98,13 +100,18 @@ void find_exhausted_pools(inquiry *self) {
     }
 }
 
+static bool waits_pin(const thread_dump *dump) {
+    slice version = thread_dump_version(dump);
+    uint64_t major = fields_take_number(&version, 10);
+    return major && major < FIRST_TO_UNMOUNT_IN_MONITORS;
+}
+
 /* Whether a virtual thread waits without letting go of its carrier. */
 static bool is_pinned(const thread_dump *dump, const dump_thread *thread) {
     if (!thread->is_virtual)
         return false;
     unsigned innermost = thread->stack->depth ? thread->stack->frames[0]->traits : 0;
-    if (thread->stack->traits & FRAME_PINNED ||
-        (innermost & FRAME_WAITS && thread->state == THREAD_UNSTATED))
+    if (thread->stack->traits & FRAME_PINNED || (innermost & FRAME_WAITS && waits_pin(dump)))
         return true;
     if (!thread->carrier || thread->activity != DOING_RUN)
         return thread->carrier && thread->activity == DOING_LOCK;
@@ -145,7 +152,7 @@ void find_pinned_carriers(inquiry *self) {
     for (EACH_THREAD(thread, dump->threads))
         carriers += thread->activity == DOING_CARRY ||
                     thread->pool == ((dump_thread *)busy->pdata[0])->pool;
-    guint count = MIN(MAX(pinned->len, held_up), carriers);
+    guint count = MIN(MAX(pinned->len, held_up), busy->len);
     if (count == 0) {
         if (busy->len == carriers && !dump->earlier)
             report_add_note(self->out, "Every carrier has a virtual thread. It takes a second "

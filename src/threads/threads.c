@@ -90,9 +90,11 @@ static void state_facts(inquiry *self) {
     if (dump->time)
         report_add_fact(self->out, NULL, "Taken", report_text(dump->time));
     report_add_fact(self->out, NULL, "Threads", report_text(threads));
+    bool is_partial = !dump->has_locks || (all.carriers && !all.virtual);
     if (!report_has_finding(self->out, "any"))
         report_add_fact(self->out, NULL, "Verdict",
-                        report_text(dump->earlier
+                        report_text(is_partial ? "This kind of dump cannot decide: see the notes"
+                                    : dump->earlier
                                         ? "No sign of a hang"
                                         : "No sign of a hang, as far as one dump can show"));
     if (all.carriers && !all.virtual)

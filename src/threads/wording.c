@@ -5,6 +5,7 @@ enum {
     NAMES_LISTED = 100,
 
     LONGEST_NAME = 60,
+    WIDEST_FRAME = 96,
     CALLERS_SHOWN = 3
 };
 
@@ -27,14 +28,15 @@ const char *say_count(inquiry *self, size_t count, const char *noun) {
 }
 
 const char *say_thread(inquiry *self, const dump_thread *thread) {
-    const char *kind = thread->is_virtual ? "virtual thread " : *thread->name ? "" : "thread ";
+
     if (!*thread->name)
-        return say(self, "%s#%" G_GUINT64_FORMAT, kind, thread->id ? thread->id : thread->os_id);
+        return say(self, "%sthread #%" G_GUINT64_FORMAT, thread->is_virtual ? "virtual " : "",
+                   thread->id ? thread->id : thread->os_id);
     g_autofree char *name = g_strdelimit(g_utf8_make_valid(thread->name, -1), "\n\t", ' ');
     if (g_utf8_strlen(name, -1) <= LONGEST_NAME)
-        return say(self, "%s\"%s\"", kind, name);
+        return say(self, "\"%s\"", name);
     *g_utf8_offset_to_pointer(name, LONGEST_NAME - 1) = 0;
-    return say(self, "%s\"%s…\"", kind, name);
+    return say(self, "\"%s…\"", name);
 }
 
 const char *say_threads(inquiry *self, const GPtrArray *threads) {
@@ -117,9 +119,20 @@ static bool append_locks(inquiry *self, GString *out, const dump_thread *thread,
         held_lock lock = dump_thread_held(thread, i);
         if (lock.depth == depth && !lock_equal(lock.name, thread->awaited) &&
             !(lock.name.type && g_str_has_suffix(lock.name.type, "Executor$Worker")))
-            g_string_append_printf(out, "  - holds %s\n", say_lock(self, lock.name));
+            g_string_append_printf(out, "%s %s\n",
+                                   depth == HELD_SYNCHRONIZER ? "It holds" : "  - holds",
+                                   say_lock(self, lock.name));
     }
     return out->len > before;
+}
+
+static void append_frame(inquiry *self, GString *out, const java_frame *frame) {
+    size_t start = out->len;
+    java_frame_append(out, frame);
+    if (out->len - start <= WIDEST_FRAME)
+        return;
+    g_string_append(g_string_truncate(out, start),
+                    say_value(self, report_place(frame->method, frame->line)));
 }
 
 void show_thread(inquiry *self, report_finding *finding, const dump_thread *thread) {
@@ -137,7 +150,7 @@ void show_thread(inquiry *self, report_finding *finding, const dump_thread *thre
         if (append_locks(self, locks, thread, (int)depth) || frame->traits & FRAME_INITIALIZES ||
             (is_near && !strstr(frame->method, "$$Lambda"))) {
             g_string_append(lines, is_skipping && lines->len ? "…\n" : "");
-            java_frame_append(lines, frame);
+            append_frame(self, lines, frame);
             g_string_append_printf(lines, "\n%s", locks->str);
             is_skipping = false;
         } else {
