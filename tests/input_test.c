@@ -88,6 +88,7 @@ static void test_partial_lines_and_sources(void) {
                     ==, "a\n\tb\nc\n{\"other\":1}\n");
     g_assert_cmpstr(lines_of("Jan  4 14:26:56 h j[1]: #011at a\n                         b\n"), ==,
                     "\tat a\n b\n");
+    g_assert_cmpstr(lines_of("\033[1m\u00A0 at\u00A0a\n"), ==, "  at a\n");
 }
 
 static void test_kinds_of_thread_dump(void) {

@@ -154,11 +154,10 @@ static bool add_record(console *self, slice line, prefixes found) {
     return true;
 }
 
-static slice with_tabs(slice line, GString *edited) {
+static slice replaced(slice line, const char *from, const char *to, GString *edited) {
     g_autofree char *copy = slice_dup(line); /* it may lie in `edited` */
     g_string_assign(edited, copy);
-    g_string_replace(edited, "#011", "\t", 0);
-    g_string_replace(edited, "#012", "\n", 0);
+    g_string_replace(edited, from, to, 0);
     return (slice){edited->str, edited->len};
 }
 
@@ -168,7 +167,11 @@ static bool is_indented(slice line, size_t indent) {
 
 /* Returns true if the line can be given out as it now is. Otherwise its source has it. */
 static bool unwrap(console *self, slice *line) {
+    if (G_UNLIKELY(slice_contains(*line, "\xC2"))) /* pasted from a web page */
+        *line = replaced(*line, "\u00A0", " ", self->edited);
     if (G_UNLIKELY(slice_contains(*line, "\033"))) {
+        g_autofree char *coloured = g_memdup2(line->start, line->length);
+        line->start = coloured;
         *line = without_colours(*line, self->edited);
         self->is_wrapped = true;
     }
@@ -188,7 +191,9 @@ static bool unwrap(console *self, slice *line) {
     if (found.is_from_syslog) {
         self->last_syslog = from;
         self->last_indent = length - line->length;
-        *line = slice_contains(*line, "#01") ? with_tabs(*line, self->edited) : *line;
+        if (slice_contains(*line, "#01"))
+            *line =
+                replaced(replaced(*line, "#011", "\t", self->edited), "#012", "\n", self->edited);
     }
     add_text(self, from, *line, !found.is_partial);
     return false;

@@ -231,6 +231,8 @@ static bool read_bounds(text_reader *self, slice line) {
         self->dump->is_cut = false;
     } else if (self->dump && slice_is(line, DUMP_CUT_MARK)) {
         self->has_ended = self->dump->is_cut = true;
+    } else if (slice_is(line, "Deadlock Detection:")) { /* jhsdb has it before the threads */
+        start_dump(self, DUMP_HOTSPOT);
     } else if (self->dump && slice_starts(line, "Found one Java-level deadlock")) {
         self->has_ended = self->dump->threads->len > 0;
         self->dump->reported_deadlocks++;
