@@ -137,6 +137,19 @@ static void test_false_owners(void) {
     expect_finding(misprinted, "blocking_thread", "a");
 }
 
+/* The two dumps name the lock differently, and only a platform thread is in both. */
+static void test_merged_dumps(void) {
+    const json_t *found = report_on(text_of(
+        "7:\n2026-01-25 21:16:04\n%s7\n2026-01-25T15:46:05.4Z\n25+36\n\n%s",
+        BANNER THREAD("a", 1, "RUNNABLE") AT
+        "\nLocked ownable synchronizers:\n - <0x01>, (a a.B)\n" THREAD("b", 2, "WAITING")
+            PARKS LOCK("parking to wait for ", 1) END,
+        "#1 \"a\" RUNNABLE\n" AT "#2 \"b\" WAITING\n" PARKS " - parking to wait for <a.B@ff>\n"
+        "#3 \"\" virtual WAITING\n" PARKS " - parking to wait for <a.B@ff>\n"));
+    g_assert_cmpint(json_count(report_dump(found, 0), "thread_count"), ==, 3);
+    g_assert_cmpint(json_count(finding_about(found, "blocking_thread", "a"), "blocked"), ==, 2);
+}
+
 static void test_connection_pool(void) {
     const json_t *found = report_on(
         BANNER THREAD("a", 1, "TIMED_WAITING") PARKS
@@ -280,6 +293,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/threads/dialects", test_dialects);
     g_test_add_func("/threads/headers", test_headers);
     g_test_add_func("/threads/false-owners", test_false_owners);
+    g_test_add_func("/threads/merged-dumps", test_merged_dumps);
     g_test_add_func("/threads/connection-pool", test_connection_pool);
     g_test_add_func("/threads/order-of-files", test_order_of_files);
     g_test_add_func("/threads/inside-logs", test_inside_logs);

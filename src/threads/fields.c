@@ -51,7 +51,7 @@ lock_name fields_read_lock(stack_store *store, slice text, uint64_t *owner_id) {
     else if (!slice_cut(&text, ">", &name))
         return (lock_name){0};
     slice type = {name.start, 0};
-    if (!slice_cut(&name, "@", &type) && slice_skip(&text, " (a "))
+    if (!slice_cut(&name, "@", &type) && (slice_skip(&text, " (a ") || slice_skip(&text, ", (a ")))
         slice_cut(&text, ")", &type);
     lock_name lock = {fields_take_number(&name, 16), NULL};
     if (!lock.number || (name.length && *name.start != ','))

@@ -4,8 +4,7 @@
 
 #include "threads/dump.h"
 
-/* Works out all that the dumps do not say outright. A Thread.dump_to_file that directly follows a
- * Thread.print of the same moment becomes part of it, since each has what the other lacks. */
+/* Works out all that the dumps do not say outright, and merges those that belong together. */
 void history_complete(dump_set *set);
 
 /* From one dump to a later one of the same JVM. Negative if unknown. */

@@ -156,7 +156,7 @@ void locks_follow_chains(thread_dump *dump) {
             }
         }
         end->root = end->root ? end->root : end;
-        for (dump_thread *each = start; each->root == &on_this_walk; each = each->blocker) {
+        for (dump_thread *each = start; each && each->root == &on_this_walk; each = each->blocker) {
             each->root = end->root;
             end->root->blocked++;
         }

@@ -137,7 +137,7 @@ void threads_analyze(dump_set *set, report *out) {
     for (guint i = 0; i < set->dumps->len; i++)
         jvms += is_latest(set->dumps->pdata[i]);
     inquiry self = {.out = out, .texts = texts};
-    const thread_dump *shown = NULL;
+    const thread_dump *shown = set->dumps->pdata[0];
     for (guint i = 0; i < set->dumps->len; i++) {
         self.dump = set->dumps->pdata[i];
         self.names_dump = jvms > 1 || !is_latest(self.dump);
