@@ -162,6 +162,12 @@ static void test_console_with_several(void) {
                    "logs.2.truncated=no", "logs.0.duplicate_of=2", "crashes=2");
 }
 
+static void test_other_output_within(void) {
+    json_t *log =
+        read_text(replaced(NO_MEMORY("Cannot create GC thread."), "^# Cannot", "order 7\n\\0"));
+    EXPECT_MEMBERS(log, "message=Cannot create GC thread.");
+}
+
 static void test_wrong_files(void) {
     const char *dump = scratch_file("dump", "Full thread dump OpenJDK (17):\n");
     outcome result = run_inquest("crash", dump);
@@ -290,6 +296,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/crash/odd-bytes", test_odd_bytes);
     g_test_add_func("/crash/wrapped-and-pasted", test_wrapped_and_pasted);
     g_test_add_func("/crash/console-with-several", test_console_with_several);
+    g_test_add_func("/crash/other-output-within", test_other_output_within);
     g_test_add_func("/crash/wrong-files", test_wrong_files);
     g_test_add_func("/crash/samples", test_samples);
     g_test_add_func("/crash/cut-and-damaged", test_cut_and_damaged);

@@ -67,7 +67,7 @@ bool judge_mapped_file(const inquiry *about, verdict *out) {
                         !crash_has_any(log->error.code, "BUS_ADRALN|SI_KERNEL"));
     const crash_frame *reader =
         crash_find_frame(about->stack.native, 4, "ZIP_GetEntry|ZipFile_|^newEntry|^readCEN");
-    bool is_on_file = fault->place == FAULT_FILE;
+    bool is_on_file = fault->mapping && fault->place == FAULT_FILE;
     /* macOS gives SIGBUS for any page that is protected. */
     if (crash_is(log->jvm.os, "macos") && !reader &&
         !crash_find_frame(about->stack.native, 2, "copy|memmove|memcpy"))

@@ -16,11 +16,21 @@ bool parser_is_error_line(slice line) {
            slice_contains(line, ", pid=");
 }
 
-static bool take_message(parser *self, slice line) {
-    if (!self->log->error.message.number && !slice_starts(line, "Possible reasons"))
-        self->log->error.message = parser_line(self);
-    self->list = NULL;
+/* On a console, the line where a message belongs may be another thread's output. */
+static bool take_message_like(parser *self, const char *parts) {
+    g_autofree char *text = slice_dup(self->text);
+    if (self->log->error.message.number || !crash_has_any(text, parts))
+        return false;
+    self->log->error.message = parser_line(self);
     return true;
+}
+
+static bool take_shortage_message(parser *self, G_GNUC_UNUSED slice line) {
+    return take_message_like(self, "^Cannot |^Failed |^Unable |Out of system|malloc|mmap");
+}
+
+static bool take_assertion(parser *self, G_GNUC_UNUSED slice line) {
+    return take_message_like(self, "^guarantee(|^assert(|^fatal error|^Error: |) failed");
 }
 
 static void take_shortage(parser *self, G_GNUC_UNUSED slice rest) {
@@ -36,14 +46,6 @@ static void take_failed_allocation(parser *self, slice rest) {
     uint64_t bytes;
     if (scan_digits(&rest, 10, &bytes))
         parser_set(self, &error->wanted_bytes, bytes);
-}
-
-/* On a console, the line after "Internal Error" may be another thread's output. */
-static bool take_assertion(parser *self, slice line) {
-    bool is_assertion = slice_starts(line, "guarantee(") || slice_starts(line, "assert(") ||
-                        slice_starts(line, "fatal error") || slice_starts(line, "Error: ") ||
-                        slice_contains(line, ") failed");
-    return is_assertion && take_message(self, line);
 }
 
 bool parser_error_line(parser *self, slice line) {
@@ -182,7 +184,7 @@ static bool take_problematic_frame(parser *self, slice line) {
 }
 
 const parser_rule parser_header_rules[] = {
-    {NO_MEMORY, .parse = take_shortage, .list = take_message},
+    {NO_MEMORY, .parse = take_shortage, .list = take_shortage_message},
     {"Native memory allocation ", .parse = take_failed_allocation},
     {"java.lang.OutOfMemoryError: requested ", .parse = take_failed_allocation},
     {"JRE version:", .parse = take_jre_version},

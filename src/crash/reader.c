@@ -59,8 +59,11 @@ static bool looks_whole(slice line) {
     line = parser_bare(line);
     bool is_frame = slice_starts(line, "J ") || slice_starts(line, "j ") ||
                     slice_starts(line, "C  [") || slice_starts(line, "V  [");
-    const char *address = g_strrstr_len(line.start, (gssize)line.length, "0x");
-    bool ends_in_address = address && slice_end(line) - address == sizeof "0x0123456789abcdef" - 1;
+    const size_t width = strlen("0x0123456789abcdef");
+    slice last = slice_from(line, line.length - MIN(line.length, width));
+    uint64_t address;
+    bool ends_in_address = slice_starts(last, "0x") && last.length == width &&
+                           scan_address(&last, &address) && last.length == 0;
     return is_frame || ends_in_address || slice_ends(line, ")") || slice_ends(line, "]") ||
            slice_is(line, "END.") || slice_ends(line, " seconds") || parser_is_opening(line);
 }
