@@ -47,16 +47,16 @@ static double fraction_analysed(const void *data) {
 }
 
 bool cli_read_dumps(cli_call *call, char *const *paths, heap_dump *dumps[2]) {
-    for (char *const *path = paths; paths[1] && *path; path++) {
-        if (path - paths >= 2 || (g_file_test(*path, G_FILE_TEST_EXISTS) && !cli_is_dump(*path))) {
+    for (size_t i = 0; paths[1] && (i < 2 || paths[i]); i++) {
+        if (i == 2 || (g_file_test(paths[i], G_FILE_TEST_EXISTS) && !cli_is_dump(paths[i]))) {
             cli_fail(call, "expected a trace, a heap dump, or two heap dumps, and cannot use %s",
-                     *path);
+                     paths[i]);
             return false;
         }
     }
     dumps[0] = read_dump(call, paths[0]);
     dumps[1] = dumps[0] && paths[1] ? read_dump(call, paths[1]) : NULL;
-    if (call->error) {
+    if (!dumps[0] || call->error) {
         g_clear_pointer(&dumps[0], heap_dump_free);
         return false;
     }

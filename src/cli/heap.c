@@ -39,8 +39,7 @@ static int run(cli_call *call) {
     describe(source.before, source.heap, call->report);
     if (source.dump) {
         g_autofree char *command = cli_record_command(source.dump);
-        report_add_note(call->report,
-                        "To learn who stored what, run `%s`, then `inquest leaks app.inq`.",
+        report_add_note(call->report, "`%s` would also show which lines stored these objects.",
                         command);
     }
     return cli_close_heaps(call, &source, CLI_DONE);

@@ -59,14 +59,14 @@ dumped_class *dumped_class_get(dumped_classes *self, uint64_t id) {
 /* HotSpot writes java/util/Map, [B and a/B$$Lambda+0x1f; other writers use Java's own names. */
 static const char *java_name(const char *dumped) {
     if (*dumped != '[' && !strchr(dumped, '/') && !strstr(dumped, "+0x"))
-        return g_intern_string(dumped);
+        return snapshot_intern(dumped);
     g_autoptr(GString) descriptor = g_string_new(*dumped == '[' ? "" : "L");
     g_string_replace(g_string_append(descriptor, dumped), "+0x", ".0x", 0);
     dictionary names;
     dictionary_init(&names);
     dictionary_define(&names,
                       &(inq_event){INQ_CLASS, .class_id = 1, .descriptor = descriptor->str});
-    const char *name = g_intern_string(DICTIONARY_ENTRY(names.classes, inq_class, 1U)->name);
+    const char *name = snapshot_intern(DICTIONARY_ENTRY(names.classes, inq_class, 1U)->name);
     dictionary_clear(&names);
     return name;
 }
@@ -124,7 +124,7 @@ static void define_value(dumped_classes *self, uint32_t shape, const dumped_fiel
     if (self->heap->values)
         values_define(
             self->heap->values, shape,
-            (value_field){g_intern_string(field->name), HPROF_TYPE_LETTERS[field->type], offset});
+            (value_field){snapshot_intern(field->name), HPROF_TYPE_LETTERS[field->type], offset});
 }
 
 static void add_fields(dumped_classes *self, dumped_class *class, const dumped_class *declarer,

@@ -62,7 +62,8 @@ bool is_stock_thread_name(const uint8_t *text, uint32_t size, unsigned width) {
         "qtp#-#",
     };
     for (size_t i = 0; size >= width && i < G_N_ELEMENTS(patterns); i++) {
-        if (text[width - 1] == *patterns[i] && matches(patterns[i], text, text + size, width))
+        if (text[width - 1] == (uint8_t)*patterns[i] &&
+            matches(patterns[i], text, text + size, width))
             return true;
     }
     return false;
@@ -86,7 +87,7 @@ static const char *thread_name(const snapshot *heap, snapshot_node thread, uint3
     }
     g_autofree char *text = values_text(heap, name);
     g_autofree char *number = g_strdup_printf("#%" PRIu32, serial);
-    return g_intern_string(text && *text ? text : number);
+    return snapshot_intern(text && *text ? text : number);
 }
 
 void dumped_threads_root(const dumped_threads *self, const dumped_classes *classes,
@@ -110,7 +111,7 @@ void dumped_threads_root(const dumped_threads *self, const dumped_classes *class
             g_autofree char *method =
                 g_strconcat(dumped_class_name_of(classes, frame->class_serial), ".",
                             dumped_symbol(classes, frame->method), NULL);
-            root.method = g_intern_string(method);
+            root.method = snapshot_intern(method);
             root.line = MAX(frame->line, 0);
         }
         if (root.node)

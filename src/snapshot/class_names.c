@@ -65,7 +65,7 @@ static int compare_candidates(const void *first, const void *second) {
 }
 
 static void count_name(GHashTable *counts, const char *name, uint64_t objects) {
-    name = g_intern_string(name);
+    name = snapshot_intern(name);
     objects += GPOINTER_TO_SIZE(g_hash_table_lookup(counts, name));
     g_hash_table_insert(counts, (void *)name, GSIZE_TO_POINTER(objects));
 }
@@ -111,7 +111,7 @@ const char *class_name_resolve(const snapshot *heap, const char *typed, char **p
                      (best[1].objects || !best->objects);
     if (is_known && !has_rival) {
         g_autofree char *title = g_strconcat(prefix, best->name, NULL);
-        return g_intern_string(title);
+        return snapshot_intern(title);
     }
     GString *text = g_string_new(NULL);
     g_string_printf(text, is_known ? "several classes are called `%s`" : "there is no class `%s`",

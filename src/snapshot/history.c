@@ -124,11 +124,14 @@ static void keep_mention(void *data, size_t which, const mention *each) {
 }
 
 history *histories_read(inq_trace *trace, const history_query *query, size_t limit) {
-    history *histories = g_new0(history, query->count);
-    for (size_t i = 0; i < query->count; i++)
-        histories[i].mentions = g_array_new(FALSE, FALSE, sizeof(mention));
+    size_t count = query->count;
+    if (count == 0)
+        return NULL;
+    history *histories = g_new(history, count);
+    for (size_t i = 0; i < count; i++)
+        histories[i] = (history){.mentions = g_array_new(FALSE, FALSE, sizeof(mention))};
     history_scan(trace, query, keep_mention, &(keeper){histories, limit});
-    for (size_t i = 0; i < query->count; i++)
+    for (size_t i = 0; i < count; i++)
         trim(&histories[i], limit);
     return histories;
 }

@@ -103,7 +103,7 @@ static void copy_root(void *data, const live_root *root) {
         .node = copy->node_of_ref[root->ref],
         .kind = root->kind,
         .thread = root->thread ? inq_trace_thread(copy->trace, root->thread)->name : NULL,
-        .method = method ? g_intern_string(inq_trace_method(copy->trace, method)->name) : NULL,
+        .method = method ? snapshot_intern(inq_trace_method(copy->trace, method)->name) : NULL,
         .line = site->line,
     };
     if (copied.node)

@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+/* Not g_intern_string(), which drops its table each time that it grows. */
+const char *snapshot_intern(const char *text) {
+    static GStringChunk *names;
+    names = names ? names : g_string_chunk_new(1 << 16);
+    return text ? g_string_chunk_insert_const(names, text) : NULL;
+}
+
 static void clear_shape(void *shape) {
     g_array_unref(((snapshot_shape *)shape)->labels);
 }
@@ -34,8 +41,8 @@ void snapshot_free(snapshot *self) {
 uint32_t snapshot_add_shape(snapshot *self, const char *class_name, const char *mirrored) {
     g_autofree char *title = mirrored ? g_strconcat("class ", mirrored, NULL) : NULL;
     snapshot_shape shape = {
-        .class_name = g_intern_string(class_name),
-        .title = g_intern_string(title ? title : class_name),
+        .class_name = snapshot_intern(class_name),
+        .title = snapshot_intern(title ? title : class_name),
         .labels = g_array_new(FALSE, FALSE, sizeof(edge_label)),
         .is_array = g_str_has_suffix(class_name, "[]"),
         .referent_edge = SNAPSHOT_NO_EDGE,
@@ -47,7 +54,7 @@ uint32_t snapshot_add_shape(snapshot *self, const char *class_name, const char *
 }
 
 void snapshot_add_label(snapshot *self, uint32_t shape, edge_label label) {
-    label.name = g_intern_string(label.name);
+    label.name = snapshot_intern(label.name);
     g_array_append_val(g_array_index(self->shapes, snapshot_shape, shape).labels, label);
 }
 

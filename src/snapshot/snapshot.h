@@ -3,7 +3,7 @@
  *
  * A node's edges are its class, then its reference slots, null or not, then whatever else the VM
  * keeps for it. So an edge needs no label of its own: its place in the node's shape names it.
- * Names are interned (g_intern_string), and can be compared by address, even between snapshots.
+ * Names are interned (snapshot_intern), and can be compared by address, even between snapshots.
  */
 #ifndef INQUEST_SNAPSHOT_SNAPSHOT_H
 #define INQUEST_SNAPSHOT_SNAPSHOT_H
@@ -101,6 +101,9 @@ const edge_label *snapshot_label(const snapshot *self, snapshot_node node, uint3
 snapshot_node snapshot_follow(const snapshot *self, snapshot_node node, const char *field);
 /* 0 if there is none. It looks at every node. */
 snapshot_node snapshot_find(const snapshot *self, uint64_t id);
+
+/* The one copy of this text, which lasts as long as the process. NULL stays so. */
+const char *snapshot_intern(const char *text);
 
 /* For those who make one. A new snapshot has a shape for node 0, and no arrays yet. */
 snapshot *snapshot_new(void);
