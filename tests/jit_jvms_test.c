@@ -150,6 +150,20 @@ static void test_running_and_killed(void) {
     assert_jit_value(jit_finding(killed, "megamorphic"), "method", "JitTour.apply");
 }
 
+static void test_crashed(void) {
+    const char *log = scratch_path("jit.log");
+    child jvm =
+        child_start(java(BUILD_JDK, WORDS(LOGGING, text_of("-XX:LogFile=%s", log), "-Xbatch",
+                                          "-XX:-CreateCoredumpOnCrash",
+                                          text_of("-XX:ErrorFile=%s", scratch_path("hs_err.log")),
+                                          "JitTour", "4", "0", "wait")));
+    child_await(&jvm, "waiting");
+    kill(jvm.pid, SIGSEGV);
+    child_await(&jvm, "A fatal error");
+    child_finish(&jvm);
+    assert_jit_value(jit_finding(jit_json(log), "megamorphic"), "method", "JitTour.apply");
+}
+
 static void test_script_and_compare(void) {
     const char *old = scratch_path("old run.log"), *same = scratch_path("same.log"),
                *now = scratch_path("now.log");
@@ -227,6 +241,7 @@ int main(int argc, char **argv) {
     add_test_for_each_jdk("/jit/jvms/full-cache", 8, test_full_cache);
     g_test_add_func("/jit/jvms/remedies-work", test_remedies_work);
     g_test_add_func("/jit/jvms/running-and-killed", test_running_and_killed);
+    g_test_add_func("/jit/jvms/crashed", test_crashed);
     g_test_add_func("/jit/jvms/script-and-compare", test_script_and_compare);
     g_test_add_func("/jit/jvms/flight-recording", test_flight_recording);
     g_test_add_func("/jit/jvms/graal", test_graal);
