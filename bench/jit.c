@@ -12,7 +12,7 @@
 #define TRAP_START "<uncommon_trap thread="
 
 enum {
-    SHRINK = 3, /* compiling is mostly over long before the programs are */
+    SHRINK = 2, /* compiling is mostly over long before the programs are */
     STORM_TRAPS = 50000,
     TRAP_BYTES = 350,
     HUGE_STORM_MEGABYTES = 2048

@@ -253,6 +253,14 @@ static void test_compare(void) {
     assert_jit_value(result, "inlining_noise", "1");
 }
 
+static void test_compare_busy_machine(void) {
+    json_t *result = jit_json(
+        jit_log_file("", "", TASK("1", "", "success='1' stamp='21'")), "--compare",
+        jit_log_file("", "", TASK("1", "", "success='1' stamp='2'")), "--fail-on", "warning");
+    assert_first(result, "info", "slow_compile");
+    assert_jit_value(result, "regressions", "0");
+}
+
 static void test_compare_storms(void) {
     const char *calm = jit_log_file("", NMETHOD("1", C2, "1"), "");
     const char *storm = jit_log_file("", repeated(2000, TRAP("1", "null_check", "none", "2")), "");
@@ -333,5 +341,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/jit/findings/jfr", test_jfr);
     g_test_add_func("/jit/findings/bad-usage", test_bad_usage);
     g_test_add_func("/jit/findings/fall-to-lower-tier", test_fall_to_lower_tier);
+    g_test_add_func("/jit/findings/compare-busy-machine", test_compare_busy_machine);
     return g_test_run();
 }

@@ -48,9 +48,13 @@ static bool is_news(const jit_diagnosis *self, jit_subject subject, const char *
            (!old || subject.weight / MUCH_WORSE >= MAX(old->weight, 1));
 }
 
-static report *destination(jit_diagnosis *self, jit_subject subject, const char *key) {
-    if (!is_news(self, subject, key))
-        return self->discarded;
+/* A busier machine is enough to bring these about, so they are no regression. */
+static bool goes_by_the_clock(const char *kind) {
+    static const char *const kinds[] = {"queue_delay", "slow_compile", "stuck_in_tier3", NULL};
+    return g_strv_contains(kinds, kind);
+}
+
+static report *destination(jit_diagnosis *self, jit_subject subject) {
     bool is_hint = subject.severity == REPORT_INFO;
     self->hints += is_hint;
     self->faults += !is_hint;
@@ -74,8 +78,12 @@ report_finding *jit_add_finding(jit_diagnosis *self, jit_subject subject, const 
     const jit_method *method = subject.method;
     g_autofree char *name = method && self->is_compared ? jit_stable_name(method) : NULL;
     g_autofree char *key = g_strconcat(subject.kind, " ", name, NULL);
-    report_finding *finding = report_add_finding(destination(self, subject, key), subject.severity,
-                                                 subject.kind, "%s", title);
+    bool is_wanted = is_news(self, subject, key);
+    if (self->before && goes_by_the_clock(subject.kind))
+        subject.severity = REPORT_INFO;
+    report_finding *finding =
+        report_add_finding(is_wanted ? destination(self, subject) : self->discarded,
+                           subject.severity, subject.kind, "%s", title);
     report_add_detail(finding, "method", report_name(method ? method->name : NULL));
     report_add_detail(finding, "signature", report_text(method ? method->signature : NULL));
     if (self->is_compared && !g_hash_table_contains(self->found, key)) {
