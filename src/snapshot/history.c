@@ -124,14 +124,12 @@ static void keep_mention(void *data, size_t which, const mention *each) {
 }
 
 history *histories_read(inq_trace *trace, const history_query *query, size_t limit) {
-    size_t count = query->count;
-    if (count == 0)
-        return NULL;
-    history *histories = g_new(history, count);
-    for (size_t i = 0; i < count; i++)
-        histories[i] = (history){.mentions = g_array_new(FALSE, FALSE, sizeof(mention))};
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(history));
+    while (all->len < query->count)
+        g_array_append_val(all, (history){.mentions = g_array_new(FALSE, FALSE, sizeof(mention))});
+    history *histories = (history *)g_array_free(all, FALSE);
     history_scan(trace, query, keep_mention, &(keeper){histories, limit});
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < query->count; i++)
         trim(&histories[i], limit);
     return histories;
 }
