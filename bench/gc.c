@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 enum {
-    SHRINK = 10,
+    SHRINK = 20,
     TIMES_LIVE = 4,
 };
 

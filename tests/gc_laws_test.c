@@ -14,7 +14,7 @@ static guint32 seeds(void) {
 typedef struct marking {
     object_set at_start, at_end, allocated; /* the truth */
     object_set before_verdict, marked, lost;
-    gc_counts counts;
+    gc_counts counts, expected; /* the latter of a snapshot barrier */
     gc_witness witness;
 } marking;
 
@@ -71,6 +71,19 @@ static bool move_at_random(simulation *sim, GRand *random, GArray *script) {
     return count;
 }
 
+static void count_overwritten(const marker *state, const inq_event *event, const truth *before,
+                              gc_counts *counts) {
+    uint32_t first = event->kind == INQ_COPY ? 0 : event->index;
+    uint32_t slots =
+        event->kind == INQ_COPY ? event->values.count : event->kind == INQ_STORE_ELEMENT;
+    for (uint32_t i = 0; i < slots; i++) {
+        uint8_t old = before->slots[event->object][first + i];
+        counts->active_barriers++;
+        counts->slow_paths += old != 0;
+        counts->redundant_barriers += !old || state->colours[old] != INQ_WHITE;
+    }
+}
+
 /* The start and the end depend only on the program, so all rules get the same. */
 static marking mark_at_random(program *it, const collector *chosen, marker_rules rules,
                               invariant *check) {
@@ -83,9 +96,13 @@ static marking mark_at_random(program *it, const collector *chosen, marker_rules
     gc_setup setup = {chosen, rules, .script = none};
     g_autoptr(simulation) sim = simulation_new(it->trace, it->known, &setup);
     marker *state = &sim->marker;
-    const truth *heap = NULL;
+    const truth *heap = truth_after(it, 0);
+    gc_counts expected = {0};
     do {
-        simulation_apply(sim, inq_trace_next(it->trace));
+        const inq_event *event = inq_trace_next(it->trace);
+        if (state->is_marking)
+            count_overwritten(state, event, heap, &expected);
+        simulation_apply(sim, event);
         heap = truth_after(it, sim->heap->now);
         if (sim->heap->now == start) {
             g_array_append_vals(script, &(gc_move){MOVE_START, .after = start}, 1);
@@ -109,6 +126,7 @@ static marking mark_at_random(program *it, const collector *chosen, marker_rules
     result.marked = coloured(state, INQ_BLACK);
     result.lost = flagged(state, IS_LOST);
     result.counts = state->counts;
+    result.expected = expected;
     setup.script = g_array_append_vals(script, &(gc_move){MOVE_FINISH, .after = end}, 1);
     if (state->loss.object)
         result.witness = witness_find(it->trace, it->known, &setup, &state->loss);
@@ -136,6 +154,9 @@ static void test_snapshot(void) {
         marking g1 = mark_with(it, &collector_g1, NULL, weak_invariant);
         assert_safe(g1);
         g_assert_cmphex(g1.marked, ==, g1.at_start | g1.allocated);
+        g_assert_cmpuint(g1.counts.active_barriers, ==, g1.expected.active_barriers);
+        g_assert_cmpuint(g1.counts.slow_paths, ==, g1.expected.slow_paths);
+        g_assert_cmpuint(g1.counts.redundant_barriers, ==, g1.expected.redundant_barriers);
         marking shenandoah = mark_with(it, &collector_shenandoah, NULL, weak_invariant);
         assert_safe(shenandoah);
         g_assert_cmphex(shenandoah.marked, ==, g1.marked);
@@ -275,7 +296,9 @@ static void test_explorer(void) {
         g_assert_false(
             explorer_loses(it, &collector_g1, collector_rules(&collector_g1, go_barrier())));
 
-        marker_rules broken = collector_rules(&collector_g1, &barrier_satb_black);
+        marker_rules broken =
+            collector_rules(&collector_g1, seed % 3 ? &barrier_satb_black : &barrier_card);
+        broken.stacks = INQ_STACKS_ONCE;
         broken.skips_weak_reads = true;
         bool can_lose = explorer_loses(it, &collector_g1, broken);
         by_exploring += can_lose;

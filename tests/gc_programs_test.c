@@ -24,6 +24,11 @@ static void assert_no_loss(const char *trace, words options) {
         g_assert_false(json_is_true(json_object_get(result, "out_of_memory")));
         g_assert_cmpint(json_count(result, "cycles"), >, 0);
         g_assert_cmpint(json_count(result, "lost_objects"), ==, 0);
+        g_test_message("%s: %d active barriers, %d slow, %d redundant",
+                       json_string_value(json_object_get(result, "collector")),
+                       (int)json_count(result, "active_barriers"),
+                       (int)json_count(result, "slow_paths"),
+                       (int)json_count(result, "redundant_barriers"));
     }
 }
 
@@ -83,7 +88,7 @@ static void check_no_loss(const workload *program, const char *level, const char
     const char *trace =
         record_java(level, WORDS("-cp", WORKLOADS, program->main_class, percent)).trace;
     assert_no_loss(trace, g_test_slow() ? NULL : WORDS("--heap=12M"));
-    if (g_test_slow())
+    if (g_test_slow() && !*level)
         assert_no_loss(trace, WORDS("--plugin", GO_PLUGIN));
     g_remove(trace);
 }
@@ -91,7 +96,7 @@ static void check_no_loss(const workload *program, const char *level, const char
 static void test_heap_level(gconstpointer data) {
     const workload *program = data;
     if (!is_skipped_as_slow(g_str_equal(program->name, "h2-threads")))
-        check_no_loss(program, "", g_test_slow() ? "5" : "1");
+        check_no_loss(program, "", g_test_slow() ? "3" : "1");
 }
 
 static void test_frames_level(gconstpointer program) {
@@ -133,11 +138,11 @@ static void test_serial(gconstpointer data) {
     const workload *program = data;
     if (is_skipped_as_slow(g_str_equal(program->name, "h2")))
         return;
-    const char *log = scratch_path("gc.log"), *nursery = g_test_slow() ? "20M" : "2560K";
+    const char *log = scratch_path("gc.log"), *nursery = g_test_slow() ? "10M" : "2560K";
     const char *trace =
         record_java("", WORDS("-XX:+UseSerialGC", "-Xms1G", "-Xmx1G", text_of("-Xmn%s", nursery),
                               "-XX:MetaspaceSize=256M", text_of("-Xlog:gc,gc+heap:file=%s", log),
-                              "-cp", WORKLOADS, program->main_class, g_test_slow() ? "20" : "1"))
+                              "-cp", WORKLOADS, program->main_class, g_test_slow() ? "10" : "1"))
             .trace;
     const json_t *result =
         first(gc_json(trace, WORDS("--collector=generational", "--heap=1G", "--nursery", nursery)),

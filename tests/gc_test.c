@@ -249,6 +249,7 @@ static void test_refusals(void) {
     assert_refused(small, WORDS("--fault", "--collector=g1"), "needs the collector shenandoah");
     assert_refused(small, WORDS("--plugin", EXAMPLE("go_hybrid.c")), "must be compiled first");
     assert_refused(small, WORDS("--plugin", small), "cannot load the plugin");
+    assert_refused(scratch_file("dump", "Full thread dump OpenJDK\n"), NULL, "a thread dump");
     assert_refused(scratch_file("bad.txt", text_of("Put H1:oops\n%s", file_text(small))), NULL,
                    "bad.txt, line 1");
 }

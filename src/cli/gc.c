@@ -1,4 +1,5 @@
 #include "cli/options.h"
+#include "cli/progress.h"
 #include "cli/traces.h"
 #include "exchange/text_import.h"
 #include "gc/barriers.h"
@@ -147,25 +148,33 @@ static int refuse_to_explore(cli_call *call, const char *excess) {
                     EXPLORE_THREAD_LIMIT, EXPLORE_EVENT_LIMIT);
 }
 
-/* A pipe cannot be looked into and then read again, and only text can come through one. */
-static bool is_text(const char *path) {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return g_str_equal(path, "-") ||
-               (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR));
-    g_autoptr(input) in = input_open(path);
-    return input_kind_of(in) == INPUT_TEXT_TRACE;
+typedef struct importing {
+    const text_import *import;
+    double size;
+} importing;
+
+static double fraction_imported(const void *data) {
+    const importing *work = data;
+    return (double)text_import_offset(work->import) / work->size;
 }
 
 /* A line that is left out could be the one that matters, so here it is an error. */
 static inq_trace *open_text(cli_call *call, const char *path) {
-    GStatBuf about;
-    if (explores && g_stat(path, &about) == 0 && about.st_size > EXPLORED_TEXT_LIMIT) {
+    GStatBuf about = {0};
+    if (g_stat(path, &about) == 0 && explores && about.st_size > EXPLORED_TEXT_LIMIT) {
         refuse_to_explore(call, "more than 1 MiB of text");
         return NULL;
     }
     g_auto(rotation) log = rotation_find(path, true);
     g_autoptr(text_import) import = text_import_new(NULL, &call->error);
-    if (!import || !text_import_read_log(import, &log, &call->error))
+    if (!import)
+        return NULL;
+    importing work = {import, (double)about.st_size};
+    if (about.st_size)
+        progress_start("Importing", fraction_imported, &work);
+    bool is_read = text_import_read_log(import, &log, &call->error);
+    progress_stop();
+    if (!is_read)
         return NULL;
     if (text_import_loss(import)) {
         cli_fail(call, "%s. `inquest import` makes a trace of the other lines",
@@ -182,6 +191,30 @@ static inq_trace *open_text(cli_call *call, const char *path) {
     if (failure)
         cli_fail(call, "cannot write to %s: %s", imported, g_strerror(failure));
     return trace;
+}
+
+/* A pipe cannot be looked into and then read again, and only text can come through one. */
+static inq_trace *open_any(cli_call *call, const char *path) {
+    GStatBuf about;
+    if (g_str_equal(path, "-") || (g_stat(path, &about) == 0 && S_ISFIFO(about.st_mode)))
+        return open_text(call, path);
+    g_autoptr(input) in = input_open(path);
+    input_kind kind = input_kind_of(in);
+    if (kind == INPUT_TEXT_TRACE)
+        return open_text(call, path);
+    if (kind == INPUT_TRACE || kind == INPUT_BINARY || kind == INPUT_UNKNOWN)
+        return cli_open_trace(call, path);
+    cli_fail(call, "%s is not a trace: it is %s", path, input_kind_description(kind));
+    return NULL;
+}
+
+static double fraction_read(const void *trace) {
+    return (double)inq_trace_offset(trace) / (double)MAX(inq_trace_size(trace), 1);
+}
+
+static void announce(const char *activity, const inq_trace *trace) {
+    progress_stop();
+    progress_start(activity, fraction_read, trace);
 }
 
 static int study(cli_call *call, inq_trace *trace, const gc_request *request) {
@@ -204,12 +237,12 @@ static int run(cli_call *call) {
     g_autoptr(GArray) heaps = g_array_new(FALSE, FALSE, sizeof(gc_size));
     g_autoptr(GArray) nurseries = g_array_new(FALSE, FALSE, sizeof(gc_size));
     gc_request request = {chosen,    .has_faulty_cas = has_fault, heaps,
-                          nurseries, .pace = DEFAULT_PACE,        explores};
+                          nurseries, .pace = DEFAULT_PACE,        explores,
+                          announce};
     if (!choose_barrier(call, &request) || !choose_collectors(call, &request) ||
         !choose_omissions(call, &request) || !choose_timing(call, &request))
         return CLI_FAILED;
-    const char *path = call->operands[0];
-    inq_trace *trace = is_text(path) ? open_text(call, path) : cli_open_trace(call, path);
+    inq_trace *trace = open_any(call, call->operands[0]);
     return trace ? cli_close_trace(call, trace, study(call, trace, &request)) : CLI_FAILED;
 }
 

@@ -8,6 +8,7 @@
  */
 #include "gc/explore.h"
 
+#include "gc/barriers.h"
 #include "gc/mutator.h"
 #include "heap/mentions.h"
 
@@ -43,6 +44,7 @@ typedef struct explorer {
     exploration result;
     int64_t shortest;
     guint shortest_trail;
+    bool is_storing;
 } explorer;
 
 static guint hash_state(const void *key) {
@@ -117,6 +119,26 @@ static void load(explorer *self, const state *from) {
     }
 }
 
+typedef struct card_check {
+    const uint8_t *colours;
+    bool hides_white;
+} card_check;
+
+static void note_white(void *data, heap_ref target) {
+    card_check *check = data;
+    check->hides_white |= check->colours[target] == INQ_WHITE;
+}
+
+/* If every store dirties its card, one that hides no white object might as well be clean. */
+static bool is_dirty(const marker *from, guint card) {
+    if (!from->table.is_dirty->data[card] || from->rules.barrier != &barrier_card)
+        return from->table.is_dirty->data[card];
+    card_check check = {from->colours, false};
+    cards_visit(&from->table, card, from->colours, note_white, &check);
+    return check.hides_white;
+}
+
+/* In the midst of a store, the card is dirty for a value that is not there yet. */
 static state save(const explorer *self) {
     const marker *from = &self->marker;
     state to = {.is_marking = from->is_marking, .has_grey_stacks = from->has_grey_stacks};
@@ -125,7 +147,9 @@ static state save(const explorer *self) {
         to.flags[ref] = from->flags[ref] & ~(from->colours[ref] == INQ_WHITE ? 0 : IS_QUEUED);
     }
     for (guint card = 0; card < MIN(from->table.is_dirty->len, 64); card++)
-        to.dirty_cards |= (uint64_t)from->table.is_dirty->data[card] << card;
+        to.dirty_cards |=
+            (uint64_t)(self->is_storing ? from->table.is_dirty->data[card] : is_dirty(from, card))
+            << card;
     for (guint i = 0; from->has_grey_stacks && i < self->threads->len; i++)
         to.black_stacks |=
             !marker_stack_is_grey(from, g_array_index(self->threads, inq_thread_id, i)) << i;
@@ -212,6 +236,7 @@ static void tell_all_states(explorer *self, happening it) {
     g_autoptr(GPtrArray) before = self->ways;
     self->ways = g_ptr_array_new_with_free_func(g_free);
     g_hash_table_remove_all(self->index);
+    self->is_storing = it.holder != 0;
     for (guint i = 0; i < before->len; i++) {
         const way *each = before->pdata[i];
         load(self, &each->to);

@@ -11,7 +11,7 @@ enum {
     EXPLORE_ELEMENT_LIMIT = 256, /* of all arrays of references together */
     EXPLORE_THREAD_LIMIT = 8,
     EXPLORE_EVENT_LIMIT = 256,
-    EXPLORE_STATE_LIMIT = 2000000,
+    EXPLORE_STATE_LIMIT = 10000000,
 };
 
 /* Reads no further than the first limit. Returns what the trace has too much of, or NULL. */

@@ -52,16 +52,13 @@ void simulation_free(simulation *sim) {
     g_free(sim);
 }
 
-uint64_t simulation_weigh(const live_heap *heap) {
+uint64_t simulation_sweep(simulation *sim) {
+    live_heap *heap = sim->heap;
+    live_sweep(heap, sim->marker.colours);
     uint64_t bytes = 0;
     for (size_t i = 0; i < heap->count; i++)
         bytes += heap->objects[heap->order[i]].size;
     return bytes;
-}
-
-uint64_t simulation_sweep(simulation *sim) {
-    live_sweep(sim->heap, sim->marker.colours);
-    return simulation_weigh(sim->heap);
 }
 
 void simulation_collect_all(simulation *sim) {

@@ -73,9 +73,6 @@ void simulation_apply(simulation *sim, const inq_event *event);
 void simulation_run(simulation *sim);
 void simulation_move(simulation *sim, const gc_move *move);
 
-/* The bytes of all its objects. */
-uint64_t simulation_weigh(const live_heap *heap);
-
 /* For collectors. */
 
 /* Frees what is white, and returns the bytes that are left. */

@@ -2,6 +2,7 @@
 
 #include "gc/results.h"
 #include "heap/moment.h"
+#include "heap/occupancy.h"
 
 #include <math.h>
 
@@ -22,6 +23,11 @@ typedef struct study {
     GArray *results;
 } study;
 
+static void announce(const study *self, const char *activity, const char *subject) {
+    g_autofree char *text = g_strjoin(" ", activity, subject, NULL);
+    self->request->announce(g_intern_string(text), self->trace);
+}
+
 static bool needs_peak(const GArray *sizes) {
     bool is_relative = false;
     for (guint i = 0; i < sizes->len; i++)
@@ -29,9 +35,21 @@ static bool needs_peak(const GArray *sizes) {
     return is_relative;
 }
 
+static void note_death(void *levels, const live_object *object, uint64_t died) {
+    occupancy_add_death(levels, object, died);
+}
+
+/* Only the size is wanted, so one pass will do where heap_at() makes two. */
 static uint64_t find_peak(const study *self) {
-    g_autoptr(live_heap) heap = heap_at(self->trace, self->known, (moment){.kind = MOMENT_PEAK});
-    return simulation_weigh(heap);
+    announce(self, "Finding", "the peak");
+    occupancy live;
+    occupancy_init(&live, future_timeline(self->known));
+    g_autoptr(live_heap) last =
+        heap_replay(self->trace, self->known, (moment){.kind = MOMENT_END}, note_death, &live);
+    occupancy_finish(&live, last);
+    uint64_t bytes = live.levels[live.peak].bytes;
+    occupancy_clear(&live);
+    return bytes;
 }
 
 /* Up to a size that the report shows exactly, so that it can be given again. */
@@ -72,6 +90,7 @@ static gc_setup set_up(const gc_request *request, const collector *chosen) {
 }
 
 static gc_result simulate(const study *self, const gc_setup *setup) {
+    announce(self, "Simulating", setup->collector->name);
     g_autoptr(simulation) sim = simulation_new(self->trace, self->known, setup);
     simulation_run(sim);
     return (gc_result){*setup,     sim->marker.counts,    sim->marker.loss,
@@ -146,6 +165,7 @@ static bool simulate_all(study *self, GError **error) {
 static bool explore_all(study *self, GError **error) {
     for (guint i = 0; i < self->request->collectors->len; i++) {
         gc_result result = {.setup = set_up(self->request, self->request->collectors->pdata[i])};
+        announce(self, "Exploring", result.setup.collector->name);
         exploration found = explore(self->trace, self->known, &result.setup);
         result.setup.script = found.shortest;
         if (found.shortest)
@@ -192,6 +212,7 @@ static void report_findings(const study *self, bool is_sweep, report *into) {
         const gc_result *it = &g_array_index(self->results, gc_result, i);
         if (it->loss.object && has_loss != it->setup.collector) {
             has_loss = it->setup.collector;
+            announce(self, "Finding a witness for", has_loss->name);
             results_report_loss(it, self->trace, self->known, into);
         }
         if (it->counts.stale_references && has_stale != it->setup.collector) {

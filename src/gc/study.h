@@ -19,6 +19,8 @@ typedef struct gc_request {
     unsigned trigger;          /* 0 for each collector's own */
     double pace;
     bool explores;
+    /* Told of each pass over the trace. The text lasts. */
+    void (*announce)(const char *activity, const inq_trace *trace);
 } gc_request;
 
 extern const char *const gc_finding_kinds[];

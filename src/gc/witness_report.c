@@ -176,6 +176,8 @@ static picture set_stage(const gc_witness *self, telling *words, report_finding 
 
 void witness_draw(const gc_witness *self, telling *words, report_finding *finding) {
     picture it = set_stage(self, words, finding);
+    report_add_step(it.graph, "%s is white: the collector has yet to see it.",
+                    tell_object(words, self->object));
     act acts[ACT_KINDS];
     size_t count = list_acts(self, acts);
     for (size_t i = 0; i < count; i++) {
