@@ -330,5 +330,6 @@ static exploration explore_pauses(inq_trace *trace, const future *known, const g
 }
 
 exploration explore(inq_trace *trace, const future *known, const gc_setup *setup) {
-    return (setup->collector->step ? explore_interleavings : explore_pauses)(trace, known, setup);
+    return setup->collector->step ? explore_interleavings(trace, known, setup)
+                                  : explore_pauses(trace, known, setup);
 }

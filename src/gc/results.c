@@ -8,7 +8,8 @@
     X(young_cycles)                                                                                \
     X(full_cycles)                                                                                 \
     X(stalls)                                                                                      \
-    X(peak_bytes) X(lost_objects) X(lost_bytes) X(divergences) X(barriers) X(active_barriers)      \
+    X(peak_bytes)                                                                                  \
+    X(lost_objects) X(lost_bytes) X(divergences) X(barriers) X(active_barriers)                    \
         X(redundant_barriers) X(slow_paths) X(redundant_slow_paths) X(queued) X(buffers)           \
             X(cards_scanned) X(precleanings) X(mark_work) X(remark_work) X(longest_remark)         \
                 X(promoted_bytes) X(copied_bytes) X(copied_by_program) X(updated_references)       \

@@ -55,8 +55,8 @@ static uint64_t find_peak(const study *self) {
 /* Up to a size that the report shows exactly, so that it can be given again. */
 static uint64_t round_size(double bytes) {
     double step = 1;
-    for (uint64_t unit = 1024; bytes >= (double)unit; unit *= 1024)
-        step = (double)unit / 10;
+    for (int shift = 10; bytes >= ldexp(1, shift); shift += 10)
+        step = ldexp(1, shift) / 10;
     return (uint64_t)llround(ceil(MAX(bytes, 1) / step) * step);
 }
 
@@ -203,29 +203,27 @@ static void report_pressure(const gc_result *it, telling *words, report *into) {
     }
 }
 
-/* In a sweep, a heap that is too small is an answer, not a fault. One witness a collector will do.
- */
+/* One witness for each collector will do. In a sweep, too small a heap is an answer. */
 static void report_findings(const study *self, bool is_sweep, report *into) {
     g_auto(telling) words = telling_new(self->trace);
-    const collector *has_loss = NULL, *has_stale = NULL;
+    const char *has_loss = "", *has_stale = "";
     for (guint i = 0; i < self->results->len; i++) {
         const gc_result *it = &g_array_index(self->results, gc_result, i);
-        if (it->loss.object && has_loss != it->setup.collector) {
-            has_loss = it->setup.collector;
-            announce(self, "Finding a witness for", has_loss->name);
+        const char *name = it->setup.collector->name;
+        if (it->loss.object && !g_str_equal(has_loss, name)) {
+            has_loss = name;
+            announce(self, "Finding a witness for", name);
             results_report_loss(it, self->trace, self->known, into);
         }
-        if (it->counts.stale_references && has_stale != it->setup.collector) {
-            has_stale = it->setup.collector;
+        if (it->counts.stale_references && !g_str_equal(has_stale, name)) {
+            has_stale = name;
             results_report_stale(it, self->trace, into);
         }
         if (!is_sweep)
             report_pressure(it, &words, into);
         if (it->explored.is_given_up)
-            report_add_note(into,
-                            "The search for %s stopped at its limit, so there may be a "
-                            "shorter loss.",
-                            it->setup.collector->name);
+            report_add_note(into, "The search for %s hit its limit: there may be a shorter loss.",
+                            name);
     }
 }
 
@@ -256,6 +254,9 @@ static void report_notes(const study *self, bool is_approximate, report *into) {
     if (!excess && !sum.lost_objects)
         report_add_note(into, "That is one schedule of many. This trace is small enough for "
                               "`--explore`, which tries them all.");
+    else if (self->request->barrier && !sum.lost_objects)
+        report_add_note(into, "One schedule with no loss does not prove a barrier sound. A smaller "
+                              "--heap or a slower --pace gives it more chances to fail.");
 }
 
 static void clear_result(void *result) {
@@ -270,7 +271,7 @@ bool gc_study(inq_trace *trace, const future *known, const gc_request *request, 
     bool has_peak = !request->explores && (!request->heaps->len || needs_peak(request->heaps) ||
                                            needs_peak(request->nurseries));
     self.peak_live = has_peak ? find_peak(&self) : 0;
-    if (!(request->explores ? explore_all : simulate_all)(&self, error))
+    if (request->explores ? !explore_all(&self, error) : !simulate_all(&self, error))
         return false;
 
     bool is_sweep = request->heaps->len > 1;
