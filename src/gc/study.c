@@ -44,8 +44,8 @@ static uint64_t find_peak(const study *self) {
     announce(self, "Finding", "the peak");
     occupancy live;
     occupancy_init(&live, future_timeline(self->known));
-    g_autoptr(live_heap) last =
-        heap_replay(self->trace, self->known, (moment){.kind = MOMENT_END}, note_death, &live);
+    g_autoptr(live_heap) last = heap_replay(self->trace, self->known, (moment){.kind = MOMENT_END},
+                                            (replay_listener){.on_death = note_death, &live});
     occupancy_finish(&live, last);
     uint64_t bytes = live.levels[live.peak].bytes;
     occupancy_clear(&live);
