@@ -211,7 +211,7 @@ static void test_samples(void) {
 }
 
 static void add_case(crash_log *log, void *cases) {
-    g_ptr_array_add(cases, crash_case_of(log));
+    g_ptr_array_add(cases, crash_case_of(log, false));
     crash_log_free(log);
 }
 

@@ -19,9 +19,20 @@
 #define MARKING_AT(symbol, address)                                                                \
     SEGV JVM FRAME(IN_VM(symbol)) WORKER("G1 Conc#0") FAULT_AT(address)
 #define WILD "0x0000123456789000"
+#define SAFE_FETCH "v  ~StubRoutines::SafeFetchN"
+#define IN_FREE                                                                                    \
+    SEGV JVM8_ON("linux-amd64") FRAME("C  [libc.so.6+0x10]  cfree+0x1") THREAD("VMThread", "")     \
+        FAULT_AT(WILD)
+#define CPU_CLOCK "C  [libpthread.so.0+0x10]  pthread_getcpuclockid+0x4"
+#define DUMPING(caller)                                                                            \
+    SEGV JVM FRAME(CPU_CLOCK) THREAD("VMThread", "") FRAMES(CPU_CLOCK "\n" caller) FAULT_AT(WILD)
+#define COMPILED_AT(address, method)                                                               \
+    SEGV JVM FRAME(COMPILED) JAVA_THREAD("Java") FAULT_AT(address) PROCESS HEAP                    \
+        "Event: 1.488 Thread 0x10 12 4 " method " (9 bytes)\n" SYSTEM                              \
+        "elapsed time: 1.5 seconds\n"
 
 typedef struct family {
-    const char *name, *log, *claims[5];
+    const char *name, *log, *claims[6];
 } family;
 
 static const family families[] = {
@@ -63,7 +74,7 @@ static const family families[] = {
      {"blame=memory_limits", "evidence~victim"}},
     {"compiler-as-glutton",
      NO_MALLOC("536870928") JVM COMPILING("a.B::m @ 3") MEMINFO("1000"),
-     {"blame=jit", "advice~exclude,a.B::m'"}},
+     {"blame=jit", "advice~`-XX:CompileCommand=exclude,a.B::m`"}},
     {"driver",
      ACCESS_VIOLATION FRAME("C  [atio6axx.dll+0x10]"),
      {"blame=driver", "evidence~AMD's graphics"}},
@@ -108,7 +119,9 @@ static const family families[] = {
     {"compiler",
      SEGV JVM FRAME(IN_VM("Node::uncast(bool) const")) COMPILING("a.B$C::m") FAULT_AT("0x2c"),
      {"kind=compiler_crash", "advice~`'-XX:CompileCommand=exclude,a.B$C::m'`"}},
-    {"compiler-of-6", SEGV JVM COMPILING("a.B.m(I)V"), {"advice~exclude,a.B::m'"}},
+    {"compiler-of-6",
+     SEGV JVM COMPILING("a.B.m(I)V"),
+     {"advice~`-XX:CompileCommand=exclude,a.B::m`"}},
     {"compiled",
      SEGV JVM FRAME(COMPILED) JAVA_THREAD("Java") FAULT_AT("0x00000007fffffff8") PROCESS HEAP,
      {"kind=compiled_code", "evidence~inside the Java heap", "undecided~Unsafe"}},
@@ -118,14 +131,15 @@ static const family families[] = {
      {"kind=unsafe_access", "suspect=a.B.m"}},
     {"halt",
      CHECK_FAILED("macroAssembler_x86.cpp:864", "fatal error: DEBUG MESSAGE: unreachable") JVM,
-     {"blame=jit"}},
+     {"blame=jit", "advice~-XX:TieredStopAtLevel=1"}},
     {"null-in-collector",
      MARKING_AT("G1CMTask::scan()", "0x8"),
      {"kind=collector_crash", "title!orrupt", "confidence=low"}},
     {"misaligned-object",
      MARKING_AT("G1CMTask::scan()", "0x000012345678900b")
          CODE("RAX=0x0000123456789003", "48 8b 40 08"),
-     {"kind=heap_corruption", "evidence~also misaligned"}},
+     {"kind=heap_corruption", "evidence~An object's address would be a multiple of 8",
+      "evidence!misaligned"}},
     {"missing-extension",
      SIGNAL("SIGILL", PC) JVM FRAME("C  [libshop.so+0x10]") JAVA_THREAD("native")
          CODE("RAX=0x0", "62 f1 7c 48 28 c1"),
@@ -161,6 +175,81 @@ static const family families[] = {
     {"foreign-classes",
      CHECK_FAILED("javaClasses.cpp:136", "fatal error: Invalid layout of preloaded class") JVM,
      {"kind=broken_installation"}},
+    {"known-cause-wins",
+     SEGV JVM8_ON("linux-amd64") FRAME(IN_VM("ShenandoahUpdateRefsClosure::do_oop(oop*)"))
+         THREAD("GCTaskThread", "") FAULT_AT(WILD),
+     {"kind=collector_crash", "title~that 8u282 fixed", "advice=Update to 8u282 or later.",
+      "commands="}},
+    {"rotated-log",
+     IN_FREE PROCESS "jvm_args: -XX:+UseGCLogFileRotation\n",
+     {"title~GC log is rotated", "blame=vm", "advice!Valgrind"}},
+    {"log-not-rotated", IN_FREE, {"title=The C allocator crashed in cfree", "evidence!GC log"}},
+    {"dump-of-ended-worker",
+     DUMPING(IN_VM("G1ConcurrentMark::print_worker_threads_on(outputStream*) const")),
+     {"kind=vm_crash", "blame=vm", "title~JVM's own threads", "evidence!marking", "advice!etach"}},
+    {"dump-of-ended-native-thread",
+     DUMPING(IN_VM("JavaThread::print_on(outputStream*) const")),
+     {"blame=library", "title~DetachCurrentThread"}},
+    {"thread-library-in-collector",
+     SEGV JVM FRAME("C  [libpthread.so.0+0x10]  pthread_mutex_lock+0x4") WORKER("G1 Conc#0")
+         FAULT_AT(WILD),
+     {"kind=collector_crash"}},
+    {"stub-while-writable",
+     SIGNAL("SIGBUS", PC) JVM_ON("g1", "bsd-aarch64") FRAME(SAFE_FETCH) JAVA_THREAD("native")
+         FRAMES(SAFE_FETCH "\n" IN_VM("jni_DeleteGlobalRef") "\nC  [libshop.dylib+0x20]")
+             SIGINFO("1 (BUS_ADRALN)", PC),
+     {"cause=write_or_execute", "blame=vm", "advice!profiler", "evidence!no code"}},
+    {"bytes-need-no-alignment",
+     SEGV JVM FRAME("v  ~StubRoutines::jbyte_disjoint_arraycopy") JAVA_THREAD("Java")
+         FAULT_AT("0x0000123456789003") CODE("RAX=0x0000123456789003", "48 8b 00"),
+     {"evidence~reads 8 bytes", "evidence!multiple of", "evidence!misaligned"}},
+    {"forbidden-method",
+     SEGV JVM FRAME(COMPILED) JAVA_THREAD("Java") SIGINFO("2 (SEGV_ACCERR)", PC),
+     {"cause=execute_protection", "blame=host"}},
+    {"forbidden-library",
+     SEGV JVM FRAME("C  [libshop.so+0x1010]") JAVA_THREAD("native") SIGINFO("2 (SEGV_ACCERR)", PC),
+     {"title=A part of libshop.so could not be executed"}},
+    {"caller-in-place-of-pc",
+     SEGV JVM FRAME("C  [libshop.so+0x2468]") JAVA_THREAD("native") SIGINFO("2 (SEGV_ACCERR)", PC),
+     {"cause=function_pointer", "suspect=libshop.so"}},
+    {"call-to-nowhere",
+     SIGNAL("SIGSEGV", "0x2340") JVM_ON("g1", "linux-aarch64") FRAME("C  [libshop.so+0x1010]")
+         JAVA_THREAD("native") FAULT_AT("0x2340") CODE("R0=0x2340", "d63f0000"),
+     {"kind=bad_jump", "evidence~`blr x0` jumps to x0 = 0x2340"}},
+    {"privileged",
+     SEGV JVM FRAME(COMPILED) JAVA_THREAD("Java") PROTECTION_FAULT CODE("RAX=0x0", "e6 80"),
+     {"title~strayed", "evidence~for the kernel alone", "evidence!pointer"}},
+    {"just-off-the-stack",
+     SEGV JVM FRAME(COMPILED) JAVA_THREAD(
+         "Java") "Stack: [0x00007f0000300000,0x00007f0000400000],  sp=0x00007f00002ffff0,  free "
+                 "space=18014398509481983k\n" FAULT_AT("0x00007f00002fffe8"),
+     {"kind=stack_overflow", "evidence!was left"}},
+    {"emulated-system-call",
+     SEGV JVM FRAME("C  [libc.so.6+0x10]") JAVA_THREAD("native")
+         FRAMES("C  [libc.so.6+0x10]\nj  java.net.A.lookup()V+0") FAULT_AT("0xffffffffff601000")
+             MAPPED("/usr/bin/qemu-x86_64"),
+     {"kind=emulation"}},
+    {"denied",
+     CHECK_FAILED("a.cpp:9", "fatal error: Unable to load /home/hunter2/libb.so: Permission denied")
+         JVM,
+     {"kind=host_refusal", "blame=host", "evidence~load libb.so: Permission", "advice!-Xcheck"}},
+    {"denied-on-windows",
+     CHECK_FAILED("a.cpp:9", "fatal error: C:\\Users\\A hunter2\\b.dll: Access is denied") WINDOWS,
+     {"cause=permission", "evidence~error: b.dll: Access"}},
+    {"debugger-is-the-jdks",
+     MARKING_AT("G1CMTask::scan()", WILD) MAPPED("/opt/jdk/lib/libjdwp.so"),
+     {"blame=collector", "evidence!outside the JDK"}},
+    {"runtime-is-the-systems",
+     MARKING_AT("G1CMTask::scan()", WILD) PROCESS
+     "Dynamic libraries:\n0x00007ff800000000 - 0x00007ff800003000 "
+     "\tC:\\jdk\\bin\\api-ms-win-core-file-l1-1-0.dll\n",
+     {"blame=collector"}},
+    {"just-compiled",
+     COMPILED_AT("0x10", "shop.Cart::total"),
+     {"kind=compiled_code", "evidence~compiled 12.0 ms before"}},
+    {"inlined-unsafe",
+     COMPILED_AT("0x12340", "sun.misc.Unsafe::getInt"),
+     {"kind=unsafe_access", "confidence=low"}},
     {"nothing-said", FATAL, {"kind=unknown", "blame=unknown", "undecided~missing"}},
 };
 
@@ -228,6 +317,12 @@ static void test_copies(void) {
         triage_texts(WORDS(RESTARTED RESTARTED RESTARTED, RESTARTED JAVA_THREAD("vm") TIMED("01"))),
         "crashes=3");
     EXPECT_MEMBERS(triage_texts(WORDS(RESTARTED RESTARTED, RESTARTED RESTARTED)), "crashes=2");
+#define EMULATED FATAL "#  SIGSEGV (0xb) at pc=" PC ", pid=1, tid=7\n" JVM
+    EXPECT_MEMBERS(triage_texts(WORDS(EMULATED EMULATED, "starting\n" EMULATED)), "crashes=2");
+    EXPECT_MEMBERS(triage_texts(WORDS(SEGV JVM SEGV JVM)), "crashes=1");
+#define VM_INFO JVM PROCESS END
+    EXPECT_MEMBERS(triage_texts(WORDS(VM_INFO VM_INFO)), "crashes=1");
+    EXPECT_MEMBERS(triage_texts(WORDS(VM_INFO SEGV JVM)), "crashes=1", "logs.0.duplicate_of=1");
 }
 
 static void test_signatures(void) {
@@ -260,6 +355,18 @@ static void test_common_ground(void) {
                    "findings.2.advice~the processor did not");
 }
 
+static void test_without_llvm(void) {
+    const char *log = scratch_file("hs_err.log", SEGV JVM CODE("RAX=0x0", "48 8b 00") END);
+    outcome result = run_command("env", "INQUEST_LLVM=missing.so", INQUEST, "crash", log);
+    assert_contains(result.out, "- Instructions are not decoded without LLVM: install");
+}
+
+static void test_current_directory(void) {
+    const char *directory = keep(g_path_get_dirname(scratch_file("a.log", SEGV JVM)));
+    outcome result = run_command("env", "-C", directory, INQUEST, "crash", "--json", ".");
+    EXPECT_MEMBERS(outcome_json(result), "logs.0.file=a.log");
+}
+
 static void test_gate(void) {
     const char *log = scratch_file("hs_err.log", NO_MALLOC("32"));
     assert_status(run_inquest("crash", "--fail-on", "native_memory", log), 1);
@@ -277,6 +384,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/crash/signatures", test_signatures);
     g_test_add_func("/crash/scattered-damage", test_scattered_damage);
     g_test_add_func("/crash/common-ground", test_common_ground);
+    g_test_add_func("/crash/without-llvm", test_without_llvm);
+    g_test_add_func("/crash/current-directory", test_current_directory);
     g_test_add_func("/crash/gate", test_gate);
     return g_test_run();
 }

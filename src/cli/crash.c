@@ -28,8 +28,8 @@ typedef struct reading {
 
 static void take_log(crash_log *log, void *context) {
     reading *self = context;
-    g_ptr_array_add(self->cases, crash_case_of(log));
     bool belongs = self->core && core_belongs_to(self->core, log);
+    g_ptr_array_add(self->cases, crash_case_of(log, belongs));
     bool is_better = !self->core_log || (belongs && (!self->is_cores_own || log->is_complete));
     if (self->core && is_better) {
         crash_log *worse = self->core_log;

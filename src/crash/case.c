@@ -13,12 +13,14 @@ static const char *or_empty(const char *text) {
 }
 
 /* The frame to file a crash under: not memcpy or Unsafe, but who called it. */
-static const crash_frame *telling_frame(const inquiry *about, verdict_kind kind) {
+static const crash_frame *telling_frame(const inquiry *about, const verdict *judged) {
+    verdict_kind kind = judged->kind;
     const crash_stack *stack = &about->stack;
     const crash_frame *top = stack->top;
     if (kind == VERDICT_unsafe_access && stack->application)
         return stack->application;
-    if (kind == VERDICT_jni_misuse || kind == VERDICT_bad_jump)
+    if (kind == VERDICT_jni_misuse ||
+        (kind == VERDICT_bad_jump && !verdict_is_forbidden_code(judged)))
         return stack->foreign ? stack->foreign : stack->caller ? stack->caller : top;
     if (top && top->kind != 'C')
         return top;
@@ -41,7 +43,7 @@ static const char *site_of(const inquiry *about, verdict *judged) {
                                          error->source, length, message)
                         : verdict_keep(judged, error->source);
     }
-    const crash_frame *frame = telling_frame(about, judged->kind);
+    const crash_frame *frame = telling_frame(about, judged);
     const char *site = frame ? verdict_take(judged, crash_frame_site(frame)) : NULL;
     return site ? site : "unknown code";
 }
@@ -61,8 +63,8 @@ static void note_identity(crash_case *self, const crash_log *log) {
     /* Of a failed allocation, the console has only the message. */
     self->console_header =
         error->kind == CRASH_NATIVE_OOM ? strrchr(self->header, ' ') : self->header;
-    self->has_unique_header =
-        error->pid.value > container_pids || error->pc.value > fixed_addresses;
+    self->has_own_pid = error->pid.value > container_pids;
+    self->has_unique_header = self->has_own_pid || error->pc.value > fixed_addresses;
 }
 
 static const char *time_of(const crash_log *log, verdict *keeper) {
@@ -99,11 +101,11 @@ static void note_fault(crash_case *self, const inquiry *about) {
         self->instruction = verdict_keep(self->verdict, fault->instruction.text);
 }
 
-crash_case *crash_case_of(const crash_log *log) {
+crash_case *crash_case_of(const crash_log *log, bool has_core) {
     static const char *const error_kinds[] = {[CRASH_SIGNAL] = "signal",
                                               [CRASH_INTERNAL_ERROR] = "internal_error",
                                               [CRASH_NATIVE_OOM] = "native_oom"};
-    g_auto(inquiry) about = inquiry_open(log);
+    g_auto(inquiry) about = inquiry_open(log, has_core);
     verdict *judged = judge(&about);
     crash_case *self = g_new(crash_case, 1);
     *self = (crash_case){

@@ -32,11 +32,13 @@ typedef struct crash_case {
     const char *thread;         /* its line, with addresses that differ from run to run */
     const char *instant;        /* the line with the time */
     guint opening_hash;
-    bool has_unique_header;
+    bool has_own_pid;                  /* not one that a container gives out at each start */
+    bool has_unique_header;            /* by its pid, or by a pc that moves from run to run */
     const struct crash_case *original; /* if this is a copy */
 } crash_case;
 
-crash_case *crash_case_of(const crash_log *log);
+/* `has_core` says that the report will also show this crash's core. */
+crash_case *crash_case_of(const crash_log *log, bool has_core);
 void crash_case_free(crash_case *self);
 
 /* The file, and the line if the report is not at its start. It lasts as long as the case. */

@@ -11,8 +11,7 @@
 
 typedef struct register_of_deaths {
     GHashTable *by_key;
-    GHashTable
-        *unclaimed; /* header -> GQueue of the reports whose console copy has not turned up */
+    GHashTable *unclaimed; /* header -> GQueue of reports whose console copy has not turned up */
 } register_of_deaths;
 
 /* The case that first had this key, which is taken over. */
@@ -49,11 +48,15 @@ static const crash_case *original_of_report(register_of_deaths *seen, const cras
 }
 
 static const crash_case *original_of_header(register_of_deaths *seen, const crash_case *each) {
-    char *key = each->has_unique_header
-                    ? g_strdup(each->header)
-                    : g_strdup_printf("%s\n%" G_GUINT64_FORMAT " %x", each->header, each->line,
-                                      each->opening_hash);
+    char *key = g_strdup_printf("%s\n%" G_GUINT64_FORMAT " %x", each->header, each->line,
+                                each->opening_hash);
     const crash_case *twin = first_with(seen, key, each);
+    if (!twin && each->has_unique_header) {
+        twin = first_with(seen, g_strdup(each->header), each);
+        /* Under an emulator even the pc is the same at each start. */
+        if (twin && !each->has_own_pid && twin->is_header_only && crash_is(twin->file, each->file))
+            twin = NULL;
+    }
     GQueue *unclaimed = g_hash_table_lookup(seen->unclaimed, each->header);
     return twin ? twin : unclaimed ? g_queue_pop_head(unclaimed) : NULL;
 }
@@ -64,6 +67,26 @@ static int fullness(const crash_case *each) {
 
 static int fuller_first(const void *a, const void *b) {
     return fullness(*(crash_case *const *)b) - fullness(*(crash_case *const *)a);
+}
+
+/* A part that names a JVM but no death, as `jcmd VM.info` prints, is no further crash in its file.
+ */
+static void mark_descriptions(GPtrArray *cases) {
+    g_autoptr(GHashTable) by_file = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int wants_descriptions = 0; wants_descriptions <= 1; wants_descriptions++) {
+        for (guint i = 0; i < cases->len; i++) {
+            crash_case *each = cases->pdata[i];
+            bool is_description =
+                each->jdk_version && !each->error_kind && !each->frame_kind && !each->thread_type;
+            if (is_description != wants_descriptions)
+                continue;
+            const crash_case *first = g_hash_table_lookup(by_file, each->file);
+            if (!first)
+                g_hash_table_insert(by_file, (void *)each->file, each);
+            else if (is_description)
+                each->original = first->original ? first->original : first;
+        }
+    }
 }
 
 void crash_mark_copies(GPtrArray *cases) {
@@ -83,4 +106,5 @@ void crash_mark_copies(GPtrArray *cases) {
                                          : original_of_header(&seen, each);
         each->original = original && original->original ? original->original : original;
     }
+    mark_descriptions(cases);
 }

@@ -1,5 +1,7 @@
 #include "crash/evidence.h"
 
+#include "report/shell.h"
+
 #include <inttypes.h>
 
 const char *frame_words(const crash_frame *frame, verdict *out) {
@@ -33,6 +35,8 @@ const char *deed_words(const inquiry *about, verdict *out) {
         return "failed a check of its own";
     if (pointer_words(fault))
         return verdict_format(out, "%s %s", verbs[fault->access], pointer_words(fault));
+    if (fault->instruction.is_privileged)
+        return "strayed into bytes that are no code of its own";
     if (fault->place == FAULT_REFUSED)
         return "made an access that the CPU refused";
     if (fault->instruction.culprit == CULPRIT_OVERFLOW)
@@ -46,15 +50,31 @@ const char *deed_words(const inquiry *about, verdict *out) {
     return verdict_format(out, "crashed with %s", error->signal);
 }
 
+static char *without_directories(const char *text, size_t length) {
+    static GRegex *directories;
+    if (g_once_init_enter(&directories))
+        g_once_init_leave(
+            &directories,
+            g_regex_new("\\b[A-Za-z]:\\\\([^\\\\:]++\\\\)*+|(?<![\\w/)])/([^\\s/]++/)++",
+                        G_REGEX_RAW, 0, NULL));
+    return g_regex_replace_literal(directories, text, (gssize)length, 0, "", 0, NULL);
+}
+
 const char *message_words(const crash_log *log, verdict *out) {
     const char *message = log->error.message.text;
+    if (!message)
+        return NULL;
     /* After an exception's class comes its message. -XX:AbortVMOnException names any class. */
-    const char *class = crash_has(message, "fatal error: Saw ") ? strstr(message, "Saw ")
-                        : message                               ? strstr(message, "Exception: ")
-                                                                : NULL;
-    return class ? verdict_format(out, "%.*s", (int)(class + strcspn(class, ":,") - message),
-                                  message)
-                 : verdict_keep(out, message);
+    const char *class =
+        strstr(message, crash_has(message, "fatal error: Saw ") ? "Saw " : "Exception: ");
+    size_t length = class ? (size_t)(class - message) + strcspn(class, ":,") : strlen(message);
+    return verdict_take(out, without_directories(message, length));
+}
+
+bool met_wild_pointer(const inquiry *about) {
+    /* The thread library is given threads and locks, which are not in the heap. */
+    return crash_fault_is_wild(&about->fault) &&
+           !crash_find_frame(about->stack.native, 1, "pthread");
 }
 
 /* 7200 5810 % ! 4 a.B::m @ 12 (276 bytes), or on JDK 6 a.B.m(I)V (276 bytes). */
@@ -98,10 +118,26 @@ static const char *place_words(const inquiry *about, verdict *out) {
     }
 }
 
+static const char *alignment_words(const inquiry *about) {
+    const crash_fault *fault = &about->fault;
+    const memory_access *access = &fault->instruction.accesses[0];
+    if (!fault->is_misaligned || fault->place == FAULT_MISALIGNED)
+        return "";
+    if (access->is_misaligned)
+        return " It is also misaligned for this instruction.";
+    /* Most instructions take any address, and native code and copying stubs may use any. */
+    const crash_frame *top = about->stack.top;
+    bool is_on_objects =
+        top && (top->kind == 'V' || crash_frame_is_java(top)) && fault->place != FAULT_FILE;
+    return is_on_objects && access->base.value % 8
+               ? " An object's address would be a multiple of 8."
+               : "";
+}
+
 static void cite_address(const inquiry *about, verdict *out) {
     const crash_fault *fault = &about->fault;
     const crash_error *error = &about->log->error;
-    if (fault->place == FAULT_NO_ADDRESS)
+    if (fault->place == FAULT_NO_ADDRESS || fault->instruction.is_privileged)
         return;
     if (fault->place == FAULT_REFUSED) {
         verdict_quote(out, error->siginfo,
@@ -116,15 +152,13 @@ static void cite_address(const inquiry *about, verdict *out) {
         verdict_quote(out, error->siginfo, "%s 0x%" PRIx64 "%s %s.%s%s",
                       is_reported ? "the address" : "the real address,", fault->address,
                       is_reported ? "" : " by the registers,", place_words(about, out),
-                      fault->is_misaligned && fault->place != FAULT_MISALIGNED
-                          ? " It is also misaligned for an access of that size."
-                          : "",
+                      alignment_words(about),
                       fault->is_poison ? " The pointer is a pattern that marks unused memory."
                                        : "");
     }
 }
 
-static void cite_instruction(const inquiry *about, verdict *out) {
+void cite_instruction(const inquiry *about, verdict *out) {
     const instruction *decoded = &about->fault.instruction;
     crash_line line = about->log->code.line;
     /* A summary gives the values of registers. */
@@ -196,14 +230,19 @@ bool cite_added_libraries(const inquiry *about, verdict *out) {
     return true;
 }
 
-bool cite_unsafe_use(const inquiry *about, verdict *out) {
+const crash_event *unsafe_use(const crash_log *log) {
     const crash_event *latest = NULL;
-    CRASH_EACH(crash_event, each, about->log->events) {
+    CRASH_EACH(crash_event, each, log->events) {
         /* Any JDK 8 logs a failed lookup of Unsafe's older methods as it starts. */
         if (crash_has_any(each->what, "sun.misc.Unsafe::|class sun/misc/Unsafe") &&
             !crash_has(each->what, "Exception"))
             latest = each;
     }
+    return latest;
+}
+
+bool cite_unsafe_use(const inquiry *about, verdict *out) {
+    const crash_event *latest = unsafe_use(about->log);
     if (latest)
         verdict_cite(out, latest->line, "sun.misc.Unsafe was in use shortly before.");
     return latest;
@@ -225,7 +264,8 @@ void advise_exclusion(const char *method, verdict *out) {
     const char *dot = strrchr(method, '.');
     if (dot && !strstr(method, "::"))
         g_string_insert(g_string_erase(pattern, dot - method, 1), dot - method, "::");
+    g_autofree char *option =
+        shell_word(g_string_prepend(pattern, "-XX:CompileCommand=exclude,")->str);
     if (is_nameable)
-        verdict_advise(out, "Keep the method out of the JIT: `'-XX:CompileCommand=exclude,%s'`.",
-                       pattern->str);
+        verdict_advise(out, "Keep the method out of the JIT: `%s`.", option);
 }

@@ -19,7 +19,10 @@ bool crash_list_folder(const char *directory, GPtrArray *paths, GError **error) 
     bool is_whole = true;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_autofree char *path = g_build_filename(directory, name, NULL);
+        /* A bare - would be standard input. */
+        bool is_here =
+            (g_str_equal(directory, ".") || g_str_equal(directory, "./")) && *name != '-';
+        g_autofree char *path = g_build_filename(is_here ? "" : directory, name, NULL);
         struct stat about;
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(paths, g_steal_pointer(&path));

@@ -2,12 +2,13 @@
 
 #include "crash/evidence.h"
 
-inquiry inquiry_open(const crash_log *log) {
+inquiry inquiry_open(const crash_log *log, bool has_core) {
     inquiry self = {
         .log = log,
         .stack = crash_stack_of(log),
         .fault = crash_fault_of(log),
         .added_libraries = libraries_added(log),
+        .has_core = has_core,
     };
     self.phase = crash_phase_of(log, &self.stack);
     return self;
@@ -22,9 +23,12 @@ static bool judge_unknown(const inquiry *about, verdict *out) {
     const crash_error *error = &about->log->error;
     cite_fault(about, out);
     cite_callers(about, out);
-    out->doubt = error->kind == CRASH_UNSTATED ? "the lines that name the error are missing."
-                                               : "it has no frame to show whose code was running.";
-    verdict_advise(out, "Look for the whole hs_err_pid file, or give the core to --core.");
+    out->doubt = error->kind == CRASH_UNSTATED
+                     ? "the lines that name the error are missing, as they also are from what "
+                       "`jcmd PID VM.info` prints."
+                     : "it has no frame to show whose code was running.";
+    verdict_advise(out, "Look for the whole hs_err_pid file%s.",
+                   about->has_core ? "" : ", or give the core to --core");
     if (error->kind == CRASH_UNSTATED)
         return verdict_decide(out, VERDICT_unknown, BLAME_UNKNOWN, CONFIDENCE_LOW,
                               "This part of the log does not say what went wrong");
@@ -34,26 +38,17 @@ static bool judge_unknown(const inquiry *about, verdict *out) {
 
 /* Causes that can strike in anybody's code come before those that go by whose code it was. */
 static rule *const rules[] = {
-    judge_native_memory,
-    judge_java_memory,
-    judge_requested_abort,
-    judge_sent_signal,
-    judge_hardware,
-    judge_stack_overflow,
-    judge_mapped_file,
-    judge_installation,
-    judge_illegal_instruction,
-    judge_forbidden_code,
-    judge_bad_jump,
-    judge_unsafe,
-    judge_jni,
-    judge_allocator,
-    judge_native_code,
+    judge_native_memory,   judge_java_memory,
+    judge_requested_abort, judge_sent_signal,
+    judge_hardware,        judge_stack_overflow,
+    judge_mapped_file,     judge_refusal,
+    judge_installation,    judge_illegal_instruction,
+    judge_forbidden_code,  judge_bad_jump,
+    judge_unsafe,          judge_jni,
+    judge_allocator,       judge_native_code,
     judge_emulation, /* which excuses only the JVM's own code */
-    judge_compiler,
-    judge_collector,
-    judge_generated_code,
-    judge_vm,
+    judge_compiler,        judge_collector,
+    judge_generated_code,  judge_vm,
     judge_unknown,
 };
 

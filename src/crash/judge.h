@@ -16,9 +16,10 @@ typedef struct inquiry {
     crash_fault fault;
     crash_phase phase;
     GPtrArray *added_libraries; /* as libraries_added() gives them */
+    bool has_core;              /* the user has given it already */
 } inquiry;
 
-inquiry inquiry_open(const crash_log *log);
+inquiry inquiry_open(const crash_log *log, bool has_core);
 void inquiry_close(inquiry *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(inquiry, inquiry_close)
 
@@ -30,7 +31,7 @@ typedef bool rule(const inquiry *about, verdict *out);
 rule judge_native_memory, judge_java_memory;
 /* judge_host.c */
 rule judge_sent_signal, judge_hardware, judge_mapped_file, judge_emulation,
-    judge_illegal_instruction, judge_forbidden_code, judge_installation;
+    judge_illegal_instruction, judge_forbidden_code, judge_refusal, judge_installation;
 /* judge_native.c */
 rule judge_stack_overflow, judge_bad_jump, judge_unsafe, judge_jni, judge_allocator,
     judge_native_code;

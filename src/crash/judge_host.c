@@ -107,9 +107,8 @@ static bool cite_emulator(const crash_log *log, verdict *out) {
     else if (is_x86 && log->host.foreign_cpu.number)
         verdict_quote(out, log->host.foreign_cpu, "the processor is an Arm, under an x86 JVM.");
     else if (crash_is(log->jvm.os, "linux") && crash_is(log->host.cpu, "x86_64"))
-        verdict_cite(
-            out, (crash_line){0},
-            "The kernel gave no model name for the processor, as it does for any real x86.");
+        verdict_cite(out, (crash_line){0},
+                     "The processor has no model name, though every real x86 has one.");
     else if (crash_has_any(log->host.cpu, "VirtualApple|EMULATED|QEMU TCG"))
         verdict_cite(out, (crash_line){0}, "The processor is emulated: %s.", log->host.cpu);
     else
@@ -170,18 +169,76 @@ bool judge_illegal_instruction(const inquiry *about, verdict *out) {
                           about->stack.top ? frame_words(about->stack.top, out) : "unknown code");
 }
 
-bool judge_forbidden_code(const inquiry *about, verdict *out) {
-    const crash_frame *top = about->stack.top;
-    if (about->fault.access != CRASH_EXECUTE ||
-        about->fault.address != about->log->error.pc.value ||
-        !crash_is(about->log->error.code, "SEGV_ACCERR") || !top || top->kind != 'v')
+/* After a jump to nowhere, newer JVMs give the caller as the problematic frame. */
+static bool is_at_pc(const inquiry *about, const crash_frame *frame) {
+    const crash_log *log = about->log;
+    const uint64_t pc = log->error.pc.value, page = 4096;
+    if (about->fault.place == FAULT_NULL || crash_is(log->error.code, "SEGV_MAPERR") ||
+        (crash_known(log->code.pc) && log->code.pc.value != pc))
         return false;
-    cite_fault(about, out);
+    return frame->library ? frame->offset % page == pc % page
+                          : frame->kind != 'C' && (!frame->pc || frame->pc == pc);
+}
+
+bool judge_forbidden_code(const inquiry *about, verdict *out) {
+    const crash_log *log = about->log;
+    const crash_frame *top = about->stack.top;
+    if (about->fault.access != CRASH_EXECUTE || about->fault.address != log->error.pc.value ||
+        !top || !is_at_pc(about, top))
+        return false;
+    verdict_quote(out, top->line, "the pc is in %s.", frame_words(top, out));
+    verdict_quote(out, log->error.siginfo,
+                  "the fault is at the pc itself: it is there, but could not be executed.");
+    cite_callers(about, out);
+    if (!top->library && crash_log_is_from_apple_silicon(log)) {
+        verdict_cite(out, log->jvm.line,
+                     "on this platform a thread can write generated code or run it, never both, "
+                     "and the JVM must switch between the two.");
+        out->cause = "write_or_execute";
+        advise_update(about, out);
+        return verdict_decide(out, VERDICT_bad_jump, BLAME_VM, CONFIDENCE_HIGH,
+                              "The JVM called its generated code while the thread had it writable");
+    }
     out->cause = "execute_protection";
     verdict_advise(out, "Check SELinux, PaX, systemd's MemoryDenyWriteExecute and other "
                         "protections against writable code.");
-    return verdict_decide(out, VERDICT_bad_jump, BLAME_HOST, CONFIDENCE_MEDIUM,
-                          "The JVM was not allowed to run the code that it had generated");
+    if (!top->library)
+        return verdict_decide(out, VERDICT_bad_jump, BLAME_HOST, CONFIDENCE_MEDIUM,
+                              "The JVM was not allowed to run the code that it had generated");
+    out->suspect = verdict_take(out, library_stable_name(top->library));
+    out->doubt = "the code may have lost its permission to run, or a jump may have landed in the "
+                 "library's data.";
+    return verdict_decide(out, VERDICT_bad_jump, about->stack.foreign ? BLAME_LIBRARY : BLAME_HOST,
+                          CONFIDENCE_LOW, "A part of %s could not be executed", out->suspect);
+}
+
+/* A failed check that quotes the system's own error is no bug of the JVM's. */
+bool judge_refusal(const inquiry *about, verdict *out) {
+    static const struct {
+        const char *errors, *cause, *what, *advice;
+    } refusals[] = {
+        {"Permission denied|Operation not permitted|Access is denied|failed to map segment",
+         "permission", "denied the JVM a permission",
+         "Check the file's mode, noexec mounts, and the policies of SELinux (`ausearch -m avc`), "
+         "AppArmor and the container."},
+        {"No space left on device|Disk quota exceeded|Read-only file system", "disk",
+         "had no room for the JVM to write in",
+         "Free space on the file system, or make it writable."},
+        {"Too many open files", "open_files", "would not let the JVM open another file",
+         "Look for files or sockets that are never closed, or raise `ulimit -n`."},
+    };
+    const char *message = message_words(about->log, out);
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+        if (!crash_has_any(message, refusals[i].errors))
+            continue;
+        cite_fault(about, out);
+        cite_callers(about, out);
+        out->cause = refusals[i].cause;
+        verdict_advise(out, "%s", refusals[i].advice);
+        return verdict_decide(out, VERDICT_host_refusal, BLAME_HOST, CONFIDENCE_HIGH, "The host %s",
+                              refusals[i].what);
+    }
+    return false;
 }
 
 bool judge_installation(const inquiry *about, verdict *out) {

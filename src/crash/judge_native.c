@@ -86,7 +86,7 @@ bool judge_stack_overflow(const inquiry *about, verdict *out) {
         !(about->fault.place == FAULT_STACK_GUARD && is_low))
         return judge_lost_stack(about, out);
     cite_fault(about, out);
-    if (crash_known(log->free_stack))
+    if (crash_known(log->free_stack) && log->free_stack.value < stack.end - stack.start)
         verdict_quote(
             out, log->free_stack.line, "of %s of stack, %s was left, guard pages included.",
             verdict_bytes(out, stack.end - stack.start), verdict_bytes(out, log->free_stack.value));
@@ -128,9 +128,15 @@ bool judge_bad_jump(const inquiry *about, verdict *out) {
     if (fault->access != CRASH_EXECUTE || fault->address != log->error.pc.value || was_in_java ||
         (about->stack.top && about->stack.top->kind != 'C'))
         return false;
-    verdict_quote(out, log->error.siginfo.number ? log->error.siginfo : log->error.line,
-                  "the fault is at the pc itself, 0x%" PRIx64 ": there is no code there.",
-                  fault->address);
+    crash_line line = log->error.siginfo.number ? log->error.siginfo : log->error.line;
+    if (fault->is_text)
+        verdict_cite(out, line,
+                     "the fault is at the pc itself, which is made of text (not shown).");
+    else
+        verdict_quote(out, line,
+                      "the fault is at the pc itself, 0x%" PRIx64 ": there is no code there.",
+                      fault->address);
+    cite_instruction(about, out);
     if (about->stack.foreign)
         verdict_quote(out, about->stack.foreign->line, "the call came from %s.",
                       frame_words(about->stack.foreign, out));
@@ -296,8 +302,8 @@ bool judge_native_code(const inquiry *about, verdict *out) {
     }
     verdict_blame blame = blame_native(about, out);
     if (blame == BLAME_APPLICATION_NATIVE)
-        verdict_advise(out, "Build the library with -g -fsanitize=address, or give the core to "
-                            "--core for its lines.");
+        verdict_advise(out, "Build the library with -g -fsanitize=address%s.",
+                       about->has_core ? "" : ", or give the core to --core for its lines");
     else if (!out->suspect)
         verdict_advise(out, "Find the caller in the whole report, or in the core.");
     else if (!stack->foreign_library.advice)

@@ -1,6 +1,7 @@
 /* Crashes in the JVM's own code, and in the code that it generates. */
 #include "crash/evidence.h"
 #include "crash/options.h"
+#include "report/report.h"
 
 #define WHO_DAMAGED                                                                                \
     "it shows who tripped over the damage, not who did it. Native code, Unsafe, the collector, "   \
@@ -120,7 +121,7 @@ bool judge_collector(const inquiry *about, verdict *out) {
     cite_phase(about, out);
     const char *collector = crash_collector_name(log->jvm.gc);
     bool failed_verification = crash_has_any(log->error.message.text, "erif|is_oop|failures");
-    if (crash_fault_is_wild(&about->fault) || failed_verification)
+    if (met_wild_pointer(about) || failed_verification)
         return suspect_heap(about, collector, out);
     out->doubt = "the collector may have a bug, or have met an object that other code had "
                  "overwritten. More logs would tell: a bug tends to stay in one place.";
@@ -152,14 +153,19 @@ static bool judge_raw_memory(const inquiry *about, verdict *out) {
         "PlatformDependent|OffHeap|offheap|MMap|ByteBufferIndexInput|ByteBufferGuard|.agrona.|"
         ".chronicle.|MemoryUtil");
     bool is_beyond = is_beyond_references(about);
-    if (!is_beyond && (!user || about->fault.place == FAULT_HEAP))
+    fault_place place = about->fault.place;
+    bool may_be_inlined = stack->top->kind == 'J' && about->log->jvm.heap.end &&
+                          (place == FAULT_UNMAPPED || place == FAULT_OUTSIDE_HEAP) &&
+                          about->fault.access != CRASH_EXECUTE && unsafe_use(about->log);
+    if (!is_beyond && !may_be_inlined && (!user || place == FAULT_HEAP))
         return false;
     if (user)
         verdict_quote(out, user->line, "%s works on raw memory.", user->name);
     if (is_beyond)
         verdict_cite(out, about->log->jvm.oops_mode,
                      "no compressed reference can reach that address, so it was a raw one.");
-    if (!cite_unsafe_use(about, out) && !user)
+    bool has_unsafe = cite_unsafe_use(about, out);
+    if (!user && !(has_unsafe && is_beyond))
         out->doubt = "an inlined call of Unsafe leaves no frame, and a miscompiled method can look "
                      "the same.";
     const crash_frame *culprit = stack->application ? stack->application : stack->caller;
@@ -181,11 +187,17 @@ static void cite_compilation(const inquiry *about, const crash_frame *method, ve
         dot ? g_strdup_printf(" %.*s::%s ", (int)(dot - method->name), method->name, dot + 1)
             : NULL;
     const crash_event *latest = NULL;
-    CRASH_EACH(crash_event, each, log->events)
-    latest = spelling && crash_has(each->what, spelling) ? each : latest;
-    if (latest && crash_known(log->jvm.uptime))
-        verdict_cite(out, latest->line, "the method was compiled %.1f s before the crash.",
-                     MAX((double)log->jvm.uptime.value / 1e9 - latest->seconds, 0));
+    CRASH_EACH(crash_event, each, log->events) {
+        if (spelling && crash_has(each->what, spelling))
+            latest = each;
+    }
+    if (!latest || !crash_known(log->jvm.uptime))
+        return;
+    const double tick = 1e6; /* events are timed to the millisecond */
+    double age = (double)log->jvm.uptime.value - latest->seconds * 1e9;
+    verdict_cite(out, latest->line, "the method was compiled %s before the crash.",
+                 age < tick ? "just"
+                            : verdict_take(out, report_format(report_nanos((uint64_t)age))));
 }
 
 /* The JIT plants these where its own reasoning says that control cannot get. */
@@ -214,7 +226,7 @@ bool judge_generated_code(const inquiry *about, verdict *out) {
     cite_phase(about, out);
     const crash_frame *method = crash_frame_is_java(top) ? top : caller;
     bool is_compiled = method && method->kind != 'j';
-    if (!is_compiled && crash_fault_is_wild(&about->fault))
+    if (!is_compiled && met_wild_pointer(about))
         return suspect_heap(about, top->kind == 'j' ? "the interpreter" : frame_words(top, out),
                             out);
     if (!is_compiled) {
@@ -270,7 +282,7 @@ bool judge_vm(const inquiry *about, verdict *out) {
     cite_callers(about, out);
     cite_operation(log, out);
     cite_phase(about, out);
-    if (crash_fault_is_wild(&about->fault) &&
+    if (met_wild_pointer(about) &&
         crash_find_frame(stack->native, 3,
                          "LinkResolver::|InterpreterRuntime::|SharedRuntime::|"
                          "ObjectSynchronizer::|oopDesc::|java_lang_|^JVM_"))

@@ -73,13 +73,14 @@ static const char system_stems[] =
     "kernelbase ucrtbase user32 gdi32 ole32 combase ws2_32 foundation corefoundation appkit ";
 static const char system_starts[] =
     "^ld-|^libc-2|^libpthread-2|^libm-2|^libdl-2|^libc.musl|^libsystem_|^libnss_|^msvcr|^msvcp|"
-    "^vcruntime|^libdyld";
+    "^vcruntime|^libdyld|^api-ms-win-";
 static const char jdk_stems[] =
     " java javaw jli jimage zip nio net verify instrument management management_ext "
     "management_agent attach extnet sctp rmi prefs sunec sunmscapi j2pkcs11 j2gss j2pcsc jaas "
     "awt awt_xawt awt_headless awt_lwawt mawt jawt osxapp osxui osx fontmanager freetype t2k "
     "harfbuzz lcms javajpeg jpeg mlib_image dcpr splashscreen jsound jsoundalsa jsvml sleef "
-    "simdsort syslookup jsig dt_socket dt_shmem unpack jfr le saproc jvmcicompiler ";
+    "simdsort syslookup jsig dt_socket dt_shmem unpack jfr le saproc jvmcicompiler "
+    "npt jaas_unix jaas_nt jsoundds w2k_lsa_auth sspi_bridge osxsecurity osxkrb5 javaaccessbridge ";
 
 static bool has_stem(const char *stems, const char *name) {
     const char *stem = g_str_has_prefix(name, "lib") ? name + strlen("lib") : name;
@@ -152,7 +153,9 @@ GPtrArray *libraries_added(const crash_log *log) {
         if (!is_code(each) || crash_is(each->path, last) || is_in_system_directory(each->path))
             continue;
         last = each->path;
-        if (library_is_foreign(library_at(crash_base_name(each->path), each->path).role))
+        const char *name = crash_base_name(each->path);
+        /* The debugger's agent is to blame for its own frames, but it does come with the JDK. */
+        if (library_is_foreign(library_at(name, each->path).role) && !has_stem(" jdwp ", name))
             g_ptr_array_add(added, (void *)each);
     }
     return added;

@@ -57,8 +57,7 @@ typedef struct crash_error {
     crash_line line;    /* the one with the pid */
     const char *signal; /* SIGSEGV, EXCEPTION_ACCESS_VIOLATION */
     const char *source; /* safepoint.cpp:384 */
-    crash_line
-        message; /* guarantee(...) failed: ..., Native memory allocation (malloc) failed... */
+    crash_line message; /* guarantee(...) failed: ..., Native memory allocation... */
     crash_figure pc, pid;
     crash_figure tid; /* a pthread_t up to JDK 8 on Linux: the kernel's id is in `thread.id` */
     crash_figure wanted_bytes; /* of the allocation that failed */
@@ -88,8 +87,7 @@ static inline bool crash_frame_is_java(const crash_frame *frame) {
 }
 
 typedef struct crash_thread {
-    const char
-        *type; /* JavaThread, VMThread, GCTaskThread...; "native" if the VM does not know it */
+    const char *type; /* JavaThread, VMThread...; "native" if the VM does not know it */
     const char *name;
     const char *state; /* _thread_in_native */
     uint64_t id;       /* the system's; 0 if unknown */
@@ -228,7 +226,12 @@ static inline bool crash_has(const char *text, const char *part) {
     return text && strstr(text, part);
 }
 
-/* The same for any of several parts, with | between them. One that starts with ^ must start it. */
+static inline bool crash_log_is_from_apple_silicon(const crash_log *log) {
+    return crash_is(log->jvm.os, "macos") && crash_is(log->jvm.arch, "aarch64");
+}
+
+/* Whether a text contains any of several parts, with | between them. One that starts with ^
+ * must start it. */
 bool crash_has_any(const char *text, const char *parts);
 
 /* What follows the last slash or backslash. Reports show no more of a path than this. */

@@ -45,8 +45,10 @@ static bool is_operation(const crash_event *event) {
 /* The one that was under way: the crashed thread's own, or the last to start if it did not end. */
 static crash_line current_operation(const crash_log *log) {
     const crash_event *last = NULL;
-    CRASH_EACH(crash_event, each, log->events)
-    last = is_operation(each) ? each : last;
+    CRASH_EACH(crash_event, each, log->events) {
+        if (is_operation(each))
+            last = each;
+    }
     return log->jvm.operation.number || !last || g_str_has_suffix(last->what, " done")
                ? log->jvm.operation
                : last->line;
@@ -69,7 +71,9 @@ static crash_line start_of_marking(const crash_log *log) {
 crash_phase crash_phase_of(const crash_log *log, const crash_stack *stack) {
     const crash_thread *thread = &log->thread;
     bool is_collectors = is_collectors_thread(thread);
-    bool is_in_vm = stack->owner && stack->owner->kind == 'V';
+    /* A thread dump goes through the collector's classes too, to list their threads. */
+    bool is_in_vm = stack->owner && stack->owner->kind == 'V' &&
+                    !crash_find_frame(stack->native, DEEPEST_FRAME, "Threads::print|threads_on(");
     for (size_t i = 0; is_in_vm && i < G_N_ELEMENTS(phases); i++) {
         const crash_frame *frame =
             crash_find_frame(stack->native, DEEPEST_FRAME, phases[i].functions);

@@ -20,10 +20,9 @@ static void remark_on_report(const inquiry *about, verdict *out) {
                        "missing. Those faults are not the crash.",
                        log->secondary_errors->len);
     if (about->fault.instruction.kind == INSTRUCTION_NO_DECODER && log->code.bytes->len)
-        verdict_remark(out, log->code.line, "the instruction was not decoded: %s",
-                       about->fault.instruction.problem);
+        verdict_remark(out, (crash_line){0}, "%s", about->fault.instruction.problem);
     if (crash_has_any(log->core.text, "^Core dump w") && log->error.kind == CRASH_SIGNAL &&
-        crash_is(log->jvm.os, "linux"))
+        crash_is(log->jvm.os, "linux") && !about->has_core)
         verdict_remark(out, log->core, "a core was %s. --core reads every thread's stack from it.",
                        crash_has_any(log->core.text, "processed with|Determined by")
                            ? "handed to the system's crash handler (try `coredumpctl list`)"
@@ -68,7 +67,6 @@ static void remark_on_options(const crash_log *log, verdict *out) {
         {"-XX:-UseCompressedClassPointers", "is little tested"},
         {"-XX:+AllowUserSignalHandlers", "lets native code take signals that the JVM depends on"},
         {"-XX:+AllowRedefinitionToAddDeleteMethods", "is little tested"},
-
         {"-Xcomp", "compiles code that has never run"},
         {"-Xbootclasspath/p", "replaces classes of the JDK"},
         {"--patch-module", "replaces classes of the JDK"},

@@ -138,7 +138,6 @@ static bool all_share(const GArray *traits, guint faults, const char *kind) {
 static void add_common_ground(const GArray *traits, guint faults, report *out) {
     report_finding *finding = NULL;
     CRASH_EACH(crash_trait, each, traits) {
-
         if (each->crashes * 3 < faults * 2 || (!finding && crash_is(each->kind, "collector")))
             continue;
         if (!finding)
@@ -173,9 +172,10 @@ static void add_traits(const GPtrArray *crashes, bool is_explained, report *out)
     g_autoptr(GArray) traits = crash_traits_of(crashes, &faults);
     report_table *table = report_add_table(
         out, "shared", is_explained ? NULL : "What crashes at different places share", columns);
-    CRASH_EACH(crash_trait, each, traits)
-    REPORT_ROW(table, report_count(each->crashes), report_count(each->sites),
-               report_text(each->kind), report_text(each->value));
+    CRASH_EACH(crash_trait, each, traits) {
+        REPORT_ROW(table, report_count(each->crashes), report_count(each->sites),
+                   report_text(each->kind), report_text(each->value));
+    }
     if (!is_explained)
         add_common_ground(traits, faults, out);
 }

@@ -9,7 +9,8 @@
     X(native_memory) X(java_out_of_memory) X(requested_abort) X(sent_signal) X(stack_overflow)     \
     X(mapped_file) X(hardware) X(illegal_instruction) X(emulation) X(bad_jump) X(unsafe_access)    \
     X(jni_misuse) X(allocator_crash) X(native_crash) X(compiler_crash) X(compiled_code)            \
-    X(heap_corruption) X(collector_crash) X(broken_installation) X(vm_crash) X(unknown)
+    X(heap_corruption) X(collector_crash) X(host_refusal) X(broken_installation) X(vm_crash)       \
+    X(unknown)
 /* clang-format on */
 
 #define VERDICT_ENUMERATOR(name) VERDICT_##name,
@@ -73,6 +74,11 @@ void verdict_advise(verdict *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void verdict_command(verdict *self, const char *command);
 /* Something in the log that is worth knowing, though it may not be the cause. */
 void verdict_remark(verdict *self, crash_line line, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* A bad jump to code that is there, and could not be executed. */
+static inline bool verdict_is_forbidden_code(const verdict *self) {
+    return crash_has_any(self->cause, "^execute_protection|^write_or_execute");
+}
 
 /* For scripts. */
 const char *verdict_kind_name(verdict_kind kind);
