@@ -1,6 +1,6 @@
 /* Cores of real JVMs. The oracles are Java's own stack traces, the hs_err log, and gdb. */
 #include "crash/core.h"
-#include "crash/instruction.h"
+#include "crash/fault.h"
 #include "report/render.h"
 #include "support/cores.h"
 #include "support/jdks.h"
@@ -251,13 +251,23 @@ static void test_instructions(void) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         g_auto(victim) dead = victim_kill(BUILD_JDK, fault_named(faults[i].fault), CORE_NONE);
-        instruction decoded = instruction_of_log(dead.log);
+        instruction decoded = crash_fault_of(dead.log).instruction;
         assert_contains(decoded.summary, faults[i].says);
         g_assert_cmpint(decoded.explains_fault, ==, faults[i].has_address);
     }
 #else
     g_test_skip("these faults are x86's");
 #endif
+}
+
+static void test_no_advice_to_give_the_core(void) {
+    g_auto(victim) dead = victim_kill(BUILD_JDK, fault_named(VICTIM_NULL_FIELD), CORE_BY_KERNEL);
+    if (!dead.core)
+        return;
+    assert_contains(run_inquest("crash", dead.log->file).out, "--core");
+    const char *joint = run_inquest("crash", "--core", dead.core, dead.log->file).out;
+    assert_contains(joint, "The core shows SIGSEGV");
+    g_assert_null(strstr(joint, "--core"));
 }
 
 static void test_log_of_another_process(void) {
@@ -387,6 +397,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/core/other-deaths", test_other_deaths);
     g_test_add_func("/core/native-overflow", test_native_overflow);
     g_test_add_func("/core/instructions", test_instructions);
+    g_test_add_func("/core/no-advice-to-give-the-core", test_no_advice_to_give_the_core);
     g_test_add_func("/core/log-of-another-process", test_log_of_another_process);
     g_test_add_func("/core/libraries", test_libraries);
     g_test_add_func("/core/damage", test_damage);

@@ -20,10 +20,8 @@ core *core_open(const char *path, const char *root, GError **error) {
     *self = (core){g_strdup(path), process, stack_reader_new(process),
                    g_array_new(FALSE, FALSE, sizeof(thread_stack))};
     g_array_set_clear_func(self->stacks, clear_stack);
-    const GArray *threads = process->core->threads;
-    for (guint i = 0; i < threads->len; i++) {
-        thread_stack stack =
-            stack_reader_walk(self->reader, &g_array_index(threads, core_thread, i));
+    CRASH_EACH(core_thread, each, process->core->threads) {
+        thread_stack stack = stack_reader_walk(self->reader, each);
         g_array_append_val(self->stacks, stack);
     }
     return self;
@@ -94,9 +92,8 @@ static char *why_not_of(const core *self, const crash_log *log) {
         return g_strdup_printf("The log is of process %" PRIu64 ", and the core of process %u.",
                                log->error.pid.value, file->pid);
     const library *jvm = image_library_named(self->process, "libjvm.so");
-    for (guint i = 0; jvm && i < log->mappings->len; i++) {
-        const crash_mapping *each = &g_array_index(log->mappings, crash_mapping, i);
-        if (!each->path || !g_str_has_suffix(each->path, "/libjvm.so"))
+    CRASH_EACH(crash_mapping, each, log->mappings) {
+        if (!jvm || !each->path || !g_str_has_suffix(each->path, "/libjvm.so"))
             continue;
         if (each->range.start == jvm->start)
             break;
@@ -124,10 +121,9 @@ static void report_cut(const core *self, report *out) {
     if (file->size >= file->whole_size)
         return;
     guint lost = 0;
-    for (guint i = 0; i < file->threads->len; i++) {
-        uint64_t sp = g_array_index(file->threads, core_thread, i).state.values[file->cpu->sp],
-                 word;
-        lost += !core_file_read(file, sp, &word, sizeof word);
+    CRASH_EACH(core_thread, each, file->threads) {
+        uint64_t word;
+        lost += !core_file_read(file, each->state.values[file->cpu->sp], &word, sizeof word);
     }
     g_autofree char *size = report_format(report_bytes(file->size));
     g_autofree char *whole = report_format(report_bytes(file->whole_size));
@@ -141,10 +137,9 @@ static void report_cut(const core *self, report *out) {
 }
 
 static bool is_on_a_stack(const core *self, const library *wanted) {
-    for (guint i = 0; i < self->stacks->len; i++) {
-        const GArray *frames = g_array_index(self->stacks, thread_stack, i).frames;
-        for (guint j = 0; j < frames->len; j++) {
-            if (g_array_index(frames, stack_frame, j).owner == wanted)
+    CRASH_EACH(thread_stack, stack, self->stacks) {
+        CRASH_EACH(stack_frame, frame, stack->frames) {
+            if (frame->owner == wanted)
                 return true;
         }
     }

@@ -1,6 +1,6 @@
 /* The finding on what ended a core's process. */
 #include "crash/core_model.h"
-#include "crash/instruction.h"
+#include "crash/fault.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -86,13 +86,9 @@ static void report_registers(const core *self, const core_death *death, report *
 
 /* The frames of abort() and of the JVM's error handler say how it died, not why. */
 static bool is_dying(const stack_frame *frame) {
-    static const char *const prefixes[] = {"os::abort", "os::die", "VMError::", "report_"};
-    for (size_t i = 0;
-         frame->kind == FRAME_VM && frame->place.function && i < G_N_ELEMENTS(prefixes); i++) {
-        if (g_str_has_prefix(frame->place.function, prefixes[i]))
-            return true;
-    }
-    return stack_frame_is_libc(frame);
+    return stack_frame_is_libc(frame) ||
+           (frame->kind == FRAME_VM &&
+            crash_has_any(frame->place.function, "^os::abort|^os::die|^VMError::|^report_"));
 }
 
 static const stack_frame *find_site(const core_death *death) {
@@ -153,7 +149,7 @@ static void report_instruction(const core *self, const core_death *death, const 
                                                    : decode(self, death);
     report_add_fact(out, "core.fault.instruction", NULL,
                     report_text(*decoded.text ? decoded.text : NULL));
-    if (log && instruction_of_log(log).kind != INSTRUCTION_NO_BYTES)
+    if (log && crash_fault_of(log).instruction.kind != INSTRUCTION_NO_BYTES)
         return; /* the log's own finding has it */
     if (*decoded.text)
         report_add_evidence(finding, "`%s` %s", decoded.text,

@@ -1,4 +1,5 @@
 #include "crash/core_walk.h"
+#include "crash/log.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -14,10 +15,9 @@ enum {
 stack_reader *stack_reader_new(image *process) {
     stack_reader *self = g_new0(stack_reader, 1);
     /* The names of the JDK's own classes are in its class data archive. */
-    for (guint i = 0; i < process->core->mappings->len; i++) {
-        const char *path = g_array_index(process->core->mappings, core_mapping, i).path;
-        if (g_str_has_suffix(path, ".jsa"))
-            image_use_data_file(process, path);
+    CRASH_EACH(core_mapping, each, process->core->mappings) {
+        if (g_str_has_suffix(each->path, ".jsa"))
+            image_use_data_file(process, each->path);
     }
     self->process = process;
     self->names = symbols_new(process);
@@ -47,9 +47,8 @@ const char *stack_reader_signal_name(stack_reader *self, int number) {
 }
 
 bool stack_frame_is_libc(const stack_frame *frame) {
-    const char *name = frame->owner ? frame->owner->name : "";
-    return g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-") ||
-           g_str_has_prefix(name, "libpthread") || g_str_has_prefix(name, "ld-musl");
+    return frame->owner &&
+           crash_has_any(frame->owner->name, "^libc.so|^libc-|^libpthread|^ld-musl");
 }
 
 void walk_add(stack_walk *self, stack_frame frame) {

@@ -48,10 +48,8 @@ static void append_native(GString *text, const stack_frame *frame) {
         return;
     }
     g_string_append_printf(text, "%.*s (", short_length(place->function), place->function);
-    if (place->file) {
-        const char *slash = strrchr(place->file, '/');
-        g_string_append_printf(text, "%s:%u, ", slash ? slash + 1 : place->file, place->line);
-    }
+    if (place->file)
+        g_string_append_printf(text, "%s:%u, ", crash_base_name(place->file), place->line);
     g_string_append_printf(text, "%s)", frame->is_inlined ? "inlined" : frame->owner->name);
 }
 
@@ -80,8 +78,7 @@ char *core_describe_frame(const stack_frame *frame) {
 
 static char *list_frames(const GArray *frames) {
     GString *lines = g_string_new(NULL);
-    for (guint i = 0; i < frames->len; i++) {
-        const stack_frame *frame = &g_array_index(frames, stack_frame, i);
+    CRASH_EACH(stack_frame, frame, frames) {
         if (frame->is_inlined && stack_frame_is_libc(frame)) /* two more lines in every stack */
             continue;
         g_autofree char *text = core_describe_frame(frame);
@@ -93,17 +90,22 @@ static char *list_frames(const GArray *frames) {
     return g_string_free(lines, FALSE);
 }
 
+static bool has_java(const GArray *frames) {
+    CRASH_EACH(stack_frame, each, frames) {
+        if (stack_frame_is_java(each))
+            return true;
+    }
+    return false;
+}
+
 /* Where the VM's own structures could not be read, the log still has one thread's Java frames. */
 static void add_frames_of_log(GArray *frames, const crash_log *log) {
-    for (guint i = 0; i < frames->len; i++) {
-        if (stack_frame_is_java(&g_array_index(frames, stack_frame, i)))
-            return;
-    }
+    if (has_java(frames))
+        return;
     /* A thread that was running Java code has them only among its native frames. */
     const GArray *logged = log->java_frames->len ? log->java_frames : log->native_frames;
     g_autoptr(GArray) java = g_array_new(FALSE, FALSE, sizeof(stack_frame));
-    for (guint i = 0; i < logged->len; i++) {
-        const crash_frame *each = &g_array_index(logged, crash_frame, i);
+    CRASH_EACH(crash_frame, each, logged) {
         stack_frame frame = {each->kind == 'j' ? FRAME_INTERPRETED : FRAME_COMPILED, each->pc,
                              .place.function = each->name, .is_from_log = true, .repeats = 1};
         if (crash_frame_is_java(each))
@@ -143,8 +145,7 @@ static int compare_ids(const void *a, const void *b) {
 static GPtrArray *group_stacks(const core *self, const core_death *death, const crash_log *log) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
     g_autoptr(GHashTable) by_listing = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < self->stacks->len; i++) {
-        const thread_stack *stack = &g_array_index(self->stacks, thread_stack, i);
+    CRASH_EACH(thread_stack, stack, self->stacks) {
         stack_group *added = g_new0(stack_group, 1);
         added->frames = g_array_copy(stack->frames);
         if (log && log->thread.id == stack->id)
@@ -152,8 +153,7 @@ static GPtrArray *group_stacks(const core *self, const core_death *death, const 
         added->ids = g_array_new(FALSE, FALSE, sizeof stack->id);
         added->listing = list_frames(added->frames);
         added->has_died = stack == death->stack;
-        for (guint j = 0; j < added->frames->len; j++)
-            added->has_java |= stack_frame_is_java(&g_array_index(added->frames, stack_frame, j));
+        added->has_java = has_java(added->frames);
         stack_group *like =
             added->has_died ? NULL : g_hash_table_lookup(by_listing, added->listing);
         g_array_append_val((like ? like : added)->ids, stack->id);
@@ -206,8 +206,7 @@ static void report_group(const core *self, const stack_group *group, const crash
         REPORT_ROW(threads, report_id(id), report_text(core_thread_name(log, id)));
     }
     report_table *frames = report_add_table(out, "frames", NULL, frame_columns);
-    for (guint i = 0; i < group->frames->len; i++) {
-        const stack_frame *frame = &g_array_index(group->frames, stack_frame, i);
+    CRASH_EACH(stack_frame, frame, group->frames) {
         const library *owner = frame->owner;
         REPORT_ROW(frames, report_text(kinds[frame->kind].name),
                    frame->pc || frame->kind == FRAME_NOWHERE ? core_address(self, frame->pc)

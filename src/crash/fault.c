@@ -20,6 +20,30 @@ static bool was_refused(const crash_log *log) {
            (error->access == CRASH_READ && error->address.value == UINT64_MAX);
 }
 
+/* NULL if the system reported none that means anything. For SIGILL and SIGFPE it gives the pc. */
+static const uint64_t *reported_address(const crash_log *log) {
+    const crash_error *error = &log->error;
+    return is_memory_fault(error) && crash_known(error->address) && !was_refused(log)
+               ? &error->address.value
+               : NULL;
+}
+
+static instruction instruction_of(const crash_log *log) {
+    /* A signal that was sent has nothing to do with the instruction that it interrupted. */
+    if (log->error.kind != CRASH_SIGNAL || log->error.was_sent || !crash_known(log->error.pc))
+        return (instruction){.kind = INSTRUCTION_NO_BYTES};
+    g_autoptr(machine) state = machine_new(log->jvm.arch, log->error.pc.value);
+    CRASH_EACH(crash_register, each, log->registers) {
+        machine_set_register(state, each->name, each->value);
+    }
+    if (crash_known(log->sp))
+        machine_set_register(state, "sp", log->sp.value);
+    if (crash_known(log->code.pc))
+        machine_set_code(state, log->code.pc.value, log->code.address, log->code.bytes->data,
+                         log->code.bytes->len);
+    return instruction_decode(state, reported_address(log));
+}
+
 static bool is_non_canonical(const crash_log *log, uint64_t address) {
     const unsigned address_bits = crash_is(log->jvm.arch, "x86_64") ? 47 : 52;
     uint64_t high = address >> address_bits;
@@ -105,13 +129,12 @@ static void learn_from_access(crash_fault *fault, const memory_access *access) {
 
 crash_fault crash_fault_of(const crash_log *log) {
     const crash_error *error = &log->error;
-    crash_fault fault = {.instruction = instruction_of_log(log), .access = error->access};
+    crash_fault fault = {.instruction = instruction_of(log), .access = error->access};
     if (!is_memory_fault(error))
         return fault;
     const memory_access *first = &fault.instruction.accesses[0];
     bool is_decoded = fault.instruction.access_count > 0 && first->has_address;
-    bool is_reported = crash_known(error->address) && !was_refused(log);
-    if (is_reported) {
+    if (reported_address(log)) {
         fault.address = error->address.value;
         is_decoded &= fault.instruction.explains_fault;
     } else if (is_decoded) {

@@ -1,5 +1,4 @@
 #include "crash/instruction_summary.h"
-#include "crash/log.h"
 #include "crash/operands.h"
 
 /* No system maps the first 64 KiB. */
@@ -236,34 +235,4 @@ instruction instruction_decode(const machine *state, const uint64_t *fault_addre
     instruction result = decode(state, fault_address);
     instruction_summarise(&result);
     return result;
-}
-
-static const uint64_t *fault_address_of(const crash_error *error) {
-    /* For the other signals it is the pc. x86 gives none for a protection fault. */
-    bool is_of_memory =
-        error->signal &&
-        operands_match(error->signal,
-                       "SIGSEGV SIGBUS EXCEPTION_ACCESS_VIOLATION EXCEPTION_IN_PAGE_ERROR");
-    bool is_withheld =
-        g_strcmp0(error->code, "SI_KERNEL") == 0 ||
-        (error->access != CRASH_ACCESS_UNKNOWN && error->address.value == UINT64_MAX);
-    return is_of_memory && crash_known(error->address) && !is_withheld ? &error->address.value
-                                                                       : NULL;
-}
-
-instruction instruction_of_log(const crash_log *log) {
-    /* A signal that was sent has nothing to do with the instruction that it interrupted. */
-    if (log->error.kind != CRASH_SIGNAL || log->error.was_sent || !crash_known(log->error.pc))
-        return (instruction){.kind = INSTRUCTION_NO_BYTES};
-    g_autoptr(machine) state = machine_new(log->jvm.arch, log->error.pc.value);
-    for (guint i = 0; i < log->registers->len; i++) {
-        const crash_register *each = &g_array_index(log->registers, crash_register, i);
-        machine_set_register(state, each->name, each->value);
-    }
-    if (crash_known(log->sp))
-        machine_set_register(state, "sp", log->sp.value);
-    if (log->code.bytes && crash_known(log->code.pc))
-        machine_set_code(state, log->code.pc.value, log->code.address, log->code.bytes->data,
-                         log->code.bytes->len);
-    return instruction_decode(state, fault_address_of(&log->error));
 }

@@ -93,8 +93,4 @@ typedef struct instruction {
  * on Windows, SIGILL, SIGFPE). The first call that has bytes to decode loads LLVM. Thread-safe. */
 instruction instruction_decode(const machine *state, const uint64_t *fault_address);
 
-struct crash_log;
-/* The same, for the CPU as a log shows it. */
-instruction instruction_of_log(const struct crash_log *log);
-
 #endif

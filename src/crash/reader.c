@@ -86,10 +86,10 @@ static void take_line(reader *self, slice line, uint64_t number) {
 }
 
 /* When threads crash together, the others print "[thread 123 also had an error]" and a line break,
- * wherever the first has got to. And a web page gives no-break spaces to whoever copies from it. */
+ * wherever the first has got to. */
 static void mend_and_take(reader *self, slice line, uint64_t number) {
     bool is_interrupted = slice_ends(line, " also had an error]");
-    if (!is_interrupted && self->mended->len == 0 && !slice_contains(line, "\xa0")) {
+    if (!is_interrupted && self->mended->len == 0) {
         take_line(self, line, number);
         return;
     }
@@ -98,7 +98,6 @@ static void mend_and_take(reader *self, slice line, uint64_t number) {
         slice_cut(&rest, "[thread ", &line);
     g_string_append_len(self->mended, line.start, (gssize)line.length);
     if (!is_interrupted) {
-        g_string_replace(self->mended, "\u00a0", " ", 0);
         take_line(self, (slice){self->mended->str, self->mended->len}, number);
         g_string_truncate(self->mended, 0);
     }

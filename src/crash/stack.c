@@ -61,10 +61,8 @@ crash_stack crash_stack_of(const crash_log *log) {
             continue;
         library about =
             each->kind == 'V' ? (library){.role = LIBRARY_VM} : library_named(log, each->library);
-        if (!stack.owner && about.role != LIBRARY_SYSTEM) {
+        if (!stack.owner && about.role != LIBRARY_SYSTEM)
             stack.owner = each;
-            stack.owner_library = about;
-        }
         if (library_is_foreign(about.role)) {
             stack.foreign = each;
             stack.foreign_library = about;

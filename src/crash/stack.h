@@ -13,7 +13,6 @@ typedef struct crash_stack {
     const crash_frame *top;
     /* The first frame of `native` whose library is not the system's: memcpy's caller. */
     const crash_frame *owner;
-    library owner_library;
     /* The first whose library is neither the system's nor the JDK's. */
     const crash_frame *foreign;
     library foreign_library;
