@@ -251,7 +251,7 @@ static void test_instructions(void) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         g_auto(victim) dead = victim_kill(BUILD_JDK, fault_named(faults[i].fault), CORE_NONE);
-        instruction decoded = crash_fault_of(dead.log).instruction;
+        instruction decoded = instruction_of_log(dead.log);
         assert_contains(decoded.summary, faults[i].says);
         g_assert_cmpint(decoded.explains_fault, ==, faults[i].has_address);
     }
@@ -262,10 +262,8 @@ static void test_instructions(void) {
 
 static void test_no_advice_to_give_the_core(void) {
     g_auto(victim) dead = victim_kill(BUILD_JDK, fault_named(VICTIM_NULL_FIELD), CORE_BY_KERNEL);
-    if (!dead.core)
-        return;
-    assert_contains(run_inquest("crash", dead.log->file).out, "--core");
-    const char *joint = run_inquest("crash", "--core", dead.core, dead.log->file).out;
+    assert_contains(run_inquest("crash", dead.log_path).out, "--core");
+    const char *joint = run_inquest("crash", "--core", dead.core, dead.log_path).out;
     assert_contains(joint, "The core shows SIGSEGV");
     g_assert_null(strstr(joint, "--core"));
 }

@@ -44,6 +44,7 @@ static void test_frames(void) {
          "libstdc++.so.6", "std::vector<int>::operator[](unsigned long)"},
         {"V  [libjvm.so+0x9a]  A::b(int) [clone .isra.0]+0x1c  (a.cpp:12)", "libjvm.so",
          "A::b(int) [clone .isra.0]"},
+        {"V  [libjvm.dylib+0x9a]  _ZN1A1bEi+0x1c", "libjvm.dylib", "_ZN1A1bEi"},
         {"C  0x00007f0000001010", "-", "-"},
         {"J  a.B.m(I)V", "-", "a.B.m"},
         {"J 12% C2 a.B.m(I)V (9 bytes) @ 0x00007f0000001010 [0x00007f0000001000+0x10]", "-",

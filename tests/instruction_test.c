@@ -286,7 +286,7 @@ static void test_random_bytes(void) {
 
 /* The system's address is the oracle. */
 static void check_sample(crash_log *log, void *agreed) {
-    instruction decoded = crash_fault_of(log).instruction;
+    instruction decoded = instruction_of_log(log);
     bool has_address = crash_known(log->error.address) && log->error.address.value != UINT64_MAX &&
                        g_strcmp0(log->error.code, "SI_KERNEL") != 0;
     if (decoded.access_count && decoded.accesses[0].has_address) {

@@ -1,9 +1,10 @@
 #include "binary/symbols.h"
 
+#include "binary/demangle.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <libiberty/demangle.h>
 #include <zlib.h>
 
 struct symbols {
@@ -93,11 +94,8 @@ static const char *readable_name(symbols *self, const char *symbol) {
     if (!symbol)
         return NULL;
     g_autofree char *unversioned = g_strndup(symbol, strcspn(symbol, "@"));
-    char *demangled = cplus_demangle(unversioned, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-    const char *name =
-        g_string_chunk_insert_const(self->names, demangled ? demangled : unversioned);
-    free(demangled);
-    return name;
+    g_autofree char *demangled = demangle_symbol(unversioned);
+    return g_string_chunk_insert_const(self->names, demangled ? demangled : unversioned);
 }
 
 static const char *name_of_inlined(symbols *self, Dwarf_Die *call) {

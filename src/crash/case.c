@@ -126,7 +126,8 @@ crash_case *crash_case_of(const crash_log *log, bool has_core) {
         .message = message_words(log, judged),
         .frame_kind = log->frame.kind ? verdict_format(judged, "%c", log->frame.kind) : NULL,
         .frame_library = verdict_keep(judged, log->frame.library),
-        .frame_method = verdict_keep(judged, log->frame.name),
+        .frame_method =
+            verdict_keep(judged, log->frame.mangled ? log->frame.mangled : log->frame.name),
         .thread_type = verdict_keep(judged, log->thread.type),
         .thread_name = verdict_keep(judged, log->thread.name),
         .time = time_of(log, judged),

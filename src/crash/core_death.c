@@ -149,7 +149,7 @@ static void report_instruction(const core *self, const core_death *death, const 
                                                    : decode(self, death);
     report_add_fact(out, "core.fault.instruction", NULL,
                     report_text(*decoded.text ? decoded.text : NULL));
-    if (log && crash_fault_of(log).instruction.kind != INSTRUCTION_NO_BYTES)
+    if (log && instruction_of_log(log).kind != INSTRUCTION_NO_BYTES)
         return; /* the log's own finding has it */
     if (*decoded.text)
         report_add_evidence(finding, "`%s` %s", decoded.text,

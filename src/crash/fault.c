@@ -28,7 +28,7 @@ static const uint64_t *reported_address(const crash_log *log) {
                : NULL;
 }
 
-static instruction instruction_of(const crash_log *log) {
+instruction instruction_of_log(const crash_log *log) {
     /* A signal that was sent has nothing to do with the instruction that it interrupted. */
     if (log->error.kind != CRASH_SIGNAL || log->error.was_sent || !crash_known(log->error.pc))
         return (instruction){.kind = INSTRUCTION_NO_BYTES};
@@ -129,7 +129,7 @@ static void learn_from_access(crash_fault *fault, const memory_access *access) {
 
 crash_fault crash_fault_of(const crash_log *log) {
     const crash_error *error = &log->error;
-    crash_fault fault = {.instruction = instruction_of(log), .access = error->access};
+    crash_fault fault = {.instruction = instruction_of_log(log), .access = error->access};
     if (!is_memory_fault(error))
         return fault;
     const memory_access *first = &fault.instruction.accesses[0];

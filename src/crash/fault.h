@@ -32,6 +32,8 @@ typedef struct crash_fault {
 } crash_fault;
 
 crash_fault crash_fault_of(const crash_log *log);
+/* Only its `instruction`. */
+instruction instruction_of_log(const crash_log *log);
 
 /* For scripts: "null", "non_canonical"... NULL for FAULT_NO_ADDRESS. */
 const char *crash_fault_name(fault_place place);

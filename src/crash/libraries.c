@@ -11,7 +11,7 @@
 /* Names are in lower case. */
 static const struct {
     const char *names;
-    library about;
+    library_facts about;
 } well_known[] = {
     {"^ig4icd|^ig7icd|^ig75icd|^ig8icd|^ig9icd|^ig11icd|^igxelpicd|^igd|^igvk|^igc32|^igc64|"
      "^i965_dri|^iris_dri|^appleintel",
@@ -89,24 +89,24 @@ static bool has_stem(const char *stems, const char *name) {
     return strstr(stems, word);
 }
 
-static library library_at(const char *name, const char *path) {
+static library_facts library_at(const char *name, const char *path) {
     g_autofree char *lower = g_ascii_strdown(name, -1);
     if (has_stem(" jvm ", lower))
-        return (library){.role = LIBRARY_VM};
+        return (library_facts){.role = LIBRARY_VM};
     if (has_stem(system_stems, lower) || crash_has_any(lower, system_starts))
-        return (library){.role = LIBRARY_SYSTEM};
+        return (library_facts){.role = LIBRARY_SYSTEM};
     if (has_stem(jdk_stems, lower))
-        return (library){.role = LIBRARY_JDK};
+        return (library_facts){.role = LIBRARY_JDK};
     for (size_t i = 0; i < G_N_ELEMENTS(well_known); i++) {
         if (crash_has_any(lower, well_known[i].names))
             return well_known[i].about;
     }
     g_autofree char *place = g_ascii_strdown(path ? path : "", -1);
     if (crash_has(place, "\\driverstore\\"))
-        return (library){LIBRARY_DRIVER, "a device driver", "Update the driver."};
+        return (library_facts){LIBRARY_DRIVER, "a device driver", "Update the driver."};
     bool is_system = crash_has_any(place, ":\\windows\\|^/system/library/|^/usr/lib/system/") &&
                      !crash_has(place, "\\temp\\");
-    return (library){.role = is_system ? LIBRARY_SYSTEM : LIBRARY_OTHER};
+    return (library_facts){.role = is_system ? LIBRARY_SYSTEM : LIBRARY_OTHER};
 }
 
 static const crash_mapping *mapping_named(const crash_log *log, const char *names) {
@@ -120,8 +120,8 @@ static const crash_mapping *mapping_named(const crash_log *log, const char *name
     return NULL;
 }
 
-library library_named(const crash_log *log, const char *name) {
-    library about = library_at(name, NULL);
+library_facts library_named(const crash_log *log, const char *name) {
+    library_facts about = library_at(name, NULL);
     const crash_mapping *mapping =
         about.role == LIBRARY_OTHER && !about.what ? mapping_named(log, name) : NULL;
     return mapping ? library_at(name, mapping->path) : about;

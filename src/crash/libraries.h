@@ -13,16 +13,16 @@ typedef enum library_role {
     LIBRARY_OTHER,
 } library_role;
 
-typedef struct library {
+typedef struct library_facts {
     library_role role;
     const char *what, *advice; /* for the well-known ones, else NULL */
-} library;
+} library_facts;
 
 static inline bool library_is_foreign(library_role role) {
     return role >= LIBRARY_DRIVER;
 }
 
-library library_named(const crash_log *log, const char *name);
+library_facts library_named(const crash_log *log, const char *name);
 
 /* Without the random part that a library unpacked from a jar is given. The caller frees it. */
 char *library_stable_name(const char *name);

@@ -75,6 +75,7 @@ typedef struct crash_frame {
     const char *library; /* libjvm.so */
     uint64_t offset;     /* in the library */
     const char *name;    /* a C or C++ symbol, a.B.method, or ~StubRoutines::call_stub */
+    const char *mangled; /* the symbol as printed, if `name` had to be demangled */
     uint64_t symbol_offset;
     const char *compiler; /* c1, c2 or jvmci; NULL for a native method's wrapper, and before 8 */
     uint64_t pc;          /* if the line has it, else 0: interpreted frames never do */

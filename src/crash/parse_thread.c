@@ -1,4 +1,5 @@
 /* The THREAD section: who crashed, the signal, the frames and the registers. */
+#include "binary/demangle.h"
 #include "crash/parser.h"
 
 enum {
@@ -52,6 +53,16 @@ static void take_stack(parser *self, slice rest) {
     parser_set_after(self, &self->log->free_stack, "free space=", scan_size);
 }
 
+/* Some builds, for macOS above all, print symbols as the linker has them. */
+static void demangle(parser *self, crash_frame *frame) {
+    g_autofree char *plain =
+        crash_has_any(frame->name, "^_Z") ? demangle_symbol(frame->name) : NULL;
+    if (plain) {
+        frame->mangled = frame->name;
+        frame->name = parser_keep(self, slice_of(plain));
+    }
+}
+
 /* [libjvm.so+0x119dfa1]  Unsafe_GetByte+0xb1  (unsafe.cpp:12), or only an address. */
 static bool parse_native_frame(parser *self, slice rest, crash_frame *frame) {
     slice library;
@@ -66,6 +77,7 @@ static bool parse_native_frame(parser *self, slice rest, crash_frame *frame) {
         frame->name = parser_keep(self, slice_between(rest.start, symbol_end));
         rest = slice_between(symbol_end + 1, slice_end(rest));
         scan_address(&rest, &frame->symbol_offset);
+        demangle(self, frame);
     }
     return frame->library;
 }

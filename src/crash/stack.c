@@ -59,8 +59,8 @@ crash_stack crash_stack_of(const crash_log *log) {
         const crash_frame *each = stack.native->pdata[i];
         if (!each->library)
             continue;
-        library about =
-            each->kind == 'V' ? (library){.role = LIBRARY_VM} : library_named(log, each->library);
+        library_facts about = each->kind == 'V' ? (library_facts){.role = LIBRARY_VM}
+                                                : library_named(log, each->library);
         if (!stack.owner && about.role != LIBRARY_SYSTEM)
             stack.owner = each;
         if (library_is_foreign(about.role)) {

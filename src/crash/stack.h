@@ -15,7 +15,7 @@ typedef struct crash_stack {
     const crash_frame *owner;
     /* The first whose library is neither the system's nor the JDK's. */
     const crash_frame *foreign;
-    library foreign_library;
+    library_facts foreign_library;
     const crash_frame *caller;      /* the first Java frame */
     const crash_frame *application; /* the first that is not the JDK's */
 } crash_stack;
