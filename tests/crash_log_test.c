@@ -178,6 +178,8 @@ static void test_wrong_files(void) {
     assert_status(result, 2);
     assert_contains(result.err, "missing.log: cannot open");
     assert_contains(result.out, "libshop.so");
+    assert_contains(run_inquest("crash", scratch_file("console", "started\nKilled\n")).err,
+                    "A JVM that is killed");
     assert_contains(run_inquest("crash", INQUEST).err, "--core");
     assert_contains(run_inquest("crash", keep(g_path_get_dirname(dump))).err,
                     "no JVM crash report");

@@ -48,6 +48,19 @@ static void complain(cli_call *call, const char *complaint) {
         cli_fail(call, "%s", complaint);
 }
 
+static char *why_no_report(const input *in) {
+    input_kind kind = input_kind_of(in);
+    bool is_empty = input_head(in).length == 0;
+    if (kind == INPUT_UNKNOWN && !is_empty)
+        return g_strdup_printf(
+            "%s has no JVM crash report in it. A JVM that is killed (exit status "
+            "137) or calls abort() writes none",
+            input_name(in));
+    return g_strdup_printf("%s has no JVM crash report in it: it is %s%s", input_name(in),
+                           is_empty ? "empty" : input_kind_description(kind),
+                           kind == INPUT_ELF ? ": give a core to --core" : "");
+}
+
 static void read_file(reading *self, const char *path) {
     g_autoptr(input) in = input_open(path);
     bool is_named = g_hash_table_contains(self->named, path);
@@ -55,11 +68,7 @@ static void read_file(reading *self, const char *path) {
     if (input_problem(in) && (found || is_named || input_head(in).length == 0)) {
         complain(self->call, input_problem(in));
     } else if (!found && is_named) {
-        input_kind kind = input_kind_of(in);
-        g_autofree char *complaint =
-            g_strdup_printf("%s has no JVM crash report in it: it is %s%s", input_name(in),
-                            input_head(in).length ? input_kind_description(kind) : "empty",
-                            kind == INPUT_ELF ? ": give a core to --core" : "");
+        g_autofree char *complaint = why_no_report(in);
         complain(self->call, complaint);
     } else if (!found) {
         self->passed_over++;
