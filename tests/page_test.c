@@ -128,6 +128,14 @@ static void test_order_and_themes(void) {
     browser_screenshot("everything-dark");
 }
 
+static void test_chart_of_one_point(void) {
+    g_autoptr(report) made = report_new("One point");
+    REPORT_ROW(report_add_series(made, NULL, "Memory", lines), report_nanos(1088875602),
+               report_bytes(1 << 20), report_count(20));
+    if (browser_open(write_page(made, "one-point")))
+        assert_page("Chart.getChart(all('canvas')[0]).scales.x.min", "0");
+}
+
 static void test_names_stay_text(void) {
     g_autoptr(report) made = everything(HOSTILE);
     const char *path = write_page(made, "hostile");
@@ -366,6 +374,7 @@ static void test_pages_of_logs(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/page/order-and-themes", test_order_and_themes);
+    g_test_add_func("/page/chart-of-one-point", test_chart_of_one_point);
     g_test_add_func("/page/names-stay-text", test_names_stay_text);
     g_test_add_func("/page/table", test_table);
     g_test_add_func("/page/tree", test_tree);

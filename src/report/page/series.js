@@ -74,6 +74,8 @@ function chartOptions(series) {
     /** @type {Record<string, object>} */
     const scales = {x: {
         ...isQuantity(across) ? axisOf(across.type, series.logX) : {type: "category"},
+        // One point has no range of its own.
+        beginAtZero: across.cells.length === 1 && !series.logX,
         title: {display: Boolean(across.label), text: across.label},
     }};
     const types = [...new Set(lines.map(line => line.type))];
