@@ -7,6 +7,26 @@ static const char *id_of_first_parcel(const char *trace) {
     return text_of("%" JSON_INTEGER_FORMAT, json_count(event, "object"));
 }
 
+/* By name. The size of a java.lang.Class in a dump is an estimate, so those are only counted. */
+static json_t *histogram_of(const char *path) {
+    json_t *histogram = json_object(), *row;
+    json_t *rows = json_object_get(outcome_json(run_inquest("heap", path, "--json")), "classes");
+    size_t i;
+    json_array_foreach(rows, i, row) {
+        const char *name = json_string_value(json_object_get(row, "name"));
+        json_int_t bytes = g_str_equal(name, "java.lang.Class") ? 0 : json_count(row, "bytes");
+        json_object_set_new(histogram, name, json_pack("[II]", json_count(row, "objects"), bytes));
+    }
+    return histogram;
+}
+
+static void expect_same_classes(const char *trace, const char *dump) {
+    json_auto_t *recorded = histogram_of(trace);
+    json_auto_t *dumped = histogram_of(dump);
+    g_assert_nonnull(json_object_get(recorded, "java.lang.Thread"));
+    g_assert_true(json_equal(recorded, dumped));
+}
+
 static void follows_orders(const void *options) {
     const char *trace = record_java(options, WORDS("Orders")).trace;
     json_t *parcels = outcome_json(run_inquest("why", "Orders.Parcel", trace, "--json"));
@@ -30,6 +50,7 @@ static void follows_orders(const void *options) {
     g_assert_true(
         json_equal(json_object_get(json_array_get(json_object_get(dumped, "paths"), 0), "path"),
                    json_object_get(json_array_get(json_object_get(parcels, "paths"), 0), "path")));
+    expect_same_classes(trace, dump);
 }
 
 int main(int argc, char **argv) {

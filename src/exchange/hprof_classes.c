@@ -85,6 +85,8 @@ void dumped_class_name(dumped_classes *self, uint64_t id, uint32_t serial, uint6
         if (g_str_equal(class->name, primitive_array_names[type]))
             self->primitive_arrays[type] = class;
     }
+    if (g_str_equal(class->name, "java.lang.Object"))
+        self->object_class = class;
     if (g_str_equal(class->name, "java.lang.Class"))
         self->class_class = class;
     if (g_str_equal(class->name, "jdk.internal.misc.Unsafe") ||

@@ -17,6 +17,7 @@ typedef struct dumped_class {
     const char *name;
     GArray *fields, *statics; /* its own; NULL until the heap has described the class */
     snapshot_node mirror;
+    uint32_t stated_size; /* of an instance; from HotSpot, only that of its record */
 
     /* Of its instances, from when it first has one. */
     uint32_t shape;
@@ -31,7 +32,7 @@ typedef struct dumped_classes {
     GStringChunk *text;
     id_map symbols, by_id, by_serial;
     GPtrArray *all;
-    dumped_class *primitive_arrays[HPROF_TYPE_LIMIT], *class_class, *unsafe;
+    dumped_class *primitive_arrays[HPROF_TYPE_LIMIT], *object_class, *class_class, *unsafe;
 } dumped_classes;
 
 void dumped_classes_init(dumped_classes *self, snapshot *heap, unsigned id_size);

@@ -96,6 +96,7 @@ static bool read_class(hprof_parser *self) {
                                                                     : 0};
     for (unsigned edge = MIRROR_SUPERCLASS; edge < MIRROR_FIRST_STATIC; edge++)
         ties[edge] = hprof_id(head + 4 + edge * id_size, id_size);
+    uint32_t stated_size = hprof_u4(head + 7 * id_size + 4);
 
     g_autoptr(GArray) statics = g_array_new(FALSE, FALSE, sizeof(dumped_field));
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(dumped_field));
@@ -105,6 +106,7 @@ static bool read_class(hprof_parser *self) {
         return false;
     if (class->fields) /* JDK 8 dumps some twice */
         return true;
+    class->stated_size = stated_size;
     class->super_id = ties[MIRROR_SUPERCLASS];
     class->statics = g_steal_pointer(&statics);
     class->fields = g_steal_pointer(&fields);
@@ -135,13 +137,13 @@ typedef struct early_instance {
     uint8_t values[];
 } early_instance;
 
-static bool put_off(hprof_parser *self, early_instance head) {
-    const uint8_t *values = hprof_take(self, head.size);
+static bool put_off(hprof_parser *self, uint64_t id, uint64_t class_id, uint32_t size) {
+    const uint8_t *values = hprof_take(self, size);
     if (!values)
         return false;
-    early_instance *kept = g_malloc(sizeof head + head.size);
-    *kept = head;
-    memcpy(kept->values, values, head.size);
+    early_instance *kept = g_malloc(sizeof *kept + size);
+    *kept = (early_instance){id, class_id, size};
+    memcpy(kept->values, values, size);
     g_ptr_array_add(self->early, kept);
     return true;
 }
@@ -163,7 +165,7 @@ static inline bool read_instance(hprof_parser *self) {
     uint32_t size = hprof_u4(head + 2 * id_size + 4);
     const dumped_class *class = class_of_instance(self, class_id);
     if (G_UNLIKELY(!class))
-        return put_off(self, (early_instance){id, class_id, size});
+        return put_off(self, id, class_id, size);
     if (G_UNLIKELY(size != class->record_size))
         return hprof_damaged(self, "an instance of %s has %" PRIu32 " bytes, not %" PRIu32,
                              class->name, size, class->record_size);

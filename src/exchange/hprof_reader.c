@@ -157,8 +157,10 @@ heap_dump *hprof_read(hprof_bytes *in, const char *name, bool keeps_values) {
     hprof_parser self = {in, read_header(in, dump), .keeps_values = keeps_values};
     if (!self.id_size) {
         dump->status = INQ_UNREADABLE;
-        dump->problem = g_strdup_printf("%s: %s", name,
-                                        in->failure ? in->failure : "this is no HPROF heap dump");
+        dump->problem = g_strdup_printf(
+            "%s: %s", name,
+            in->failure ? in->failure
+                        : "this is no HPROF heap dump; a trace must be named as a file");
         return dump;
     }
     dump->heap = snapshot_new();

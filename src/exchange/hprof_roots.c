@@ -1,5 +1,7 @@
 #include "exchange/hprof_roots.h"
 
+#include "snapshot/snapshot.h"
+
 typedef struct search {
     const live_heap *heap;
     GArray *roots;
@@ -16,12 +18,34 @@ static void reach(void *data, heap_ref ref) {
     }
 }
 
+/* The format has no reference from a loader to its classes. */
+static void reach_from(search *self, heap_ref ref) {
+    const live_heap *heap = self->heap;
+    const live_object *object = &heap->objects[ref];
+    if (!object->is_loader) {
+        live_each_strong(heap, ref, reach, self);
+        return;
+    }
+    reach(self, heap->classes[object->class_id].mirror);
+    for (uint32_t slot = 0; slot < object->slot_count; slot++)
+        reach(self, live_slots(heap, object)[slot]);
+}
+
+/* Any other class must not become a root, or it would seem to be what keeps a leaked loader. */
+static bool is_class_of_jdk_loader(const live_heap *heap, const live_object *object) {
+    if (!object->is_mirror)
+        return false;
+    heap_ref loader = heap->classes[object->mirrored].loader;
+    return !loader ||
+           is_jdk_loader(inq_trace_class(heap->trace, heap->objects[loader].class_id)->name);
+}
+
 static void add_root(void *data, const live_root *root) {
     search *self = data;
     g_array_append_vals(self->roots, root, 1);
     reach(self, root->ref);
     while (self->pending_count > 0)
-        live_each_strong(self->heap, self->pending[--self->pending_count], reach, self);
+        reach_from(self, self->pending[--self->pending_count]);
 }
 
 GArray *hprof_roots(const live_heap *heap) {
@@ -31,7 +55,9 @@ GArray *hprof_roots(const live_heap *heap) {
     live_each_root(heap, add_root, &self);
     for (size_t i = 0; i < heap->count; i++) {
         heap_ref ref = heap->order[i];
-        if (!is_reached[ref] && live_is_awaited(heap, &heap->objects[ref]))
+        const live_object *object = &heap->objects[ref];
+        if (!is_reached[ref] &&
+            (live_is_awaited(heap, object) || is_class_of_jdk_loader(heap, object)))
             add_root(&self, &(live_root){ref, .kind = INQ_ROOT_VM});
     }
     return self.roots;

@@ -48,13 +48,20 @@ typedef struct shape_size {
     uint64_t least_gap, times_seen, instances;
 } shape_size;
 
+/* An exported trace states the JVM's own sizes. HotSpot states none, and so 0 for Object. */
+static bool states_sizes(const dumped_classes *classes) {
+    return classes->object_class && classes->object_class->stated_size;
+}
+
 static shape_size size_by_fields(const dumped_classes *classes, const dumped_class *class,
                                  object_layout layout) {
     if (class->element)
         return (shape_size){.element = HPROF_TYPE_LETTERS[class->element]};
     uint64_t size = MIN(layout.array_header - 4, 16); /* an array's header, less its length */
-    for (; class; class = dumped_class_find(classes, class->super_id))
-        size += size_of_fields(class->fields, layout);
+    for (const dumped_class *each = class; each; each = dumped_class_find(classes, each->super_id))
+        size += size_of_fields(each->fields, layout);
+    if (states_sizes(classes) && class != classes->object_class)
+        size = MAX(size, class->stated_size);
     return (shape_size){.size = object_layout_align(layout, size), .least_gap = UINT64_MAX};
 }
 
@@ -116,7 +123,9 @@ object_layout hprof_measure(const dumped_classes *classes) {
 
     const dumped_class *class_class = classes->class_class;
     uint64_t mirror_size = class_class ? shapes[class_class->shape].size : 0;
-    if (class_class && !(is_in_order && shapes[class_class->shape].times_seen))
+    if (class_class && states_sizes(classes))
+        mirror_size = class_class->stated_size;
+    else if (class_class && !(is_in_order && shapes[class_class->shape].times_seen))
         mirror_size += INJECTED_IN_MIRROR;
     for (guint i = 0; i < classes->all->len; i++) {
         const dumped_class *class = classes->all->pdata[i];

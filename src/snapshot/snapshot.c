@@ -84,11 +84,13 @@ snapshot_node snapshot_find(const snapshot *self, uint64_t id) {
     return 0;
 }
 
+bool is_jdk_loader(const char *class_name) {
+    return g_str_has_prefix(class_name, "jdk.internal.loader.ClassLoaders$") ||
+           g_str_has_prefix(class_name, "sun.misc.Launcher$");
+}
+
 void snapshot_root_lasting_class(snapshot *self, snapshot_node mirror, snapshot_node loader) {
-    const char *loader_name = snapshot_shape_of(self, loader)->class_name;
-    bool is_built_in = !loader ||
-                       g_str_has_prefix(loader_name, "jdk.internal.loader.ClassLoaders$") ||
-                       g_str_has_prefix(loader_name, "sun.misc.Launcher$");
+    bool is_built_in = !loader || is_jdk_loader(snapshot_shape_of(self, loader)->class_name);
     const char *title = snapshot_shape_of(self, mirror)->title;
     bool is_hidden =
         strchr(title, '/') || strstr(title, "$$Lambda") || strstr(title, "LambdaForm$");

@@ -62,6 +62,7 @@ typedef struct snapshot {
     /* Of a trace. A node's heap_ref is good until the heap takes another event. */
     inq_trace *trace;
     uint64_t now, nanos;
+    bool is_timeless; /* the trace has no times, as when its text had none */
     heap_ref *refs;
     snapshot_node *node_of_ref;
 
@@ -104,6 +105,9 @@ snapshot_node snapshot_find(const snapshot *self, uint64_t id);
 
 /* The one copy of this text, which lasts as long as the process. NULL stays so. */
 const char *snapshot_intern(const char *text);
+
+/* Whether a loader of this class is one of the JDK's own, which never die. */
+bool is_jdk_loader(const char *class_name);
 
 /* For those who make one. A new snapshot has a shape for node 0, and no arrays yet. */
 snapshot *snapshot_new(void);
