@@ -87,7 +87,7 @@ static void expect_leak(hoard made) {
     assert_status(one, 0);
     assert_contains(one.out, "Hoard.TABLE holds 5,000 Hoard$Row");
     assert_contains(one.out, "Hoard.SESSIONS holds 4,100 Hoard$Session");
-    assert_contains(one.out, "inquest record -o app.inq -- java ... Hoard\n");
+    assert_contains(one.out, "inquest record -o app.inq -- java -cp \"$CLASSPATH\" Hoard\n");
     assert_contains(run_inquest("leaks", made.after, made.after).out, "Nothing that is strongly");
 }
 

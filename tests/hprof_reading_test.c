@@ -274,9 +274,12 @@ static void mistakes_are_explained(void) {
     } cases[] = {
         {WORDS("heap", path, "--at", "peak"), "--at needs a trace"},
         {WORDS("heap", threads), "a thread dump: try `inquest threads`"},
-        {WORDS("heap", path, threads), "two heap dumps"},
+        {WORDS("heap", path, threads), "a thread dump: try `inquest threads`"},
+        {WORDS("heap", path, path, "third"), "two heap dumps, and cannot use third"},
         {WORDS("heap", "-"), "standard input: this is no HPROF heap dump"},
         {WORDS("why", "Cart", "missing.hprof"), "missing.hprof"},
+        {WORDS("why", "Cart", "missing"), "missing: cannot open"},
+        {WORDS("why", "C", path), "there is no class `C`: `inquest heap --top 0`"},
         {WORDS("why", "Crat", path), "there is no class `Crat`: try shop.Cart"},
         {WORDS("why", "0x999", path), "has no object 0x999"},
     };

@@ -140,9 +140,66 @@ static void moments_and_their_difference(void) {
     expect_column(heap, "changes", "objects_change", "[99]");
     expect_column(heap, "growth", "bytes_change", "[2376]");
     json_t *old = json_array_get(json_object_get(heap, "dominators"), 0);
+    assert_contains(run_inquest("heap", shop_trace()).out, "Order, from a JNI global reference");
     expect_column(old, "children", "field", "['next']");
     expect_column(json_array_get(json_object_get(old, "children"), 0), "children", "objects",
                   "[101]");
+}
+
+static void expect_refusal(outcome result, const char *message) {
+    assert_status(result, 2);
+    assert_contains(result.err, message);
+}
+
+static void moments_must_be_in_order(void) {
+    expect_refusal(run_inquest("heap", shop_trace(), "--since", "3s", "--at", "1s"),
+                   "--since 3s is later than --at 1s");
+    assert_contains(run_inquest("heap", shop_trace(), "--at", "1h").out, "the end of the trace");
+}
+
+static void a_trace_without_times_shows_none(void) {
+    const char *path = scratch_path("timeless.inq");
+    trace_writer *to = begin_trace(path);
+    emit_order(to, ORDER, OLD);
+    EMIT(to, ROOT_ADD, .root_kind = INQ_ROOT_JNI_GLOBAL, .object = OLD);
+    emit_order(to, ORDER, FIRST);
+    EMIT(to, STORE, AT_LINE(CHECKOUT_10), .field = NEXT, .object = OLD, .value = FIRST);
+    EMIT(to, STORE, AT_LINE(CHECKOUT_20), .field = NEXT, .object = OLD);
+    end_trace(to);
+    json_t *answer = outcome_json(run_inquest("why", "3", path, "--json"));
+    expect_column(finding_of(answer, "death"), "chain", "nanos", "[null, null]");
+    expect_column(answer, "history", "nanos", "[null, null, null, null]");
+    outcome text = run_inquest("why", "3", path);
+    assert_contains(text.out, "It died at event ");
+    g_assert_null(strstr(text.out, "0 ns"));
+    expect_refusal(run_inquest("heap", path, "--at", "1s"), "has no times");
+    expect_refusal(run_inquest("export", path, "--to", "hprof", "--at", "1s"), "has no times");
+}
+
+static void a_wrong_file_is_named(void) {
+    const char *packed = scratch_path("shop.inq.gz");
+    assert_status(run_command("sh", "-c", "gzip < \"$0\" > \"$1\"", shop_trace(), packed), 0);
+    const char *const files[][2] = {
+        {scratch_file("a", "Full thread dump OpenJDK:\n"), "try `inquest threads`"},
+        {scratch_file("b", "# A fatal error has been detected by the Java"), "try `inquest crash`"},
+        {scratch_file("c", "<hotspot_log version='160 1'>\n"), "try `inquest jit`"},
+        {packed, "a compressed trace: unpack it with `gzip -dc"},
+    };
+    const words commands[] = {WORDS(INQUEST, "summary"),
+                              WORDS(INQUEST, "verify"),
+                              WORDS(INQUEST, "export", "--to", "ndjson"),
+                              WORDS(INQUEST, "gc"),
+                              WORDS(INQUEST, "leaks"),
+                              WORDS(INQUEST, "heap"),
+                              WORDS(INQUEST, "why", "Order")};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        for (size_t j = 0; j < G_N_ELEMENTS(files); j++)
+            expect_refusal(run_words(concat_words(commands[i], WORDS(files[j][0]))), files[j][1]);
+    }
+    const char *dump = scratch_file("d", "JAVA PROFILE 1.0.2");
+    expect_refusal(run_inquest("summary", dump), "try `inquest heap`");
+    expect_refusal(run_inquest("summary", "-"), "name its file");
+    expect_refusal(run_inquest("leaks", shop_trace(), shop_trace()), "try `inquest heap --since`");
 }
 
 int main(int argc, char **argv) {
@@ -152,5 +209,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/why/a-death-has-its-cause", a_death_has_its_cause);
     g_test_add_func("/why/a-long-history-keeps-its-ends", a_long_history_keeps_its_ends);
     g_test_add_func("/why/moments-and-their-difference", moments_and_their_difference);
+    g_test_add_func("/why/moments-must-be-in-order", moments_must_be_in_order);
+    g_test_add_func("/why/a-trace-without-times-shows-none", a_trace_without_times_shows_none);
+    g_test_add_func("/why/a-wrong-file-is-named", a_wrong_file_is_named);
     return g_test_run();
 }

@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "input/kind.h"
 #include "leaks/dump_leaks.h"
+#include "report/shell.h"
 
 gboolean cli_shows_values, cli_counts_weak;
 
@@ -47,9 +48,16 @@ static double fraction_analysed(const void *data) {
 }
 
 bool cli_read_dumps(cli_call *call, char *const *paths, heap_dump *dumps[2]) {
-    for (size_t i = 0; paths[1] && (i < 2 || paths[i]); i++) {
-        if (i == 2 || (g_file_test(paths[i], G_FILE_TEST_EXISTS) && !cli_is_dump(paths[i]))) {
-            cli_fail(call, "expected a trace, a heap dump, or two heap dumps, and cannot use %s",
+    if (paths[1] && paths[2]) {
+        cli_fail(call, "expected a trace, a heap dump, or two heap dumps, and cannot use %s",
+                 paths[2]);
+        return false;
+    }
+    for (size_t i = 0; paths[1] && i < 2; i++) {
+        if (g_file_test(paths[i], G_FILE_TEST_IS_REGULAR) && !cli_is_dump(paths[i])) {
+            cli_fail(call,
+                     "%s is no heap dump, and only two heap dumps can be compared. For two "
+                     "moments of a trace, try `inquest heap --since`",
                      paths[i]);
             return false;
         }
@@ -66,20 +74,19 @@ bool cli_read_dumps(cli_call *call, char *const *paths, heap_dump *dumps[2]) {
     return true;
 }
 
-static char *quote_if_needed(const char *word) {
-    return g_regex_match_simple("^[\\w.]+$", word, G_REGEX_RAW, 0) ? g_strdup(word)
-                                                                   : g_shell_quote(word);
-}
-
+/* The class path and the arguments are the program's data, which a report does not show. */
 char *cli_record_command(const heap_dump *dump) {
-    g_autofree char *main_class = dump->main_class ? quote_if_needed(dump->main_class) : NULL;
-    return g_strjoin(" ", "inquest record -o app.inq -- java ...", main_class, NULL);
+    if (!dump->main_class)
+        return g_strdup("inquest record -o app.inq -- java -jar app.jar");
+    g_autofree char *main_class = shell_word(dump->main_class);
+    return g_strconcat("inquest record -o app.inq -- java -cp \"$CLASSPATH\" ", main_class, NULL);
 }
 
 void cli_advise_recording(const heap_dump *dump, report_finding *finding, const char *class_name) {
     g_autofree char *command = cli_record_command(dump);
-    g_autofree char *subject = class_name ? quote_if_needed(class_name) : NULL;
-    report_add_advice(finding, "a recording, since a dump cannot say which line stored them");
+    g_autofree char *subject = class_name ? shell_word(class_name) : NULL;
+    report_add_advice(
+        finding, "recording your own java command, since a dump cannot say which line stored them");
     report_add_command(finding, "%s", command);
     if (subject)
         report_add_command(finding, "inquest why %s app.inq", subject);

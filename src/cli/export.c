@@ -1,7 +1,7 @@
-#include "cli/moments.h"
-#include "cli/options.h"
+#include "cli/heaps.h"
 #include "cli/progress.h"
 #include "cli/traces.h"
+#include "cli/wrong_files.h"
 #include "exchange/classes_export.h"
 #include "exchange/elephant_export.h"
 #include "exchange/hprof_export.h"
@@ -74,7 +74,9 @@ static int check_options(cli_call *call, const struct format *format, const char
 static bool write_files(cli_call *call, const struct format *format, inq_trace *trace, moment when,
                         const char *path) {
     g_autoptr(future) known = format->write_events ? NULL : cli_scan_trace(call, trace);
-    FILE *out = call->error ? NULL : cli_open_output(call, path, force, NULL);
+    if (call->error || !cli_check_moment(call, known, when))
+        return false;
+    FILE *out = cli_open_output(call, path, force, NULL);
     if (!out)
         return false;
     FILE *names = names_path ? cli_open_output(call, names_path, force, NULL) : NULL;
@@ -101,7 +103,9 @@ static int run(cli_call *call) {
         return cli_fail(call, "--to needs one of these formats: " FORMAT_NAMES);
     const char *path = output ? output : "-";
     moment when;
-    if (!cli_parse_moment(call, "--at", at, &when) || check_options(call, format, path) != CLI_DONE)
+    if (!cli_parse_moment(call, "--at", at, &when) ||
+        check_options(call, format, path) != CLI_DONE ||
+        !cli_check_kinds(call, &cli_export, call->operands))
         return CLI_FAILED;
     inq_trace *trace = cli_open_trace(call, call->operands[0]);
     if (!trace)

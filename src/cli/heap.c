@@ -39,8 +39,8 @@ static int run(cli_call *call) {
     describe(source.before, source.heap, call->report);
     if (source.dump) {
         g_autofree char *command = cli_record_command(source.dump);
-        report_add_note(call->report, "`%s` would also show which lines stored these objects.",
-                        command);
+        report_add_listing(call->report, "record_command",
+                           "To see which lines stored these, record your java command", command);
     }
     return cli_close_heaps(call, &source, CLI_DONE);
 }

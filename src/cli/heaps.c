@@ -1,18 +1,20 @@
 #include "cli/heaps.h"
 
 #include "cli/traces.h"
-#include "input/kind.h"
+#include "snapshot/naming.h"
 
-#include <inttypes.h>
+static bool has_clock(const future *known) {
+    return timeline_at(future_timeline(known), UINT64_MAX).nanos > 0;
+}
+
+bool cli_check_moment(cli_call *call, const future *known, moment when) {
+    if (when.kind != MOMENT_TIME || has_clock(known))
+        return true;
+    cli_fail(call, "this trace has no times: name an event's number, `peak` or `end`");
+    return false;
+}
 
 static bool open_trace(cli_call *call, heap_source *source) {
-    g_autoptr(input) in = input_open(source->path);
-    input_kind kind = input_kind_of(in);
-    if (kind != INPUT_TRACE && input_head(in).length) {
-        cli_fail(call, "%s is neither a trace nor a heap dump: it is %s", source->path,
-                 input_kind_description(kind));
-        return false;
-    }
     source->trace = cli_open_trace(call, source->path);
     source->known = source->trace ? cli_scan_trace(call, source->trace) : NULL;
     if (source->trace && !source->known)
@@ -24,6 +26,7 @@ static snapshot *snapshot_at(const heap_source *source, moment when) {
     g_autoptr(live_heap) replayed = heap_at(source->trace, source->known, when);
     snapshot *heap = snapshot_of_heap(replayed);
     heap->counts_weak = cli_counts_weak;
+    heap->is_timeless = !has_clock(source->known);
     return heap;
 }
 
@@ -54,9 +57,16 @@ bool cli_open_heaps(cli_call *call, char *const *paths, const char *at, const ch
         return open_dumps(call, paths, source);
     if (!open_trace(call, source))
         return false;
-    source->before = since ? snapshot_at(source, earlier) : NULL;
-    source->heap = snapshot_at(source, when);
-    return true;
+    if (cli_check_moment(call, source->known, earlier) &&
+        cli_check_moment(call, source->known, when)) {
+        source->before = since ? snapshot_at(source, earlier) : NULL;
+        source->heap = snapshot_at(source, when);
+        if (!source->before || source->before->now <= source->heap->now)
+            return true;
+        cli_fail(call, "--since %s is later than --at %s: swap them", since, at ? at : "end");
+    }
+    cli_close_heaps(call, source, CLI_FAILED);
+    return false;
 }
 
 typedef struct moment_keys {
@@ -72,12 +82,11 @@ static void report_time(const heap_dump *dump, moment_keys keys, report *to) {
 
 static void report_event(const snapshot *heap, const future *known, moment_keys keys, report *to) {
     bool is_end = heap->now + 1 >= future_timeline(known)->events;
-    g_autofree char *time = report_format(report_nanos(heap->nanos));
-    g_autofree char *words = g_strdup_printf("%s, event %" PRIu64 "%s", time, heap->now,
-                                             is_end ? ", the end of the trace" : "");
+    g_autofree char *now = name_moment(heap, heap->nanos, heap->now);
+    g_autofree char *words = g_strconcat(now, is_end ? ", the end of the trace" : "", NULL);
     report_add_fact(to, NULL, keys.label, report_text(words));
     report_add_fact(to, keys.event, NULL, report_id(heap->now));
-    report_add_fact(to, keys.nanos, NULL, report_nanos(heap->nanos));
+    report_add_fact(to, keys.nanos, NULL, time_in(heap, heap->nanos));
 }
 
 void cli_report_moments(const heap_source *source, report *to) {
@@ -102,7 +111,7 @@ int cli_close_heaps(cli_call *call, heap_source *source, int status) {
     if (source->dump)
         return cli_close_dumps(call, source->earlier_dump, source->dump, status);
     g_clear_pointer(&source->before, snapshot_free);
-    snapshot_free(source->heap);
+    g_clear_pointer(&source->heap, snapshot_free);
     future_free(source->known);
     return cli_close_trace(call, source->trace, status);
 }

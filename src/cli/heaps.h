@@ -18,6 +18,8 @@ typedef struct heap_source {
  * call's error is set, and there is nothing to close. */
 bool cli_open_heaps(cli_call *call, char *const *paths, const char *at, const char *since,
                     heap_source *source);
+/* False, with the call's error set, for a time in a trace that has none. */
+bool cli_check_moment(cli_call *call, const future *known, moment when);
 /* Adds the moments to a report's facts. */
 void cli_report_moments(const heap_source *source, report *to);
 /* As cli_close_trace(). */

@@ -1,6 +1,7 @@
 /* Picks the command, parses its options, and shows what came of it. */
 #include "cli/cli.h"
 #include "cli/reporting.h"
+#include "cli/wrong_files.h"
 #include "report/unicode.h"
 
 #include <errno.h>
@@ -106,6 +107,10 @@ static int parse_and_run(const cli_command *command, char **arguments, reporting
     if (!has_right_operands(command, call))
         return cli_fail(call, "expected `inquest %s %s`: see `inquest %s --help`", command->name,
                         command->operands, command->name);
+    /* `why` must first tell its files from its subject, and `export` check its format. */
+    bool checks_kinds = command == &cli_why || command == &cli_export;
+    if (!checks_kinds && !cli_check_kinds(call, command, call->operands))
+        return CLI_FAILED;
     return reporting_prepare(forms, command, call) ? command->run(call) : CLI_FAILED;
 }
 

@@ -1,5 +1,6 @@
 #include "snapshot/why.h"
 #include "cli/heaps.h"
+#include "cli/wrong_files.h"
 #include "snapshot/class_names.h"
 #include "snapshot/fate.h"
 
@@ -59,12 +60,12 @@ static int explain_object(cli_call *call, const heap_source *source, const char 
 
 static int run(cli_call *call) {
     guint last = g_strv_length(call->operands) - 1;
-    bool files_come_last = file_likeness(call->operands[last]) > file_likeness(call->operands[0]);
+    bool files_come_last = file_likeness(call->operands[last]) >= file_likeness(call->operands[0]);
     g_autofree char **paths = g_new0(char *, last + 1);
     memcpy(paths, call->operands + files_come_last, last * sizeof *paths);
     const char *subject = call->operands[files_come_last ? 0 : last];
     heap_source source;
-    if (!cli_open_heaps(call, paths, at, NULL, &source))
+    if (!cli_check_kinds(call, &cli_why, paths) || !cli_open_heaps(call, paths, at, NULL, &source))
         return CLI_FAILED;
     guint64 id;
     bool is_id = parse_id(subject, &id);

@@ -104,11 +104,11 @@ static char *describe(const biography *self, const mention *each) {
                            inq_root_kind_name(each->root_kind));
 }
 
-static void add_row(const biography *self, report_table *table, const mention *each,
+static void add_row(const snapshot *heap, report_table *table, const mention *each,
                     const char *kind, const char *what) {
-    const inq_trace *trace = self->trace;
+    const inq_trace *trace = heap->trace;
     g_autofree char *where = name_site(trace, each->context ? each->context : each->site);
-    REPORT_ROW(table, report_nanos(each->nanos), report_id(each->number),
+    REPORT_ROW(table, time_in(heap, each->nanos), report_id(each->number),
                report_text(each->thread ? inq_trace_thread(trace, each->thread)->name : NULL),
                report_text(kind), report_text(what), report_name(where),
                place_of_site(trace, each->context), place_of_site(trace, each->site),
@@ -151,7 +151,7 @@ static bool is_repeat(const mention *each, const mention *last) {
            each->thread == last->thread && each->site == last->site;
 }
 
-static void tabulate(const biography *self, uint64_t died, report *to) {
+static void tabulate(const biography *self, const snapshot *heap, uint64_t died, report *to) {
     static const report_column columns[] = {{"nanos", "Time", REPORT_NANOS},
                                             {"event", "Event", REPORT_ID},
                                             {"thread", "Thread", REPORT_TEXT},
@@ -171,21 +171,21 @@ static void tabulate(const biography *self, uint64_t died, report *to) {
             continue;
         g_autofree char *what = describe(self, each);
         bool is_loss = each->object != self->id && each->value != self->id;
-        add_row(self, table, each, is_loss ? "dropped" : inq_kind_name(each->kind), what);
+        add_row(heap, table, each, is_loss ? "dropped" : inq_kind_name(each->kind), what);
         shown++;
     }
     if (died != STILL_ALIVE) {
         mention last = history_event(self->trace, died);
-        add_row(self, table, &last, "death", "dies");
+        add_row(heap, table, &last, "death", "dies");
     }
     if (shown <= SHORT_HISTORY)
         report_add_hints(table, REPORT_WHOLE);
 }
 
-void biography_report(inq_trace *trace, inq_object_id id, uint64_t born, uint64_t died,
+void biography_report(const snapshot *heap, inq_object_id id, uint64_t born, uint64_t died,
                       report *to) {
-    biography self = read_biography(trace, id, born, died);
-    tabulate(&self, died, to);
+    biography self = read_biography(heap->trace, id, born, died);
+    tabulate(&self, heap, died, to);
     uint64_t left_out = self.own->left_out + self.losses - MIN(self.losses, MENTION_LIMIT);
     g_autofree char *count = report_format(report_count(left_out));
     report_add_fact(to, "history_left_out", NULL, report_count(left_out));

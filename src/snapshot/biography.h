@@ -4,12 +4,14 @@
 
 #include "report/report.h"
 #include "snapshot/history.h"
+#include "snapshot/snapshot.h"
 
 #define STILL_ALIVE UINT64_MAX
 
 /* Adds history[]: each event that names it, each that overwrote a reference to it, and its death,
  * which is the number of an event. */
-void biography_report(inq_trace *trace, inq_object_id id, uint64_t born, uint64_t died, report *to);
+void biography_report(const snapshot *heap, inq_object_id id, uint64_t born, uint64_t died,
+                      report *to);
 
 /* The last store that overwrote a reference to it, and words for that: "dropped from [3] of ...".
  * NULL if there was none. The caller frees them. */

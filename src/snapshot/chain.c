@@ -187,7 +187,7 @@ static void add_edge_row(report_table *table, const root_paths *paths, const cha
                is_stored ? place_of_site(heap->trace, store->context) : none,
                is_stored ? place_of_site(heap->trace, store->site) : none,
                is_stored ? report_text(inq_trace_thread(heap->trace, store->thread)->name) : none,
-               is_stored ? report_nanos(store->nanos) : none,
+               is_stored ? time_in(heap, store->nanos) : none,
                is_stored ? report_id(store->number) : none, is_seen ? report_flag(is_old) : none);
 }
 

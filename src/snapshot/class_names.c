@@ -4,6 +4,7 @@
 
 enum {
     MOST_SUGGESTED = 5,
+    SHORTEST_GUESSED = 3,  /* characters: anything is near a shorter name */
     LONGEST_COMPARED = 200 /* characters */
 };
 
@@ -52,7 +53,10 @@ static unsigned distance_between(const char *typed, const char *name) {
     g_autofree char *small_want = g_ascii_strdown(last_part(want), -1);
     g_autofree char *small_have = g_ascii_strdown(last_part(have), -1);
     unsigned edits = edit_distance(small_want, small_have);
-    unsigned allowed = MIN(strlen(small_want) / 4 + 1, 3);
+    size_t length = strlen(small_want);
+    if (length < SHORTEST_GUESSED)
+        return edits ? FAR : NEAR;
+    unsigned allowed = MIN(length / 4 + 1, 3);
     return edits <= allowed ? NEAR + edits : strstr(small_have, small_want) ? NEAR + 4 : FAR;
 }
 
@@ -120,6 +124,8 @@ const char *class_name_resolve(const snapshot *heap, const char *typed, char **p
         if (!is_known || best[i].distance == best->distance)
             g_string_append_printf(text, "%s%s", i ? ", " : ": try ", best[i].name);
     }
+    if (!ranked->len)
+        g_string_append(text, ": `inquest heap --top 0` lists them all");
     *problem = g_string_free(text, FALSE);
     return NULL;
 }

@@ -95,28 +95,29 @@ static void add_last_loss(const snapshot *heap, snapshot_node top, report_findin
     if (!loss)
         return;
     g_autofree char *brief = name_briefly(snapshot_shape_of(heap, top)->title);
-    g_autofree char *time = report_format(report_nanos(store.nanos));
+    g_autofree char *time = name_moment(heap, store.nanos, store.number);
     g_autofree char *doer = name_doer(heap->trace, &store);
     report_add_evidence(finding, "At %s, %s %" PRIu64 " was %s, by %s.", time, brief,
                         heap->ids[top], loss, doer);
 }
 
-static void report_death(inq_trace *trace, const future *known, const fate *self, bool is_to_come,
-                         report *to) {
+static void report_death(const snapshot *shown, const future *known, const fate *self, report *to) {
+    inq_trace *trace = shown->trace;
+    bool is_to_come = self->died > shown->now;
     mention event = history_event(trace, self->died);
     report_add_fact(to, "died.event", NULL, report_id(self->died));
-    report_add_fact(to, "died.nanos", NULL, report_nanos(event.nanos));
+    report_add_fact(to, "died.nanos", NULL, time_in(shown, event.nanos));
     report_add_fact(to, "died.context", NULL, place_of_site(trace, event.context));
     report_add_fact(to, "died.site", NULL, place_of_site(trace, event.site));
-    g_autofree char *time = report_format(report_nanos(event.nanos));
-    g_autofree char *opening = g_strdup_printf("It %s at %s (event %" PRIu64 ")",
-                                               is_to_come ? "dies" : "died", time, self->died);
+    g_autofree char *time = name_moment(shown, event.nanos, event.number);
+    g_autofree char *opening = g_strdup_printf("It %s at %s", is_to_come ? "dies" : "died", time);
     if (self->died == self->object.born) {
         report_add_finding(to, REPORT_INFO, "death", "%s: no later event names it.", opening);
         return;
     }
     g_autoptr(live_heap) last = heap_at(trace, known, (moment){MOMENT_EVENT, self->died - 1});
     g_autoptr(snapshot) heap = snapshot_of_heap(last);
+    heap->is_timeless = shown->is_timeless;
     g_autoptr(root_paths) paths = paths_find(heap);
     snapshot_node node = snapshot_find(heap, self->id);
     g_autofree char *cause = node ? name_cause(paths, node, &event) : g_strdup("it was last named");
@@ -132,15 +133,16 @@ static void report_death(inq_trace *trace, const future *known, const fate *self
         chains_report(paths, &(chain_request){report_under_finding(finding), node, is_to_come}, 1);
 }
 
-static void report_birth(inq_trace *trace, const fate *self, report *to) {
+static void report_birth(const snapshot *shown, const fate *self, report *to) {
+    inq_trace *trace = shown->trace;
     mention event = history_event(trace, self->object.born);
-    g_autofree char *time = report_format(report_nanos(event.nanos));
+    g_autofree char *time = name_moment(shown, event.nanos, event.number);
     g_autofree char *doer = name_doer(trace, &event);
     g_autofree char *words = g_strdup_printf("at %s, by %s", time, doer);
     report_add_fact(to, NULL, "Allocated",
                     report_text(self->object.is_found ? "before recording, or by the VM" : words));
     report_add_fact(to, "born.event", NULL, report_id(self->object.born));
-    report_add_fact(to, "born.nanos", NULL, report_nanos(event.nanos));
+    report_add_fact(to, "born.nanos", NULL, time_in(shown, event.nanos));
     report_add_fact(to, "born.found", NULL, report_flag(self->object.is_found));
     report_add_fact(to, "born.context", NULL, place_of_site(trace, event.context));
     report_add_fact(to, "born.site", NULL, place_of_site(trace, event.site));
@@ -160,15 +162,15 @@ bool fate_report(const snapshot *heap, const future *known, inq_object_id id, re
         report_add_fact(to, "bytes", "Bytes", report_bytes(self.object.size));
         report_add_fact(to, "alive", "Alive", report_flag(false));
     }
-    report_birth(heap->trace, &self, to);
+    report_birth(heap, &self, to);
     if (self.object.born > heap->now)
         report_add_finding(to, REPORT_INFO, "unborn",
                            "It does not exist yet: it comes with event %" PRIu64 ".",
                            self.object.born);
     if (self.died != STILL_ALIVE)
-        report_death(heap->trace, known, &self, self.died > heap->now, to);
+        report_death(heap, known, &self, to);
     else
         report_add_fact(to, "died", NULL, report_none());
-    biography_report(heap->trace, id, self.object.born, self.died, to);
+    biography_report(heap, id, self.object.born, self.died, to);
     return true;
 }

@@ -28,11 +28,14 @@ char *name_site(const inq_trace *trace, inq_site_id site) {
     return site ? name_line(inq_trace_method(trace, place->method)->name, place->line) : NULL;
 }
 
-report_value place_of_site(const inq_trace *trace, inq_site_id site) {
-    if (!site)
-        return report_none();
-    const inq_site *place = inq_trace_site(trace, site);
-    return report_place(inq_trace_method(trace, place->method)->name, place->line);
+report_value time_in(const snapshot *heap, uint64_t nanos) {
+    return heap->is_timeless ? report_none() : report_nanos(nanos);
+}
+
+char *name_moment(const snapshot *heap, uint64_t nanos, uint64_t event) {
+    g_autofree char *time = report_format(report_nanos(nanos));
+    return heap->is_timeless ? g_strdup_printf("event %" PRIu64, event)
+                             : g_strdup_printf("%s (event %" PRIu64 ")", time, event);
 }
 
 char *name_id(const snapshot *heap, snapshot_node node) {

@@ -2,7 +2,7 @@
 #ifndef INQUEST_SNAPSHOT_NAMING_H
 #define INQUEST_SNAPSHOT_NAMING_H
 
-#include "report/report.h"
+#include "heap/places.h"
 #include "snapshot/snapshot.h"
 
 /* A class or a shape's title without its package: "HashMap$Node[]", "class Cache". */
@@ -17,9 +17,11 @@ char *name_id(const snapshot *heap, snapshot_node node);
 char *name_edge(const snapshot *heap, snapshot_node holder, uint32_t edge);
 /* Words that follow "from": "a local of a.B.m:12 in thread main". */
 char *name_root(const snapshot *heap, const snapshot_root *root);
+/* "1.3 s (event 4200)", or only the event if the trace has no times. */
+char *name_moment(const snapshot *heap, uint64_t nanos, uint64_t event);
 
-/* A cell with the method's whole name; report_none() for site 0. */
-report_value place_of_site(const inq_trace *trace, inq_site_id site);
+/* A cell with a time of the heap's trace; report_none() if that has none. */
+report_value time_in(const snapshot *heap, uint64_t nanos);
 /* Whether a class is a collection or a part of one, and so says little of who holds what. */
 bool is_plumbing(const char *title);
 

@@ -106,11 +106,29 @@ static GPtrArray *split(const grouper *self, group *above) {
     return below.groups;
 }
 
+/* Nothing above a top row tells what it is, so a large one names the nearest holder on its path. */
+static char *name_top(const grouper *self, const group *each) {
+    const snapshot *heap = self->tree->heap;
+    snapshot_node node = self->tree->nodes[each->largest], holder = self->paths->parent[node];
+    if (!each->alone || g_str_has_prefix(each->title, "class "))
+        return g_strdup(each->title);
+    g_autofree char *brief = name_briefly(each->title);
+    if (!holder) {
+        snapshot_root root = *snapshot_root_at(heap, self->paths->edge[node]);
+        root.thread = NULL;
+        g_autofree char *start = name_root(heap, &root);
+        return g_strconcat(brief, ", from ", start, NULL);
+    }
+    g_autofree char *edge = name_edge(heap, holder, self->paths->edge[node]);
+    g_autofree char *owner = name_briefly(snapshot_shape_of(heap, holder)->title);
+    return g_strconcat(brief, ", from ", edge, " of ", owner, NULL);
+}
+
 static void add_row(const grouper *self, const group *each, size_t depth) {
     const snapshot *heap = self->tree->heap;
     snapshot_node node = self->tree->nodes[each->largest];
     const char *field = g_strcmp0(each->field, "[]") == 0 ? NULL : each->field;
-    g_autofree char *brief = depth ? name_briefly(each->title) : g_strdup(each->title);
+    g_autofree char *brief = depth ? name_briefly(each->title) : name_top(self, each);
     g_autofree char *label = g_strconcat(field ? field : "", field ? ": " : "", brief, NULL);
     g_autofree char *id = name_id(heap, node);
     g_autofree char *value = values_describe(heap, node);
