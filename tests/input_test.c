@@ -3,14 +3,18 @@
 #include "input/kind.h"
 #include "support/run.h"
 
-static const char *lines_of(const char *text) {
-    g_autoptr(input) in = input_open(scratch_file("log", text));
+static const char *lines_in(const char *path) {
+    g_autoptr(input) in = input_open(path);
     g_autoptr(console) output = console_new(in);
     GString *lines = g_string_new(NULL);
     for (slice line; console_next_line(output, &line);)
         g_string_append_printf(lines, "%.*s\n", (int)line.length, line.start);
     g_assert_null(input_problem(in));
     return keep(g_string_free(lines, FALSE));
+}
+
+static const char *lines_of(const char *text) {
+    return lines_in(scratch_file("log", text));
 }
 
 static const char *numbered_lines(const char *ending) {
@@ -24,6 +28,20 @@ static void test_line_endings(void) {
     for (words ending = WORDS("\r\n", "\r", "\r\r\n"); *ending; ending++)
         g_assert_cmpstr(lines_of(numbered_lines(*ending)), ==, numbered_lines("\n"));
     g_assert_cmpstr(lines_of("a\n1%\r2%\nb\n"), ==, "a\n1%\r2%\nb\n");
+}
+
+static void test_utf16(void) {
+    const char *text = text_of("7:\nh\u00E9 \U0001F600\n%s", numbered_lines("\n"));
+    for (words encoding = WORDS("UTF-16LE", "UTF-16BE"); *encoding; encoding++) {
+        for (words mark = WORDS("", INPUT_BYTE_ORDER_MARK); *mark; mark++) {
+            gsize size;
+            g_autofree char *bytes =
+                g_convert(text_of("%s%s", *mark, text), -1, *encoding, "UTF-8", NULL, &size, NULL);
+            const char *path = scratch_path("wide");
+            g_assert_true(g_file_set_contents(path, bytes, (gssize)size, NULL));
+            g_assert_true(g_str_equal(lines_in(path), text));
+        }
+    }
 }
 
 static void test_blocks(void) {
@@ -104,6 +122,7 @@ static void test_kinds_of_thread_dump(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/input/line-endings", test_line_endings);
+    g_test_add_func("/input/utf-16", test_utf16);
     g_test_add_func("/input/blocks", test_blocks);
     g_test_add_func("/input/long-line", test_long_line);
     g_test_add_func("/input/prefixes", test_prefixes);

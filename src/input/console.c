@@ -167,6 +167,7 @@ static bool is_indented(slice line, size_t indent) {
 
 /* Returns true if the line can be given out as it now is. Otherwise its source has it. */
 static bool unwrap(console *self, slice *line) {
+    slice_skip(line, INPUT_BYTE_ORDER_MARK);
     if (G_UNLIKELY(slice_contains(*line, "\xC2"))) /* pasted from a web page */
         *line = replaced(*line, "\u00A0", " ", self->edited);
     if (G_UNLIKELY(slice_contains(*line, "\033"))) {

@@ -1,5 +1,5 @@
-/* The lines of a text file, however it was saved: plain, gzip or zstd; UTF-8, or UTF-16 with a byte
- * order mark; with lines that end in LF, CR, or LF after any number of CRs. */
+/* The lines of a text file, however it was saved: plain, gzip or zstd; UTF-8 or UTF-16; with lines
+ * that end in LF, CR, or LF after any number of CRs. */
 #ifndef INQUEST_INPUT_INPUT_H
 #define INQUEST_INPUT_INPUT_H
 
@@ -11,6 +11,9 @@ enum {
     INPUT_LINE_LIMIT = 1 << 20,
     INPUT_LONG_LINE_LIMIT = 1 << 30
 };
+
+/* In UTF-8. Files that were joined may have one at each seam. */
+#define INPUT_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef struct input input;
 

@@ -3,6 +3,7 @@
  * takes the tokens as they come, and knows each value by its own key and that of its container. No
  * token spans lines.
  */
+#include "input/input.h"
 #include "threads/dialects.h"
 #include "threads/fields.h"
 
@@ -287,6 +288,7 @@ static bool take_token(json_reader *self, slice *rest) {
 
 /* Starts a dump if the line is its first member, perhaps after the brace, which it takes. */
 static bool start_dump(json_reader *self, slice *line) {
+    slice_skip(line, INPUT_BYTE_ORDER_MARK);
     bool has_brace = slice_skip(line, "{");
     *line = slice_trim(*line);
     bool is_first = has_brace || self->is_after_brace;
