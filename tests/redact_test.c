@@ -106,6 +106,22 @@ static void test_console(void) {
     g_assert_false(has_part_of_secret(expect_same_verdict(log)));
 }
 
+/* An account's number, which the heap happens to span. */
+static void test_number_in_register(void) {
+    const char *copy = expect_same_verdict(scratch_file(
+        "hs_err.log",
+        "# A fatal error has been detected by the Java Runtime Environment:\n"
+        "#  SIGSEGV (0xb) at pc=0x00007f0000001000, pid=7, tid=8\n\n"
+        "---------------  T H R E A D  ---------------\n\n"
+        "Registers:\nRAX=0x0000000036bbbe6d, RBX=0x00007f0000001f80, RCX=0x0000000000000010\n\n"
+        "---------------  P R O C E S S  ---------------\n\nDynamic libraries:\n"
+        "30000000-70000000 rw-p 00000000 00:00 0\n"
+        "7f0000000000-7f0000002000 r-xp 00000000 00:00 0\n"));
+    g_assert_null(strstr(copy, "36bbbe6d"));
+    assert_contains(copy, "rbx=0x00007f0000001f80");
+    assert_contains(copy, "rcx=0x0000000000000010");
+}
+
 static void test_output_is_kept_on_wrong_input(void) {
     const char *output = scratch_file("copy", "earlier");
     outcome result =
@@ -137,6 +153,7 @@ int main(int argc, char **argv) {
     add_test_for_each_jdk("/redact/secrets", 8, test_secrets);
     g_test_add_func("/redact/console", test_console);
     g_test_add_func("/redact/output-is-kept-on-wrong-input", test_output_is_kept_on_wrong_input);
+    g_test_add_func("/redact/number-in-register", test_number_in_register);
     g_test_add_func("/redact/samples", test_samples);
     return g_test_run();
 }

@@ -9,12 +9,12 @@ struct redactor {
     GRegex *known_threads;
     GHashTable *shapes; /* compiled, by the address of their text */
     GStringChunk *texts;
-    GHashTable *aliases; /* from a kind and a name to its stand-in */
-    GHashTable *counts;  /* of the stand-ins that start alike */
+    GHashTable *ordinals; /* from a stem and a name to the number of its stand-in */
+    GHashTable *counts;   /* of the stand-ins that start alike */
 };
 
-/* The name itself, if the JDK or a well-known server gave it. Else a stand-in such as
- * thread-B-1-7, which is of one pool or family with another if the real names are. */
+/* The name itself, but for long numbers, if the JDK or a well-known server gave it. Else a stand-in
+ * such as thread-B-1-7, which is of one pool or family with another if the real names are. */
 const char *alias_of_thread(redactor *self, const char *name);
 
 /* `stem` and a number, the same for the same name. */

@@ -1,9 +1,9 @@
 /*
  * A register holds eight bytes of anything, such as half a password. It is kept if it is small, or
- * points into memory that the log lists and could not be text. Those that make up the faulting
- * address are what the verdict rests on, and are often wild. They are kept if they have the shape
- * of an address. If not, they get a stand-in that is text, non-canonical or misaligned as they
- * were, and the fault's address is worked out anew.
+ * points into memory that the log lists and could be neither text nor an everyday number. Those
+ * that make up the faulting address are what the verdict rests on, and are often wild. They are
+ * kept if they have the shape of an address. If not, they get a stand-in that is text,
+ * non-canonical or misaligned as they were, and the fault's address is worked out anew.
  */
 #include "crash/fault.h"
 #include "crash/libraries.h"
@@ -13,6 +13,7 @@ enum {
     SMALL = 1 << 12,
     NEAR_NULL = 1 << 16,
     ALIGNMENT_MASK = 63,
+    EVERYDAY_BITS = 40, /* the heap and the class space often span the numbers of 9 to 12 digits */
     ADDRESS_BITS = 48
 };
 
@@ -43,6 +44,10 @@ static bool is_listed(const crash_log *log, uint64_t value) {
 
 static bool is_plain(const crash_log *log, uint64_t value) {
     return is_within(log, value, SMALL) || (is_listed(log, value) && !could_be_text(value));
+}
+
+static bool is_harmless(const crash_log *log, uint64_t value) {
+    return is_within(log, value, SMALL) || (value >> EVERYDAY_BITS && is_plain(log, value));
 }
 
 static bool is_address(const crash_log *log, uint64_t value) {
@@ -83,7 +88,7 @@ static void scrub_registers(crash_log *log, const crash_fault *fault) {
             each->value = stand_in(log, fault, each->value);
         else if (is_operand(&fault->instruction, (uint32_t)each->value))
             each->value = stand_in(log, fault, (uint32_t)each->value);
-        else if (!is_plain(log, each->value) && each->value != log->sp.value)
+        else if (!is_harmless(log, each->value) && each->value != log->sp.value)
             g_array_remove_index(log->registers, i);
     }
 }
