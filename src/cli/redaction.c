@@ -4,23 +4,29 @@
 
 #include <errno.h>
 
-/* Returns how many reports it copied. The call's error says what is wrong with the file. */
-static unsigned copy_file(cli_call *call, redactor *names, redaction *copy, const char *path) {
-    const char *wanted = copy == redact_crash_logs ? "crash report" : "thread dump";
-    g_autoptr(input) in = input_open(path);
-    input_kind kind = input_kind_of(in);
-    unsigned count = kind >= INPUT_BINARY ? copy(names, in) : 0;
-    if (count && !input_problem(in))
-        return count;
+void cli_complain_of(cli_call *call, const input *in, const char *wanted) {
     if (call->error) {
         cli_say("%s", call->error->message);
         g_clear_error(&call->error);
     }
+    input_kind kind = input_kind_of(in);
     if (input_problem(in))
         cli_fail(call, "%s", input_problem(in));
+    else if (g_str_equal(wanted, "thread dump") &&
+             (kind == INPUT_UNKNOWN || kind == INPUT_THREAD_DUMP))
+        cli_fail(call, "%s has no thread dump in it: take one with `inquest threads --pid PID`",
+                 input_name(in));
     else
         cli_fail(call, "%s has no %s in it: it is %s", input_name(in), wanted,
                  input_kind_description(kind));
+}
+
+/* Returns how many reports it copied. The call's error says what is wrong with the file. */
+static unsigned copy_file(cli_call *call, redactor *names, redaction *copy, const char *path) {
+    g_autoptr(input) in = input_open(path);
+    unsigned count = input_kind_of(in) >= INPUT_BINARY ? copy(names, in) : 0;
+    if (!count || input_problem(in))
+        cli_complain_of(call, in, copy == redact_crash_logs ? "crash report" : "thread dump");
     return count;
 }
 

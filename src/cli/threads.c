@@ -65,23 +65,10 @@ static void read_file(cli_call *call, dump_set *set, const char *path, const cha
     g_autoptr(input) in = input_open(path);
     if (name)
         input_rename(in, name);
-    input_kind kind = input_kind_of(in);
     /* A log may have NULs in it, as one does that was truncated under its writer. */
-    bool has_dumps = kind >= INPUT_BINARY && threads_read(in, set) > 0;
-    if (has_dumps && !input_problem(in))
-        return;
-    if (call->error) {
-        cli_say("%s", call->error->message);
-        g_clear_error(&call->error);
-    }
-    if (input_problem(in))
-        cli_fail(call, "%s", input_problem(in));
-    else if (kind == INPUT_UNKNOWN || kind == INPUT_THREAD_DUMP)
-        cli_fail(call, "%s has no thread dump in it: take one with `inquest threads --pid PID`",
-                 input_name(in));
-    else
-        cli_fail(call, "%s is not a thread dump: it is %s", input_name(in),
-                 input_kind_description(kind));
+    bool has_dumps = input_kind_of(in) >= INPUT_BINARY && threads_read(in, set) > 0;
+    if (!has_dumps || input_problem(in))
+        cli_complain_of(call, in, "thread dump");
 }
 
 /* `name` stands for the one path, if that would mean nothing to the user. */
