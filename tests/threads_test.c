@@ -110,6 +110,80 @@ static void test_headers(void) {
     g_assert_true(!threads[4]->is_java && threads[4]->os_id == 17923);
 }
 
+static void test_names_over_several_lines(void) {
+    for (words name = WORDS("say \"hi\"\nagain", "a\n\nb\"\nc", "a\"\n", "a\"\nb\"\nc",
+                            "SELECT\n\t  x\nFROM y");
+         *name; name++) {
+        for (words dump =
+                 WORDS(text_of("#1 \"%s\" virtual\n      a.B.m(B.java:1)\n", *name),
+                       text_of("#1 \"%s\" virtual RUNNABLE 2026-01-25T15:46:04Z\n" AT, *name),
+                       text_of(BANNER THREAD("%s", 1, "RUNNABLE") AT END, *name));
+             *dump; dump++) {
+            g_autoptr(input) in = input_open(scratch_file("dump", *dump));
+            g_autoptr(dump_set) set = dump_set_new();
+            g_assert_cmpuint(threads_read(in, set), ==, 1);
+            const GPtrArray *all = ((thread_dump *)set->dumps->pdata[0])->threads;
+            const dump_thread *thread = all->pdata[0];
+            g_assert_cmpstr(thread->name, ==, *name);
+            g_assert_true(all->len == 1 && thread->stack->depth == 1);
+            g_assert_true(thread->is_virtual == (**dump == '#'));
+        }
+    }
+}
+
+static void test_double_spaced(void) {
+    const json_t *found =
+        report_on("#1 \"a\"\n\n      a.B.m(B.java:1)\n\n\nINFO c.D.n(D.java:2)\n");
+    assert_contains(keep(json_dumps(found, 0)), "\"frames\": [\"a.B.m(B.java:1)\"]");
+}
+
+static void test_any_margin(void) {
+    g_auto(GStrv) lines = g_strsplit(deadlocks[0].text, "\n", -1);
+    for (int is_quoted = 0; is_quoted < 2; is_quoted++) {
+        g_autoptr(GString) log = g_string_new(NULL);
+        for (int i = 0; lines[i]; i++) {
+            const char *margin = is_quoted ? ">" : text_of("12:00:01,%03d INFO [main] a.Dump -", i);
+            g_string_append_printf(log, "%s%s%s\n", margin, *lines[i] ? " " : "", lines[i]);
+        }
+        const json_t *found = report_on(text_of("%s%s%s", log->str, log->str, deadlocks[0].text));
+        for (size_t i = 0; i < 3; i++)
+            g_assert_cmpint(json_count(report_dump(found, i), "lock_cycles"), ==, 1);
+        g_assert_null(finding_about(found, "incomplete_dump", NULL));
+    }
+}
+
+/* Each has a byte order mark, and the second says no more than the first. */
+static void test_joined_copies(void) {
+    const char *text = deadlocks[5].text;
+    const json_t *found = report_on(text_of("\uFEFF%s\uFEFF%s", text, text));
+    g_assert_cmpint(json_count(report_dump(found, 1), "pid"), ==, 77);
+    assert_contains(expect_finding(found, "deadlock", "a"), "\"likely\"");
+    text = deadlocks[6].text;
+    found = report_on(text_of("\uFEFF%s\uFEFF%s", text, text));
+    g_assert_cmpint(json_count(report_dump(found, 1), "lock_cycles"), ==, 1);
+}
+
+/* No carrier is busy, as when all virtual threads are deadlocked on JDK 25. */
+static void test_unlisted_virtual_threads(void) {
+#define UNBLOCKER THREAD("VirtualThread-unblocker", 1, "RUNNABLE")
+    assert_contains(run_inquest("threads", scratch_file("dump", BANNER UNBLOCKER END)).out,
+                    "cannot decide");
+    const json_t *found =
+        report_on(BANNER UNBLOCKER THREAD("b", 2, "BLOCKED") AT LOCK("waiting to lock", 1) END);
+    assert_contains(expect_finding(found, "hidden_owner", "b"), "A virtual thread may hold it");
+}
+
+static void test_numbers_in_usual_names(void) {
+    const char *copy = expect_same_when_redacted(scratch_file(
+        "dump",
+        BANNER THREAD("Thread-918273645", 1, "NEW") THREAD("pool-4711-thread-1", 2, "NEW")
+            THREAD("pool-4711-thread-2", 3, "NEW") THREAD("http-nio-8080-exec-200", 4, "NEW") END));
+    for (words name = WORDS("Thread-10001", "pool-10002-thread-1", "pool-10002-thread-2",
+                            "http-nio-8080-exec-200");
+         *name; name++)
+        assert_contains(copy, text_of("\"%s\"", *name));
+}
+
 /* "b" is BLOCKED, and "a" only seems to hold what it wants. */
 static void test_false_owners(void) {
     for (words seeming =
@@ -148,6 +222,26 @@ static void test_merged_dumps(void) {
         "#3 \"\" virtual WAITING\n" PARKS " - parking to wait for <a.B@ff>\n"));
     g_assert_cmpint(json_count(report_dump(found, 0), "thread_count"), ==, 3);
     g_assert_cmpint(json_count(finding_about(found, "blocking_thread", "a"), "blocked"), ==, 2);
+}
+
+/* "a" holds a lock of that class and waits for "v", which waits for an a.B. */
+static const json_t *possible_deadlock_holding(const char *class) {
+    const json_t *found = report_on(text_of(
+        "7:\n2026-01-25 15:46:04\n" BANNER THREAD("a", 1, "BLOCKED") AT LOCK(
+            "waiting to lock",
+            1) "\nLocked ownable synchronizers:\n - <0x02> (a %s)\n" END
+               "7\n2026-01-25T15:46:05.4Z\n25+36\n\n#1 \"a\" BLOCKED\n" AT
+               " - waiting to lock <a.M@ee>\n"
+               "#2 \"v\" virtual WAITING\n" PARKS " - parking to wait for <a.B@ff>\n"
+               " at java.util.concurrent.locks.ReentrantLock.lock(ReentrantLock.java:1)\n" AT
+               " - locked <a.M@ee>\n",
+        class));
+    return finding_about(found, "possible_deadlock", "a");
+}
+
+static void test_unclosed_cycle(void) {
+    g_assert_nonnull(possible_deadlock_holding("a.B"));
+    g_assert_null(possible_deadlock_holding("a.Other"));
 }
 
 static void test_connection_pool(void) {
@@ -292,6 +386,13 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/threads/dialects", test_dialects);
     g_test_add_func("/threads/headers", test_headers);
+    g_test_add_func("/threads/names-over-several-lines", test_names_over_several_lines);
+    g_test_add_func("/threads/double-spaced", test_double_spaced);
+    g_test_add_func("/threads/any-margin", test_any_margin);
+    g_test_add_func("/threads/joined-copies", test_joined_copies);
+    g_test_add_func("/threads/unlisted-virtual-threads", test_unlisted_virtual_threads);
+    g_test_add_func("/threads/numbers-in-usual-names", test_numbers_in_usual_names);
+    g_test_add_func("/threads/unclosed-cycle", test_unclosed_cycle);
     g_test_add_func("/threads/false-owners", test_false_owners);
     g_test_add_func("/threads/merged-dumps", test_merged_dumps);
     g_test_add_func("/threads/connection-pool", test_connection_pool);

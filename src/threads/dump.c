@@ -59,6 +59,16 @@ slice thread_dump_version(const thread_dump *dump) {
     return vm;
 }
 
+/* The first virtual thread starts an unparker or, from JDK 24 on, an unblocker. */
+bool thread_dump_has_virtual_threads(const thread_dump *dump) {
+    for (EACH_THREAD(thread, dump->threads)) {
+        if (thread->is_virtual || thread->activity == DOING_CARRY ||
+            g_str_has_prefix(thread->name, "VirtualThread-un"))
+            return true;
+    }
+    return false;
+}
+
 GHashTable *thread_dump_index(const thread_dump *dump) {
     GHashTable *by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (EACH_THREAD(thread, dump->threads)) {

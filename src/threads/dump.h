@@ -149,11 +149,18 @@ static inline bool thread_dump_is_sampled(const thread_dump *dump) {
     return dump->dialect == DUMP_FILE_TEXT || dump->dialect == DUMP_FILE_JSON;
 }
 
+static inline bool thread_dump_lists_virtual_threads(const thread_dump *dump) {
+    return thread_dump_is_sampled(dump) || dump->is_merged;
+}
+
 /* for (EACH_THREAD(thread, threads)), over a GPtrArray. */
 #define EACH_THREAD(thread, array)                                                                 \
     dump_thread **thread##_at = (dump_thread **)(array)->pdata, *thread;                           \
     thread##_at - (dump_thread **)(array)->pdata < (array)->len && (thread = *thread##_at);        \
     thread##_at++
+
+/* Whether its JVM uses virtual threads, be they listed or not. */
+bool thread_dump_has_virtual_threads(const thread_dump *dump);
 
 /* From the address of a Java id to its thread. */
 GHashTable *thread_dump_index(const thread_dump *dump);

@@ -98,8 +98,8 @@ static int64_t nanos_since_earlier(const thread_dump *dump) {
             return MAX(thread->age_nanos - thread->earlier->age_nanos, 0);
     }
     int64_t micros = dump->micros - dump->earlier->micros;
-    bool is_in_one_second =
-        micros == 0 && dump->file == dump->earlier->file && dump->line != dump->earlier->line;
+    bool is_in_one_second = micros == 0 && !thread_dump_is_sampled(dump) &&
+                            dump->file == dump->earlier->file && dump->line != dump->earlier->line;
     return dump->micros && dump->earlier->micros && !is_in_one_second &&
                    ABS(micros) < G_MAXINT64 / 1000000
                ? micros * 1000

@@ -5,14 +5,6 @@ static const void *key_of_ownerless(const dump_thread *thread) {
     return thread->activity == DOING_LOCK && !thread->blocker ? thread->stack : NULL;
 }
 
-static bool has_virtual_threads(const thread_dump *dump) {
-    for (EACH_THREAD(thread, dump->threads)) {
-        if (thread->is_virtual || thread->activity == DOING_CARRY)
-            return true;
-    }
-    return false;
-}
-
 static const char *why_hidden(const thread_dump *dump, const dump_thread *waiter) {
     bool is_parked = activity_top_traits(waiter->stack) & FRAME_LOCKS;
     const java_stack *stack = waiter->stack;
@@ -29,10 +21,11 @@ static const char *why_hidden(const thread_dump *dump, const dump_thread *waiter
         return "Before JDK 25, Thread.dump_to_file says nothing of locks";
     if (is_parked && !dump->lists_synchronizers)
         return thread_dump_is_sampled(dump)
-                   ? "This JDK's Thread.dump_to_file gives no owner for such locks"
+                   ? "This JDK's Thread.dump_to_file gives no owner for such locks. `jstack -l` "
+                     "does, among platform threads"
                    : "The dump was taken without -l, which lists the owners of such locks";
-    if (has_virtual_threads(dump))
-        return "A virtual thread may hold it: this JDK does not show that";
+    if (thread_dump_has_virtual_threads(dump))
+        return "A virtual thread may hold it, which this dump would not show";
     return is_parked ? "No live thread holds it. Unless it was released just now, its owner ended "
                        "without unlock()"
                      : "It was released just now, or native code holds it";
@@ -48,6 +41,47 @@ static guint count_locks(const GPtrArray *waiters) {
             unnamed++;
     }
     return g_hash_table_size(locks) + unnamed;
+}
+
+/* Thread.print names a platform thread's locks by address, and Thread.dump_to_file the one that a
+ * virtual thread waits for by hash. Only their classes can be compared. */
+static bool may_block_its_root(const dump_thread *thread) {
+    const dump_thread *root = thread->root;
+    if (root == thread || !root->is_virtual || root->wait != WAIT_PARK || !key_of_ownerless(root))
+        return false;
+    for (guint i = 0; i < dump_thread_held_count(thread); i++) {
+        held_lock lock = dump_thread_held(thread, i);
+        if (lock.depth == HELD_SYNCHRONIZER && lock.name.type == root->awaited.type)
+            return true;
+    }
+    return false;
+}
+
+static void report_unclosed_cycle(inquiry *self, dump_thread *holder) {
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    for (dump_thread *member = holder; member; member = member->blocker)
+        g_ptr_array_add(members, member);
+    report_finding *finding =
+        report_add_finding(self->out, REPORT_WARNING, "possible_deadlock",
+                           "Possible deadlock among %s", say_threads(self, members));
+    report_add_evidence(finding, "%s is held up by %s, which waits for %s",
+                        say_thread(self, holder), say_thread(self, holder->root),
+                        say_awaited(self, holder->root));
+    report_add_evidence(
+        finding, "%s holds a lock of that class. This JDK does not say whether it is the same one",
+        say_thread(self, holder));
+    report_add_advice(finding, "Check whether the code below takes its locks in different orders");
+    show_thread(self, finding, holder);
+    show_thread(self, finding, holder->root);
+    attribute(self, finding, members);
+}
+
+static void find_unclosed_cycles(inquiry *self) {
+    guint found = 0;
+    for (EACH_THREAD(thread, self->dump->threads)) {
+        if (may_block_its_root(thread) && found++ < MOST_OF_A_KIND)
+            report_unclosed_cycle(self, thread);
+    }
 }
 
 /* Virtual threads that wait for good, for what may be several locks, may well hold each other's. */
@@ -88,6 +122,7 @@ static void find_possible_deadlock(inquiry *self) {
 void find_hidden_owners(inquiry *self) {
     if (self->dump->is_cut)
         return;
+    find_unclosed_cycles(self);
     find_possible_deadlock(self);
     g_autoptr(GPtrArray) groups = groups_by(self->dump->threads, key_of_ownerless);
     for (guint i = 0, found = 0; i < groups->len && found < MOST_OF_A_KIND; i++) {

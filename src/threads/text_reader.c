@@ -8,6 +8,8 @@ enum {
     PREAMBLE_LINES = 3
 };
 
+#define BANNER "Full thread dump"
+
 struct text_reader {
     dump_builder *builder;
     thread_dump *dump; /* the latest, unless another reader has begun one since */
@@ -18,6 +20,7 @@ struct text_reader {
     thread_dump preamble; /* what the latest lines say of a dump that may follow */
     unsigned preamble_age;
     GString *unended_name;
+    GString *margin; /* what stood before the banner, and so may stand before every line */
     jvm_deadlock deadlock;
     dump_thread *carrier; /* of the thread being read, if that is a mounted one */
     bool is_after_blank, is_in_synchronizers;
@@ -29,6 +32,7 @@ text_reader *text_reader_new(dump_builder *builder) {
         .builder = builder,
         .seen = g_hash_table_new(g_int64_hash, g_int64_equal),
         .unended_name = g_string_new(NULL),
+        .margin = g_string_new(NULL),
     };
     return self;
 }
@@ -36,6 +40,7 @@ text_reader *text_reader_new(dump_builder *builder) {
 void text_reader_free(text_reader *self) {
     g_hash_table_unref(self->seen);
     g_string_free(self->unended_name, TRUE);
+    g_string_free(self->margin, TRUE);
     g_free(self);
 }
 
@@ -99,17 +104,26 @@ static bool opens_name(slice line) {
     return slice_starts(line, "\"");
 }
 
-static bool read_header(text_reader *self, slice line) {
+static void start_name(text_reader *self, slice line) {
+    g_string_append_len(g_string_truncate(self->unended_name, 0), line.start, (gssize)line.length);
+}
+
+/* `begun` is NULL, or the thread that fewer lines of this header were taken for. */
+static bool read_header(text_reader *self, slice line, dump_thread *begun) {
     if (!opens_name(line))
         return false;
-    dump_thread *thread = dump_thread_new();
+    dump_thread *thread = begun ? begun : dump_thread_new();
     dump_dialect dialect;
-    bool is_header = fields_read_header(self->builder->set->store, line, thread, &dialect);
-    if (is_header)
+    if (!fields_read_header(self->builder->set->store, line, thread, &dialect)) {
+        dump_thread_free(begun ? NULL : thread);
+        return false;
+    }
+    if (!begun)
         add_thread(self, thread, dialect);
-    else
-        dump_thread_free(thread);
-    return is_header;
+    /* #7 "a" is a whole header on JDK 21, but also the first line of a name with a quote. */
+    bool may_go_on = dialect == DUMP_FILE_TEXT && slice_ends(line, "\"");
+    start_name(self, (slice){line.start, may_go_on ? line.length : 0});
+    return true;
 }
 
 /* jstack -F has no names, and calls every thread that is not running BLOCKED. */
@@ -137,15 +151,18 @@ static void adopt_bare_name(text_reader *self) {
 /* A name may have newlines in it. Whatever its further lines look like, they are not frames.
  * Says whether this line ended the header. */
 static bool continue_name(text_reader *self, slice line) {
-    if (self->unended_name->len == 0)
+    GString *name = self->unended_name;
+    if (name->len == 0)
         return false;
-    g_string_append_c(self->unended_name, '\n');
-    g_string_append_len(self->unended_name, line.start, (gssize)line.length);
-    bool has_ended = slice_contains(line, "\"") && !(opens_name(line) && *line.start == '#') &&
-                     read_header(self, (slice){self->unended_name->str, self->unended_name->len});
-    if (has_ended || self->unended_name->len > LONGEST_NAME)
-        g_string_truncate(self->unended_name, 0);
-    return has_ended;
+    g_string_append_len(g_string_append_c(name, '\n'), line.start, (gssize)line.length);
+    if (slice_contains(line, "\"") && !(opens_name(line) && *line.start == '#')) {
+        g_autofree char *header = g_strdup(name->str);
+        if (read_header(self, slice_trim(slice_of(header)), self->builder->thread))
+            return true;
+    }
+    if (name->len > LONGEST_NAME)
+        g_string_truncate(name, 0);
+    return false;
 }
 
 static void mount(text_reader *self, slice id) {
@@ -158,7 +175,7 @@ static void mount(text_reader *self, slice id) {
     self->carrier = carrier;
 }
 
-static bool read_body(text_reader *self, slice line) {
+static bool read_body(text_reader *self, slice line, bool is_indented) {
     dump_builder *builder = self->builder;
     dump_thread *thread = builder->thread;
     stack_store *store = builder->set->store;
@@ -172,7 +189,7 @@ static bool read_body(text_reader *self, slice line) {
                builder_add_frame(builder, line);
     }
     if (self->dump->dialect == DUMP_FILE_TEXT && thread->state == THREAD_UNSTATED &&
-        !self->is_after_blank && slice_ends(line, ")"))
+        (is_indented || !self->is_after_blank) && slice_ends(line, ")"))
         return builder_add_frame(builder, line);
     if (slice_skip(&line, "java.lang.Thread.State: ")) {
         fields_read_state(store, line, thread);
@@ -219,7 +236,10 @@ static void read_preamble(text_reader *self, slice line) {
 
 /* The lines that open and close a dump. */
 static bool read_bounds(text_reader *self, slice line) {
-    if (slice_cut(&line, "Full thread dump", NULL)) {
+    slice margin;
+    if (slice_cut(&line, BANNER, &margin)) {
+        g_string_append_len(g_string_truncate(self->margin, 0), margin.start,
+                            (gssize)margin.length);
         start_dump(self, DUMP_HOTSPOT);
         line.length -= slice_ends(line, ":");
         if (slice_starts(slice_trim(line), "[")) /* HP-UX puts the time here */
@@ -246,36 +266,56 @@ static bool read_bounds(text_reader *self, slice line) {
 
 static void read_other(text_reader *self, slice line, bool is_indented) {
     const char *quote = slice_find(line, " \"");
-    if (quote && !is_indented && read_header(self, slice_between(quote + 1, slice_end(line))))
+    if (quote && !is_indented && read_header(self, slice_between(quote + 1, slice_end(line)), NULL))
         return; /* a logger's prefix stood before it */
-    if (self->is_after_blank && !is_indented)
+    if (self->is_after_blank && !is_indented && self->builder->thread) {
         builder_end_thread(self->builder);
+        g_string_truncate(self->unended_name, 0);
+    }
     if (self->dump && !self->builder->thread)
         self->gap = self->dump->threads->len;
     read_preamble(self, line);
 }
 
-static void read_line(text_reader *self, slice line, bool is_indented) {
+static void read_line(text_reader *self, slice whole, slice line) {
+    bool is_indented = line.start != whole.start;
     if (self->dump == self->builder->dump && self->has_ended)
         jvm_deadlock_add_line(&self->deadlock, self->builder, line);
     if (self->unended_name->len && slice_starts(line, "java.lang.Thread.State: "))
         adopt_bare_name(self);
-    if ((self->builder->thread && self->dump == self->builder->dump && read_body(self, line)) ||
-        read_header(self, line) || continue_name(self, line) || read_bounds(self, line) ||
-        read_forced_header(self, line))
-        return;
-    if (opens_name(line)) {
-        builder_end_thread(self->builder);
+    if (self->builder->thread && self->dump == self->builder->dump &&
+        read_body(self, line, is_indented)) {
         g_string_truncate(self->unended_name, 0);
-        g_string_append_len(self->unended_name, line.start, (gssize)line.length);
+    } else if (read_header(self, line, NULL) || continue_name(self, whole) ||
+               read_bounds(self, line) || read_forced_header(self, line)) {
+        return;
+    } else if (opens_name(line)) {
+        builder_end_thread(self->builder);
+        start_name(self, line);
     } else {
         read_other(self, line, is_indented);
     }
 }
 
+/* A logger's prefix, or the > of a mail. Only its digits may change from line to line, and a blank
+ * line may lack its last spaces. */
+static slice without_margin(const GString *margin, slice line) {
+    size_t same = 0;
+    while (same < MIN(margin->len, line.length) &&
+           (line.start[same] == margin->str[same] ||
+            (g_ascii_isdigit(line.start[same]) && g_ascii_isdigit(margin->str[same]))))
+        same++;
+    bool has_all = slice_trim(slice_from((slice){margin->str, margin->len}, same)).length == 0;
+    return has_all ? slice_from(line, same) : line;
+}
+
 void text_reader_add_line(text_reader *self, slice line) {
+    if (self->margin->len && !slice_contains(line, BANNER))
+        line = without_margin(self->margin, line);
     slice trimmed = slice_trim(line);
     if (trimmed.length)
-        read_line(self, trimmed, trimmed.start != line.start);
+        read_line(self, line, trimmed);
+    else
+        continue_name(self, line);
     self->is_after_blank = trimmed.length == 0;
 }

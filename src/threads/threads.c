@@ -8,14 +8,13 @@ const char *const threads_finding_kinds[] = {
     "spinning",       "multiplying",           "incomplete_dump", NULL};
 
 typedef struct census {
-    guint listed, java, virtual, carriers;
+    guint listed, java, virtual;
     guint in_state[THREAD_TERMINATED + 1];
 } census;
 
 static census census_of(const thread_dump *dump) {
     census all = {0};
     for (EACH_THREAD(thread, dump->threads)) {
-        all.carriers += thread->activity == DOING_CARRY;
         if (thread->is_unlisted)
             continue;
         all.listed++;
@@ -90,14 +89,16 @@ static void state_facts(inquiry *self) {
     if (dump->time)
         report_add_fact(self->out, NULL, "Taken", report_text(dump->time));
     report_add_fact(self->out, NULL, "Threads", report_text(threads));
-    bool is_partial = !dump->has_locks || (all.carriers && !all.virtual);
+    bool omits_virtual =
+        !thread_dump_lists_virtual_threads(dump) && thread_dump_has_virtual_threads(dump);
+    bool is_partial = !dump->has_locks || omits_virtual;
     if (!report_has_finding(self->out, "any"))
         report_add_fact(self->out, NULL, "Verdict",
                         report_text(is_partial ? "This kind of dump cannot decide: see the notes"
                                     : dump->earlier
                                         ? "No sign of a hang"
                                         : "No sign of a hang, as far as one dump can show"));
-    if (all.carriers && !all.virtual)
+    if (omits_virtual)
         report_add_note(self->out, "This JVM has virtual threads, which this kind of dump leaves "
                                    "out: use `inquest threads --pid PID`, or Thread.dump_to_file.");
     if (!dump->has_locks)
