@@ -30,6 +30,11 @@ static const scenario scenarios[] = {
     {"copiedMap", ORDER, 6000, .is_slow = true},
     {"sifted", "leaks.Scenarios$Key", 6000, .is_slow = true},
     {"builder", "byte[]", 1, .is_slow = true},
+    {"identityMap", "leaks.Scenarios$Key", 6000, .is_slow = true},
+    {"weakValue", "leaks.Scenarios$Screen$Handler", 6000, .is_slow = true},
+    {"besideWindow", ORDER, 1000, .is_slow = true},
+    {"fewAndSmall", "leaks.Scenarios$Key", 300, .is_slow = true},
+    {"proxies", "$Proxy", 150, .is_slow = true},
 };
 
 static json_t *find_leaks(const char *options, words arguments) {
@@ -75,8 +80,8 @@ static void test_frames_level(void) {
 }
 
 static void test_late_window(void) {
-    json_t *suspects = json_object_get(
-        find_leaks("delay=300", WORDS("leaks.Scenarios", "slowly")), "suspects");
+    json_t *suspects =
+        json_object_get(find_leaks("delay=300", WORDS("leaks.Scenarios", "slowly")), "suspects");
     g_assert_cmpint(json_count(json_object_get(json_array_get(suspects, 0), "stored_by"), "line"),
                     ==, marked_line("staticMap"));
 }
@@ -95,6 +100,10 @@ static void test_hello(void) {
     expect_no_leak(WORDS("Hello"));
 }
 
+static void test_locales(void) {
+    expect_no_leak(WORDS("leaks.Locales"));
+}
+
 static void test_workload(const void *data) {
     expect_no_leak(WORDS("-cp", WORKLOADS, ((const workload *)data)->main_class, "100"));
 }
@@ -111,6 +120,8 @@ int main(int argc, char **argv) {
         g_test_add_func("/leaks/frames-level", test_frames_level);
         g_test_add_func("/leaks/late-window", test_late_window);
         g_test_add_data_func("/leaks/none/soft", "soft", test_innocent);
+        g_test_add_data_func("/leaks/none/weak", "weak", test_innocent);
+        g_test_add_func("/leaks/none/locales", test_locales);
         for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)
             g_test_add_data_func(text_of("/leaks/programs/%s", workloads[i].name), &workloads[i],
                                  test_workload);

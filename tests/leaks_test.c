@@ -3,6 +3,7 @@
 #include "leaks/trend.h"
 
 #include <math.h>
+#include <unistd.h>
 
 static const uint64_t second = 1000000000;
 
@@ -104,6 +105,77 @@ static void test_too_short(void) {
     assert_contains(result.out, "too short to tell");
 }
 
+/* A program in phases. Each makes orders evenly in time, and drops them. */
+typedef struct phase {
+    uint64_t millis, orders;
+    inq_site_id kept_by; /* the line that makes them instead, and links them for good */
+    enum {
+        BY_PROGRAM,
+        BY_RECORDER,
+        LOADING_CLASSES
+    } manner;
+} phase;
+
+static json_t *suspects_of_phases(const phase *phases, size_t count) {
+    const char *path = scratch_path("phases.inq");
+    trace_writer *to = begin_trace(path);
+    inq_object_id id = 0;
+    inq_class_id loaded = OBJECT_ARRAY;
+    uint64_t start = 0;
+    for (const phase *each = phases; each < phases + count; each++) {
+        inq_site_id line = each->kept_by ? each->kept_by : GROW_237;
+        EMIT(to, SWITCH, .thread = each->manner == BY_RECORDER ? 0 : MAIN);
+        for (uint64_t i = 0; i < each->orders; i++) {
+            EMIT(to, TIME, .nanos = start + each->millis * 1000000 * (i + 1) / each->orders);
+            EMIT(to, ALLOC, .site = line, .context = line, .class_id = ORDER, .object = ++id);
+            if (each->kept_by && i == 0)
+                EMIT(to, ROOT_ADD, .root_kind = INQ_ROOT_JNI_GLOBAL, .object = id);
+            else if (each->kept_by)
+                EMIT(to, STORE, .site = line, .context = line, .field = NEXT, .object = id - 1,
+                     .value = id);
+            if (each->manner == LOADING_CLASSES && i % 100 == 0) {
+                EMIT(to, CLASS, .class_id = ++loaded, .descriptor = "Ljava/util/Formatter;",
+                     .size = 16);
+                EMIT(to, CLASS_LOAD, .class_id = loaded);
+            }
+        }
+        start += each->millis * 1000000;
+    }
+    end_trace(to);
+    json_t *found = json_object_get(outcome_json(run_inquest("leaks", "--json", path)), "suspects");
+    g_assert_cmpint(unlink(path), ==, 0);
+    return found;
+}
+
+/* The line of the first suspect, or 0. */
+static json_int_t first_line(const json_t *suspects) {
+    const json_t *first = json_array_get(suspects, 0);
+    return first ? json_count(json_object_get(first, "stored_by"), "line") : 0;
+}
+
+#define FIRST_LINE(...)                                                                            \
+    first_line(suspects_of_phases((phase[]){__VA_ARGS__},                                          \
+                                  sizeof((phase[]){__VA_ARGS__}) / sizeof(phase)))
+
+static void test_chores_are_no_work(void) {
+    phase leak = {500, 2000, CHECKOUT_20, BY_PROGRAM};
+    g_assert_cmpint(FIRST_LINE(leak, {300, 20000, 0, BY_RECORDER}), ==, 20);
+    g_assert_cmpint(FIRST_LINE(leak, {300, 20000, 0, LOADING_CLASSES}), ==, 20);
+    g_assert_cmpint(FIRST_LINE(leak, {300, 20000, 0, BY_PROGRAM}), ==, 0);
+}
+
+static void test_brief_leak_after_table(void) {
+    g_assert_cmpint(
+        FIRST_LINE({900, 200000, CHECKOUT_10, BY_PROGRAM}, {20, 6000, CHECKOUT_20, BY_PROGRAM}), ==,
+        20);
+}
+
+static void test_rest(void) {
+    phase rest = {60000, 1, 0, BY_PROGRAM};
+    g_assert_cmpint(FIRST_LINE({200, 20000, CHECKOUT_10, BY_PROGRAM}, rest), ==, 0);
+    g_assert_cmpint(FIRST_LINE({9000, 20000, CHECKOUT_10, BY_PROGRAM}, rest), ==, 10);
+}
+
 static void test_outside(void) {
     outcome direct = run_inquest("leaks", "--fail-on", "outside_heap", orders(false, 1 << 14, 0));
     assert_status(direct, 1);
@@ -120,6 +192,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/leaks/leak", test_leak);
     g_test_add_func("/leaks/no-growth", test_no_growth);
     g_test_add_func("/leaks/too-short", test_too_short);
+    g_test_add_func("/leaks/chores-are-no-work", test_chores_are_no_work);
+    g_test_add_func("/leaks/brief-leak-after-table", test_brief_leak_after_table);
+    g_test_add_func("/leaks/rest", test_rest);
     g_test_add_func("/leaks/outside", test_outside);
     return g_test_run();
 }

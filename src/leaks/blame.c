@@ -171,6 +171,13 @@ static void decide(const inquiry *self, const live_heap *heap, const snapshot *g
     }
 }
 
+static bool is_held_by_jdk(const root_paths *paths, snapshot_node node) {
+    while (paths->parent[node])
+        node = paths->parent[node];
+    return g_regex_match_simple("^class (java|jdk|sun)\\.",
+                                snapshot_shape_of(paths->heap, node)->title, 0, 0);
+}
+
 static bool is_in_use(const inquiry *self) {
     guint used = 0;
     for (guint i = 0; i < self->nodes->len; i++)
@@ -208,6 +215,7 @@ void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_
             each->about->is_in_use = is_in_use(each);
         } else {
             decide(each, heap, paths->heap);
+            each->about->is_held_by_jdk = is_held_by_jdk(paths, each->about->example);
             const cohort *own = each->about->cohort;
             each->about->has_stopped =
                 own->is_one_array && heap->classes[own->key.class_id].holds_references &&

@@ -1,30 +1,52 @@
 #include "leaks/cohorts.h"
 
-#include <string.h>
-
 enum {
     FEWEST_OBJECTS = 8,
+    FEWEST_GENERATED = 24, /* classes that differ only in a number; people write up to Tuple22 */
     SMALLEST_ARRAY = 1 << 18,
     MOST_ARRAYS = 64, /* one for each thread of a pool, say */
 };
 
-cohorts *cohorts_new(const inq_trace *trace, const timeline *line) {
-    cohorts *self = g_new(cohorts, 1);
-    uint32_t classes = inq_trace_limits(trace).classes;
-    self->trace = trace;
-    self->namesakes = g_new(inq_class_id, classes);
-    self->all = tallies_new(sizeof(cohort));
-    self->growing = g_ptr_array_new();
-    stages_init(&self->stages, line);
+/* Without a hidden class's address, and on request without serial numbers, as in
+ * jdk.proxy3.$Proxy12. Those of A$1 and A$2 tell different source apart, and stay. */
+static const char *stem_of(const char *name, bool drops_serials) {
+    g_autoptr(GString) stem = g_string_new(NULL);
+    for (; *name && *name != '/'; name++) {
+        if (!drops_serials || !g_ascii_isdigit(*name) || !stem->len ||
+            !g_ascii_isalpha(stem->str[stem->len - 1]))
+            g_string_append_c(stem, *name);
+    }
+    return g_intern_string(stem->str);
+}
 
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static inq_class_id *find_namesakes(const inq_trace *trace) {
+    uint32_t classes = inq_trace_limits(trace).classes;
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    for (inq_class_id id = 0; id < classes; id++) {
+        void *stem = (void *)stem_of(inq_trace_class(trace, id)->name, true);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, stem));
+        g_hash_table_insert(counts, stem, GUINT_TO_POINTER(count + 1));
+    }
+    inq_class_id *namesakes = g_new(inq_class_id, classes);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     for (inq_class_id id = 0; id < classes; id++) {
         const char *name = inq_trace_class(trace, id)->name;
-        char *key = g_strndup(name, strcspn(name, "/")); /* without a hidden class's address */
-        inq_class_id first = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, key));
-        self->namesakes[id] = first ? first : id;
-        g_hash_table_insert(by_name, key, GUINT_TO_POINTER(self->namesakes[id]));
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, stem_of(name, true)));
+        void *stem = (void *)stem_of(name, count >= FEWEST_GENERATED);
+        inq_class_id first = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, stem));
+        namesakes[id] = first ? first : id;
+        g_hash_table_insert(firsts, stem, GUINT_TO_POINTER(namesakes[id]));
     }
+    return namesakes;
+}
+
+cohorts *cohorts_new(inq_trace *trace, const timeline *line) {
+    cohorts *self = g_new(cohorts, 1);
+    self->trace = trace;
+    self->namesakes = find_namesakes(trace);
+    self->all = tallies_new(sizeof(cohort));
+    self->growing = g_ptr_array_new();
+    stages_init(&self->stages, trace, line);
     return self;
 }
 
@@ -35,7 +57,7 @@ void cohorts_free(cohorts *self) {
     g_free(self);
 }
 
-static cohort *cohort_of(cohorts *self, const live_object *object) {
+cohort *cohort_of(cohorts *self, const live_object *object) {
     return tallies_at(self->all, (tally_key){object->site, object->context, object->first_stored,
                                              self->namesakes[object->class_id]});
 }
@@ -53,15 +75,31 @@ void cohorts_add_life(cohorts *self, const live_object *object, int first_stage,
     }
 }
 
+/* Idleness takes up no stages, so a table that is followed by little else fills most of them. */
+static trend unless_built_at_once(const stages *axis, const int64_t *amounts, trend growth) {
+    static const uint64_t second = 1000000000;
+    int from = growth.from, to = growth.to;
+    if (from > STAGE_COUNT / 2)
+        return growth;
+    while (from < to && amounts[from + 1] < amounts[growth.from] + growth.gain / 16)
+        from++;
+    while (from < to && amounts[to - 1] > amounts[growth.to] - growth.gain / 16)
+        to--;
+    uint64_t start = stage_nanos(axis, from), end = stage_nanos(axis, MIN(to, STAGE_COUNT - 1));
+    bool rests = axis->last_nanos > end + MAX(3 * (end - start), second / 2);
+    return end - start < second && rests ? (trend){0} : growth;
+}
+
 static void judge(const cohorts *self, cohort *each) {
     for (int stage = 1; stage <= STAGE_COUNT; stage++) {
         each->objects[stage] += each->objects[stage - 1];
         each->bytes[stage] += each->bytes[stage - 1];
     }
-    each->growth = trend_of_count(each->objects);
+    each->growth =
+        unless_built_at_once(&self->stages, each->objects, trend_of_count(each->objects));
     if (each->growth.gain >= FEWEST_OBJECTS)
         return;
-    each->growth = trend_of_capacity(each->bytes);
+    each->growth = unless_built_at_once(&self->stages, each->bytes, trend_of_capacity(each->bytes));
     each->is_one_array = inq_trace_class(self->trace, each->key.class_id)->element_size &&
                          each->growth.gain >= SMALLEST_ARRAY &&
                          each->objects[each->growth.to] <= MOST_ARRAYS;
@@ -72,8 +110,9 @@ static void judge(const cohorts *self, cohort *each) {
 void cohorts_finish(cohorts *self, const live_heap *heap, const root_paths *paths) {
     for (snapshot_node node = 1; node < paths->heap->node_limit; node++) {
         const live_object *object = &heap->objects[paths->heap->refs[node]];
-        cohorts_add_life(self, object, stage_of_event(&self->stages, object->born),
-                         STAGE_COUNT - (paths->sort[node] == PATH_SOFT));
+        if (paths->sort[node] != PATH_WEAK)
+            cohorts_add_life(self, object, stage_of_event(&self->stages, object->born),
+                             STAGE_COUNT - (paths->sort[node] == PATH_SOFT));
     }
     for (guint i = 0; i < self->all->records->len; i++) {
         cohort *each = self->all->records->pdata[i];

@@ -17,12 +17,12 @@ typedef struct cohort {
 typedef struct cohorts {
     const inq_trace *trace;
     stages stages;
-    inq_class_id *namesakes; /* for each class, the first of its name: loaders do not count */
+    inq_class_id *namesakes; /* for each class, the first of its name, in whatever loader */
     tallies *all;
     GPtrArray *growing;
 } cohorts;
 
-cohorts *cohorts_new(const inq_trace *trace, const timeline *line);
+cohorts *cohorts_new(inq_trace *trace, const timeline *line);
 void cohorts_free(cohorts *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cohorts, cohorts_free)
 
@@ -36,10 +36,11 @@ static inline void cohorts_add_death(cohorts *self, const live_object *object, u
 }
 
 /* Takes the objects that are alive at the end, and finds the cohorts that grow. What only a soft
- * reference holds by then counts as let go. */
+ * reference holds by then counts as let go, and what is on a PATH_WEAK as never kept. */
 void cohorts_finish(cohorts *self, const live_heap *heap, const root_paths *paths);
 
-/* The object's cohort, if the object is a part of its growth. */
+cohort *cohort_of(cohorts *self, const live_object *object);
+/* The same, but only if the object is a part of its growth. */
 const cohort *cohorts_growing_by(cohorts *self, const live_object *object);
 
 #endif

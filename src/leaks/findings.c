@@ -97,6 +97,10 @@ static report_finding *start_finding(const writer *self, const suspect *each) {
     inq_site_id line = each->stored_by ? each->stored_by : each->stored_site;
     const char *culprit = line ? say(self, place_of_site(self->trace, line)) : "The VM";
     const char *bytes = say(self, report_bytes(each->bytes));
+    if (each->is_prelude)
+        return report_add_finding(
+            self->into, REPORT_WARNING, "leak", "%s filled a table, or leaked, until %s: %s",
+            culprit, say(self, report_nanos(nanos_at(self, each->cohort->growth.to))), bytes);
     if (each->cohort->is_one_array)
         return report_add_finding(self->into, REPORT_ERROR, "leak", "%s keeps enlarging a %s: %s",
                                   culprit, what->class_name, bytes);

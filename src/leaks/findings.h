@@ -7,7 +7,7 @@
 
 typedef struct leak_case {
     const char *path;
-const cohorts *cohorts;
+    const cohorts *cohorts;
     const GPtrArray *suspects; /* blamed, and the worst first */
     const root_paths *paths;
     const occupancy *live;

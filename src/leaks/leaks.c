@@ -10,9 +10,12 @@
 
 enum {
     LEAST_BYTES = 1 << 15,
-    /* Where no line of the application is at work, it is mostly the JDK warming up. */
+    /* Where no line of the application is at work, or the JDK both makes and holds the objects, it
+     * is mostly the JDK warming up. */
     LEAST_BYTES_OF_OTHERS = 1 << 18,
     LEAST_PART = LEAST_BYTES / 8,
+    FEWEST_OWN_OBJECTS = 128, /* of an application's class, which no warm-up of the JDK's makes */
+    FEWEST_JDK_ENTRIES = 32,  /* fewer are its lazily built tables, however large */
     MOST_SUSPECTS = 64,
 };
 
@@ -54,17 +57,20 @@ static int stage_to_examine(const cohorts *known) {
 }
 
 /* A line that calls a large library is the context of much that is unrelated. */
-static bool share_blame(const suspect *a, const suspect *b) {
+static bool share_blame(const inq_trace *trace, const suspect *a, const suspect *b) {
     bool is_same_class = suspect_payload(a)->class_name == suspect_payload(b)->class_name;
-    return a->stored_by == b->stored_by && ((a->stored_by && is_same_class) ||
-                                            (a->stored_site == b->stored_site && !b->is_explained));
+    bool is_same_store = a->stored_site == b->stored_site ||
+                         (a->stored_by && inq_trace_site(trace, a->stored_site)->method ==
+                                              inq_trace_site(trace, b->stored_site)->method);
+    return a->stored_by == b->stored_by &&
+           ((a->stored_by && is_same_class) || (is_same_store && !b->is_explained));
 }
 
 /* One line that stores several cohorts is one leak. */
-static void merge_by_blame(GPtrArray *suspects) {
+static void merge_by_blame(const inq_trace *trace, GPtrArray *suspects) {
     for (guint i = 0; i < suspects->len; i++) {
         for (guint j = suspects->len; j-- > i + 1;) {
-            if (share_blame(suspects->pdata[i], suspects->pdata[j])) {
+            if (share_blame(trace, suspects->pdata[i], suspects->pdata[j])) {
                 suspect_absorb(suspects->pdata[i], suspects->pdata[j]);
                 g_ptr_array_remove_index(suspects, j);
             }
@@ -78,8 +84,17 @@ static bool is_slight(const suspect *each) {
 }
 
 static bool is_innocent(const suspect *each) {
-    return each->is_explained || each->has_stopped ||
-           suspect_weight(each) < (each->stored_by ? LEAST_BYTES : LEAST_BYTES_OF_OTHERS);
+    if (each->is_explained || each->has_stopped)
+        return true;
+    const payload *what = suspect_payload(each);
+    if (what->is_application && what->objects >= FEWEST_OWN_OBJECTS)
+        return false;
+    bool is_jdks_own = each->is_held_by_jdk && what->site != what->context;
+    if (is_jdks_own && each->entries < FEWEST_JDK_ENTRIES && !each->cohort->is_one_array &&
+        suspect_weight(each) == each->bytes)
+        return true;
+    return suspect_weight(each) <
+           (each->stored_by && !is_jdks_own ? LEAST_BYTES : LEAST_BYTES_OF_OTHERS);
 }
 
 static void drop(GPtrArray *suspects, bool (*is_dropped)(const suspect *each)) {
@@ -116,6 +131,39 @@ static void find_working_data(const survey *seen, const GPtrArray *suspects, int
     }
 }
 
+/* A program that fills a table and then leaks briefly has both in its last stages. */
+static void demote_preludes(GPtrArray *suspects) {
+    for (guint i = 0; i < suspects->len; i++) {
+        suspect *each = suspects->pdata[i];
+        for (guint j = 0; j < suspects->len; j++) {
+            const suspect *other = suspects->pdata[j];
+            each->is_prelude |= !other->is_working_data &&
+                                each->cohort->growth.to <= other->cohort->growth.from + 2;
+        }
+    }
+    suspects_sort(suspects);
+}
+
+/* The entry of a weak table whose key is dead stays until a collector tells the table's queue. A
+ * reference that has no queue, or has been put into it, has no such excuse. */
+static bool awaits_collector(const snapshot *graph, snapshot_node reference) {
+    if (snapshot_edges(graph, reference)[snapshot_ignored_edge(graph, reference)])
+        return false;
+    snapshot_node queue = snapshot_follow(graph, reference, "queue");
+    return queue && !g_str_has_suffix(snapshot_shape_of(graph, queue)->title, "Queue$Null");
+}
+
+/* Such entries and their values get PATH_WEAK. Those that are linked to them are judged apart. */
+static void mark_lapsed(root_paths *paths) {
+    for (uint32_t i = 0; i < paths->count; i++) {
+        snapshot_node node = paths->order[i], parent = paths->parent[node];
+        if (snapshot_ignored_edge(paths->heap, node) != SNAPSHOT_NO_EDGE
+                ? awaits_collector(paths->heap, node)
+                : parent && paths->sort[parent] == PATH_WEAK)
+            paths->sort[node] = PATH_WEAK;
+    }
+}
+
 typedef struct scene {
     live_heap *heap;
     snapshot *graph;
@@ -124,7 +172,9 @@ typedef struct scene {
 
 static scene scene_of(live_heap *heap) {
     snapshot *graph = snapshot_of_heap(heap);
-    return (scene){heap, graph, paths_find(graph)};
+    root_paths *paths = paths_find(graph);
+    mark_lapsed(paths);
+    return (scene){heap, graph, paths};
 }
 
 static void scene_clear(scene *self) {
@@ -152,9 +202,10 @@ void leaks_find(inq_trace *trace, const future *known, const char *path, report 
     g_autoptr(GPtrArray) suspects = suspects_find(all, then.heap, then.paths);
     drop(suspects, is_slight);
     suspects_blame(suspects, all, then.heap, then.paths);
-    merge_by_blame(suspects);
+    merge_by_blame(trace, suspects);
     find_working_data(&seen, suspects, stage);
     drop(suspects, is_innocent);
+    demote_preludes(suspects);
 
     findings_report(&(leak_case){path, all, suspects, then.paths, &seen.live, samples}, into);
     scene_clear(&then);

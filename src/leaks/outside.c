@@ -29,21 +29,25 @@ static const struct area {
 /* The heap may be committed without being resident, so the native amount is a lower bound. */
 outside_sample outside_sample_of(const inq_event *event) {
     uint64_t known = event->heap + event->metaspace + event->direct;
-    return (outside_sample){event->nanos,
-                            {[OUTSIDE_DIRECT] = (int64_t)(event->direct & INT64_MAX / 2),
-                             [OUTSIDE_THREADS] = (int64_t)(event->threads & INT64_MAX / 2),
-                             [OUTSIDE_METASPACE] = (int64_t)(event->metaspace & INT64_MAX / 2),
-                             [OUTSIDE_NATIVE] = (int64_t)(event->resident - MIN(known, event->resident)) & INT64_MAX / 2}};
+    return (outside_sample){
+        event->nanos,
+        {[OUTSIDE_DIRECT] = (int64_t)(event->direct & INT64_MAX / 2),
+         [OUTSIDE_THREADS] = (int64_t)(event->threads & INT64_MAX / 2),
+         [OUTSIDE_METASPACE] = (int64_t)(event->metaspace & INT64_MAX / 2),
+         [OUTSIDE_NATIVE] =
+             (int64_t)(event->resident - MIN(known, event->resident)) & INT64_MAX / 2}};
 }
 
 /* Stages here are of time: a native leak need not allocate. */
 static void resample(const GArray *samples, outside_area area, int64_t amounts[STAGE_COUNT + 1]) {
     for (uint64_t stage = 0; stage <= STAGE_COUNT; stage++) {
         uint64_t position = stage * (samples->len - 1);
-        const outside_sample *before = &g_array_index(samples, outside_sample, position / STAGE_COUNT);
+        const outside_sample *before =
+            &g_array_index(samples, outside_sample, position / STAGE_COUNT);
         int64_t part = (int64_t)(position % STAGE_COUNT);
         int64_t step = part ? before[1].amounts[area] - before->amounts[area] : 0;
-        amounts[stage] = before->amounts[area] + (int64_t)((double)step * (double)part / STAGE_COUNT);
+        amounts[stage] =
+            before->amounts[area] + (int64_t)((double)step * (double)part / STAGE_COUNT);
     }
 }
 

@@ -136,7 +136,8 @@ static bool is_explained(const finder *self, uint32_t number) {
 static void assign(finder *self, snapshot_node node) {
     snapshot_node parent = self->paths->parent[node];
     const cohort *own = cohorts_growing_by(self->known, object_of(self, node));
-    if (self->paths->sort[node] == PATH_SOFT) { /* a collector frees it when it must */
+    path_sort sort = self->paths->sort[node];
+    if (sort == PATH_SOFT || sort == PATH_WEAK) { /* a collector frees it when it must */
         explain(self, own, node);
         return;
     }
@@ -205,7 +206,7 @@ static void add_up(finder *self) {
         snapshot_node node = self->paths->order[i], parent = self->paths->parent[node];
         suspect *owner = draft_at(self, self->owner[node])->found;
         bool is_entry = self->roles[node] & ROLE_ENTRY;
-        self->entries_below[node] += is_entry;
+        self->entries_below[node] += is_entry || self->paths->sort[node] == PATH_WEAK;
         self->entries_below[parent] += self->entries_below[node];
         if (!owner)
             continue;
@@ -266,6 +267,23 @@ static uint32_t cause_of(const finder *self, snapshot_node entry, uint32_t threa
     return !self->paths->parent[entry] && self->paths->sort[entry] == PATH_FRAME ? threads : 0;
 }
 
+/* A collection renews its nodes, as when it copies them, and one sort may then take another's
+ * place. It is no growth if what they hold stays the same in number. */
+static bool is_turnover(const finder *self, snapshot_node entry) {
+    snapshot_node content = attachment_of(self, entry);
+    if (self->paths->parent[content] != entry)
+        return false;
+    const cohort *nodes = draft_at(self, self->owner[entry])->found->cohort;
+    const int64_t *held = cohort_of(self->known, object_of(self, content))->objects;
+    int from = (nodes->growth.from + nodes->growth.to) / 2;
+    int64_t least = held[from], most = held[from];
+    for (int stage = from; stage <= nodes->growth.to; stage++) {
+        least = MIN(least, held[stage]);
+        most = MAX(most, held[stage]);
+    }
+    return (most - least) * 8 < nodes->growth.gain;
+}
+
 static void finish_draft(finder *self, uint32_t number, uint32_t threads) {
     draft *each = draft_at(self, number);
     GArray *entries = each->entries;
@@ -286,7 +304,8 @@ static void finish_draft(finder *self, uint32_t number, uint32_t threads) {
     /* An array that holds entries grows only because they do. */
     const cohort *own = each->found->cohort;
     each->is_container = own->is_one_array && self->entries_below[middle] > 1;
-    each->found->is_explained = !own->is_one_array && is_explained(self, number);
+    each->found->is_explained =
+        !own->is_one_array && (is_explained(self, number) || is_turnover(self, middle));
 }
 
 static uint32_t draft_of_threads(const finder *self) {
@@ -356,6 +375,8 @@ static int heaviest_first(const void *one, const void *other) {
     const suspect *a = *(suspect *const *)one, *b = *(suspect *const *)other;
     if (a->is_explained != b->is_explained)
         return a->is_explained - b->is_explained;
+    if (a->is_prelude != b->is_prelude)
+        return a->is_prelude - b->is_prelude;
     return (suspect_weight(a) < suspect_weight(b)) - (suspect_weight(a) > suspect_weight(b));
 }
 

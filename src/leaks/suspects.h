@@ -28,16 +28,18 @@ typedef struct suspect {
     GArray *payloads;
     uint64_t entries, bytes;
     uint64_t resources[RESOURCE_COUNT];
-    bool is_explained; /* its cohort grows only because other suspects do */
+    bool is_explained; /* its cohort grows only because other suspects do, or as others shrink */
 
     /* What suspects_blame() finds. */
     inq_site_id stored_site, stored_by;
     inq_site_id also_stored_by; /* for a good part of the same objects, or 0 */
     snapshot_node example;
-    bool is_in_use;   /* the program still passes its old objects around */
-    bool has_stopped; /* an array that is no longer being filled */
+    bool is_held_by_jdk; /* by a static of one of its classes */
+    bool is_in_use;      /* the program still passes its old objects around */
+    bool has_stopped;    /* an array that is no longer being filled */
 
     bool is_working_data;
+    bool is_prelude; /* it had stopped when another suspect began */
 } suspect;
 
 /* Of suspect, the largest first. `paths` are those of a snapshot of `heap`. */

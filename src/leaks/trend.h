@@ -5,8 +5,7 @@
 #include "leaks/stages.h"
 
 enum {
-    /* A program may spend the stages from here on shutting down, and letting go of everything. */
-    TREND_ENDING = STAGE_COUNT - STAGE_COUNT / 8
+    TREND_ENDING = STAGE_COUNT - STAGES_OF_ENDING
 };
 
 typedef struct trend {

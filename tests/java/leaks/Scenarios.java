@@ -3,12 +3,14 @@ package leaks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.SoftReference;
+import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +85,7 @@ public final class Scenarios {
     private static final Map<Integer, Object> MAP = new HashMap<>();
     private static final Map<Integer, Object> CONCURRENT_MAP = new ConcurrentHashMap<>();
     private static final Map<Object, Object> WEAK_MAP = new WeakHashMap<>();
+    private static final Map<Key, String> BY_IDENTITY = new IdentityHashMap<>();
     private static final List<Runnable> LISTENERS = new CopyOnWriteArrayList<>();
     private static final Set<Key> KEYS = new HashSet<>();
     private static final Queue<Order> WINDOW = new ArrayDeque<>();
@@ -109,11 +112,11 @@ public final class Scenarios {
     }
 
     void slowly(int step) {
-staticMap(step);
-LockSupport.parkNanos(200_000);
-}
+        staticMap(step);
+        LockSupport.parkNanos(200_000);
+    }
 
-void listeners(int step) {
+    void listeners(int step) {
         Screen screen = new Screen();
         Runnable listener = () -> screen.pixels[0]++;
         if (step % 4 == 0) {
@@ -217,6 +220,46 @@ void listeners(int step) {
 
     void builder(int step) {
         LOG.append("x".repeat(200)); // builder
+    }
+
+    void identityMap(int step) {
+        BY_IDENTITY.put(new Key(step), Integer.toString(step)); // identityMap
+    }
+
+    /** The other line's keys die, though no collector may come to say so. */
+    void weakValue(int step) {
+        weak(step);
+        Screen screen = new Screen();
+        WEAK_MAP.put(screen, screen.new Handler()); // weakValue
+    }
+
+    void weak(int step) {
+        WEAK_MAP.put(new Object(), order());
+    }
+
+    /** After each resize, the window's copied nodes give way to new ones. */
+    void besideWindow(int step) {
+        CONCURRENT_MAP.put(-1 - step, order());
+        CONCURRENT_MAP.remove(2000 - step);
+        if (step % 6 == 0) {
+            CONCURRENT_MAP.put(STEPS + step, order()); // besideWindow
+        }
+    }
+
+    void fewAndSmall(int step) {
+        if (step % 20 == 0) {
+            KEYS.add(new Key(step)); // fewAndSmall
+        }
+    }
+
+    /** Each has a class of another name. */
+    void proxies(int step) {
+        if (step % 40 == 0) {
+            Class<?>[] types = {Runnable.class};
+            Object proxy =
+                Proxy.newProxyInstance(new Loader(), types, (self, method, args) -> null);
+            list.add(proxy); // proxies
+        }
     }
 
     void directBuffers(int step) {
