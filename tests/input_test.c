@@ -33,14 +33,12 @@ static void test_line_endings(void) {
 static void test_utf16(void) {
     const char *text = text_of("7:\nh\u00E9 \U0001F600\n%s", numbered_lines("\n"));
     for (words encoding = WORDS("UTF-16LE", "UTF-16BE"); *encoding; encoding++) {
-        for (words mark = WORDS("", INPUT_BYTE_ORDER_MARK); *mark; mark++) {
-            gsize size;
-            g_autofree char *bytes =
-                g_convert(text_of("%s%s", *mark, text), -1, *encoding, "UTF-8", NULL, &size, NULL);
-            const char *path = scratch_path("wide");
-            g_assert_true(g_file_set_contents(path, bytes, (gssize)size, NULL));
-            g_assert_true(g_str_equal(lines_in(path), text));
-        }
+        gsize size;
+        g_autofree char *bytes = g_convert(text_of(INPUT_BYTE_ORDER_MARK "%s", text), -1, *encoding,
+                                           "UTF-8", NULL, &size, NULL);
+        const char *path = scratch_path("wide");
+        g_assert_true(g_file_set_contents(path, bytes, (gssize)size, NULL));
+        g_assert_true(g_str_equal(lines_in(path), text));
     }
 }
 

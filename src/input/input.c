@@ -105,22 +105,12 @@ static bool has_mostly_lone_crs(slice head) {
     return lone && lone > slice_count(head, '\n') && !memchr(head.start, 0, head.length);
 }
 
-/* By the byte order mark, or the zeros that go with two ASCII characters. NULL if it is not. */
-static const char *utf16_of(slice head) {
-    const char *at = head.start;
-    if (slice_starts(head, "\xFF\xFE") || slice_starts(head, "\xFE\xFF"))
-        return "UTF-16";
-    if (head.length < 4 || !at[0] == !at[1] || !at[0] != !at[2] || !at[1] != !at[3])
-        return NULL;
-    return at[0] ? "UTF-16LE" : "UTF-16BE";
-}
-
-static void choose_encoding(input *in) {
+static void follow_byte_order_mark(input *in) {
     slice head = {in->text->str, in->text->len};
     if (slice_starts(head, INPUT_BYTE_ORDER_MARK)) {
         g_string_erase(in->text, 0, strlen(INPUT_BYTE_ORDER_MARK));
-    } else if (utf16_of(head)) {
-        in->converter = g_iconv_open("UTF-8", utf16_of(head));
+    } else if (slice_starts(head, "\xFF\xFE") || slice_starts(head, "\xFE\xFF")) {
+        in->converter = g_iconv_open("UTF-8", "UTF-16");
         g_autoptr(GString) raw = in->text;
         in->text = g_string_new(NULL);
         convert(in, raw->str, raw->len);
@@ -155,7 +145,7 @@ static void read_head(input *in) {
         open_archive(in);
     while (!in->is_drained && in->text->len < HEAD_SIZE)
         read_block(in);
-    choose_encoding(in);
+    follow_byte_order_mark(in);
     in->ends_lines_in_cr =
         has_mostly_lone_crs((slice){in->text->str, MIN(in->text->len, HEAD_SIZE)});
     if (in->ends_lines_in_cr)

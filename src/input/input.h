@@ -1,5 +1,5 @@
-/* The lines of a text file, however it was saved: plain, gzip or zstd; UTF-8 or UTF-16; with lines
- * that end in LF, CR, or LF after any number of CRs. */
+/* The lines of a text file, however it was saved: plain, gzip or zstd; UTF-8, or UTF-16 with a byte
+ * order mark; with lines that end in LF, CR, or LF after any number of CRs. */
 #ifndef INQUEST_INPUT_INPUT_H
 #define INQUEST_INPUT_INPUT_H
 
