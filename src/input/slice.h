@@ -66,10 +66,19 @@ static inline bool slice_contains(slice text, const char *part) {
     return slice_find(text, part) != NULL;
 }
 
+/* The compiler vectorizes a loop of fixed length whose sum fits a byte. */
 static inline size_t slice_count(slice text, char byte) {
+    const size_t stride = 240;
     size_t count = 0;
-    for (const char *at; (at = memchr(text.start, byte, text.length)); count++)
-        text = slice_between(at + 1, slice_end(text));
+    for (; text.length >= stride; text = slice_from(text, stride)) {
+        unsigned char found = 0;
+#pragma GCC unroll 15
+        for (size_t i = 0; i < stride; i++)
+            found += text.start[i] == byte;
+        count += found;
+    }
+    for (size_t i = 0; i < text.length; i++)
+        count += text.start[i] == byte;
     return count;
 }
 

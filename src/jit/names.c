@@ -5,9 +5,24 @@
 
 #include <xxhash.h>
 
+enum {
+    RECENT_SLOTS = 256
+};
+
+typedef struct spelling {
+    slice text;
+    void *meaning;
+} spelling;
+
+/* A storm says the same few things over and over. Those are found by their length, unhashed. */
+typedef struct name_index {
+    GHashTable *spellings;
+    const spelling *recent[RECENT_SLOTS];
+} name_index;
+
 struct jit_names {
     GStringChunk *texts;
-    GHashTable *words, *classes, *methods; /* by the log's spelling; methods by ours too */
+    name_index words, classes, methods; /* by the log's spelling; methods by ours too */
     GString *decoded;
     GPtrArray *patterns;
     bool pattern_has_signature;
@@ -22,14 +37,21 @@ static gboolean equal_slices(gconstpointer a, gconstpointer b) {
     return slice_equal(*(const slice *)a, *(const slice *)b);
 }
 
-static GHashTable *new_index(void) {
-    return g_hash_table_new_full(hash_slice, equal_slices, g_free, NULL);
+static name_index new_index(void) {
+    return (name_index){.spellings = g_hash_table_new_full(hash_slice, equal_slices, g_free, NULL)};
 }
 
-static void remember(GHashTable *index, slice text, const void *meaning) {
-    slice *key = g_malloc(sizeof *key + text.length);
-    *key = (slice){memcpy(key + 1, text.start, text.length), text.length};
-    g_hash_table_insert(index, key, (void *)meaning);
+static void remember(name_index *index, slice text, void *meaning) {
+    spelling *known = g_malloc(sizeof *known + text.length);
+    *known = (spelling){{memcpy(known + 1, text.start, text.length), text.length}, meaning};
+    g_hash_table_add(index->spellings, known);
+}
+
+static void *recall(name_index *index, slice text) {
+    const spelling **recent = &index->recent[text.length % RECENT_SLOTS];
+    if (!*recent || !slice_equal((*recent)->text, text))
+        *recent = g_hash_table_lookup(index->spellings, &text);
+    return *recent ? (*recent)->meaning : NULL;
 }
 
 /* A slash before a digit is part of a hidden class's name: Foo$$Lambda/0x0000123. */
@@ -88,9 +110,9 @@ jit_names *jit_names_new(const char *pattern) {
 
 void jit_names_free(jit_names *names) {
     g_string_chunk_free(names->texts);
-    g_hash_table_unref(names->words);
-    g_hash_table_unref(names->classes);
-    g_hash_table_unref(names->methods);
+    g_hash_table_unref(names->words.spellings);
+    g_hash_table_unref(names->classes.spellings);
+    g_hash_table_unref(names->methods.spellings);
     g_string_free(names->decoded, TRUE);
     g_ptr_array_unref(names->patterns);
     g_free(names);
@@ -107,14 +129,14 @@ static char *decode(jit_names *names, slice text) {
     return plain->str;
 }
 
-static const char *intern(jit_names *names, GHashTable *index, slice text) {
+static const char *intern(jit_names *names, name_index *index, slice text) {
     if (!text.start)
         return NULL;
-    const char *word = g_hash_table_lookup(index, &text);
+    char *word = recall(index, text);
     if (word)
         return word;
     char *decoded = decode(names, text);
-    if (index == names->classes)
+    if (index == &names->classes)
         use_dots(decoded);
     word = g_string_chunk_insert_const(names->texts, decoded);
     remember(index, text, word);
@@ -122,29 +144,29 @@ static const char *intern(jit_names *names, GHashTable *index, slice text) {
 }
 
 const char *jit_word(jit_log *log, slice text) {
-    return intern(log->names, log->names->words, text);
+    return intern(log->names, &log->names->words, text);
 }
 
 const char *jit_class_word(jit_log *log, slice text) {
-    return intern(log->names, log->names->classes, text);
+    return intern(log->names, &log->names->classes, text);
 }
 
 const char *jit_trap_reason(jit_log *log, slice text, jit_compiler compiler) {
-    slice first_meaning;
-    if (!text.length)
-        text = slice_of("unknown");
-    else if (compiler == JIT_GRAAL && slice_is(text, "null_assert_or_unreached0"))
-        text = slice_of("unreached");
-    else if (slice_cut(&text, "_or_", &first_meaning))
-        text = compiler == JIT_GRAAL ? text : first_meaning;
-    return jit_word(log, text);
+    const char *word = jit_word(log, text.length ? text : slice_of("unknown"));
+    const char *joint = strstr(word, "_or_"); /* between C2's meaning and Graal's */
+    if (!joint)
+        return word;
+    if (compiler != JIT_GRAAL)
+        return jit_word(log, slice_between(word, joint));
+    const char *second = joint + strlen("_or_");
+    return jit_word(log, slice_of(g_str_equal(second, "unreached0") ? "unreached" : second));
 }
 
 /* A method's name may have spaces and parentheses, so the signature is found from the right. */
 static jit_method *add_method(jit_log *log, char *text) {
     jit_names *names = log->names;
     jit_method *method = g_new0(jit_method, 1);
-    remember(names->methods, slice_of(text), method);
+    remember(&names->methods, slice_of(text), method);
     char *signature = g_strrstr(text, " (");
     if (signature)
         *signature++ = '\0';
@@ -164,7 +186,7 @@ static jit_method *add_method(jit_log *log, char *text) {
 jit_method *jit_method_of(jit_log *log, slice text) {
     if (!text.length)
         return log->unknown_method;
-    jit_method *method = g_hash_table_lookup(log->names->methods, &text);
+    jit_method *method = recall(&log->names->methods, text);
     if (method)
         return method;
     char *decoded = decode(log->names, text);
@@ -172,10 +194,10 @@ jit_method *jit_method_of(jit_log *log, slice text) {
     slice ours = slice_of(decoded);
     if (slice_equal(ours, text))
         return add_method(log, decoded);
-    method = g_hash_table_lookup(log->names->methods, &ours);
+    method = recall(&log->names->methods, ours);
     if (!method)
         method = add_method(log, decoded);
-    remember(log->names->methods, text, method);
+    remember(&log->names->methods, text, method);
     return method;
 }
 
