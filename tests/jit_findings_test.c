@@ -85,6 +85,21 @@ static void test_storm_without_tasks(void) {
     assert_jit_value(result, "findings.0.cause", "hot_exception");
     assert_status(run_inquest("jit", log, "--fail-on", "deopt_storm"), 1);
     assert_status(run_inquest("jit", log, "--fail-on", "megamorphic"), 0);
+    outcome list = run_inquest("jit", log, "--top", "order", "--fail-on", "deopt_storm");
+    assert_status(list, 1);
+    assert_contains(list.out, "1 problem");
+    g_assert_null(strstr(list.out, "Deoptimization storm"));
+    assert_status(run_inquest("jit", log, "--top", "order", "--fail-on", "megamorphic"), 0);
+}
+
+/* Neither copy of the guard is fast enough by itself. */
+static void test_storm_over_copies(void) {
+    g_autoptr(GString) tty = g_string_new(NULL);
+    for (int i = 0; i < 1200; i++)
+        g_string_append_printf(tty, TRAP("%d", "null_check", "none", "%d"), 1 + i % 2, i / 120);
+    json_t *result = diagnose(tty->str, "");
+    assert_first(result, "error", "deopt_storm");
+    assert_contains(json_string_value(jit_at(result, "findings.0.evidence.0")), "up to 120 times");
 }
 
 /* The same reason and action can have either cause. Only the task tells. */
@@ -98,6 +113,21 @@ static void test_task_gives_cause(void) {
             "<observe that='trap_action_change' reason='class_check'/>\n</parse>\n",
             "success='1' stamp='1.1'"));
     assert_jit_value(result, "findings.0.cause", "recompile_limit");
+}
+
+static void test_advice_can_be_pasted(void) {
+    const char *trap =
+        "<uncommon_trap thread='1' reason='unstable_if' action='none' compile_id='1' stamp='2'>\n"
+        "<jvms bci='4' " HOT "/>\n</uncommon_trap>\n"
+        "<task_queued compile_id='2' method='a.B$C cell ()V' decompiles='1'/>\n";
+    const char *tree = text_of(
+        "<klass id='1' name='a.B'/>\n<klass id='4' name='a.B$C'/>\n<type id='2' name='void'/>\n"
+        "<method id='3' holder='1' name='hot' return='2'/>\n"
+        "<method id='5' holder='4' name='cell' return='2'/>\n<parse method='3'>\n%s</parse>\n",
+        repeated(210, "<bc bci='#'/>\n<parse method='5'>\n</parse>\n"));
+    const char *log =
+        jit_log_file("", repeated(2000, trap), text_of(TASK("1", "%s", "success='1'"), tree));
+    assert_contains(run_inquest("jit", log).out, "'-XX:CompileCommand=dontinline,a.B$C::cell'");
 }
 
 static long peak_kilobytes_on_storm(const char *thousands) {
@@ -281,6 +311,24 @@ static void test_trace_events(void) {
     assert_status(run_inquest("jit", log, "--trace-events", log, "--force"), 2);
 }
 
+static json_int_t lane_of(const json_t *trace, const char *category) {
+    return json_count(jit_row(trace, "traceEvents", "cat", category), "tid");
+}
+
+/* Slices of one lane must not overlap. */
+static void test_trace_events_of_jfr(void) {
+    const char *compilations = repeated(
+        2, "{\"type\": \"jdk.Compilation\", \"values\": {\"compileId\": #, \"compiler\": \"c1\", "
+           "\"startTime\": \"2024-05-01T10:00:0#Z\", \"duration\": \"PT5S\", \"compileLevel\": #, "
+           "\"eventThread\": {\"javaName\": \"C1 CompilerThread#\"}}},\n");
+    const char *events = scratch_path("jit.json");
+    jit_json(
+        scratch_file("jfr.json", text_of("{\"recording\": {\"events\": [%s{}]}}", compilations)),
+        "--trace-events", events);
+    json_auto_t *trace = json_load_file(events, 0, NULL);
+    g_assert_cmpint(lane_of(trace, "tier 1"), !=, lane_of(trace, "tier 2"));
+}
+
 static void test_jfr(void) {
     const char *events = repeated(
         1500,
@@ -311,6 +359,7 @@ static void test_bad_usage(void) {
         {WORDS(log, "--classpath", "missing.jar"), "missing.jar does not exist"},
         {WORDS(log, "--compare", "missing.log"), "missing.log: cannot open"},
         {WORDS("--", "true"), "wrote no log"},
+        {WORDS("--", "true", "-XX:LogFile=x.log"), "take -XX:LogFile out"},
         {WORDS("-o", log, "--", "true"), "--force"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -326,7 +375,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/jit/findings/crowd-is-no-storm", test_crowd_is_no_storm);
     g_test_add_func("/jit/findings/trickle-is-no-storm", test_trickle_is_no_storm);
     g_test_add_func("/jit/findings/storm-without-tasks", test_storm_without_tasks);
+    g_test_add_func("/jit/findings/storm-over-copies", test_storm_over_copies);
     g_test_add_func("/jit/findings/task-gives-cause", test_task_gives_cause);
+    g_test_add_func("/jit/findings/advice-can-be-pasted", test_advice_can_be_pasted);
     g_test_add_func("/jit/findings/storm-takes-no-memory", test_storm_takes_no_memory);
     g_test_add_func("/jit/findings/recompiles", test_recompiles);
     g_test_add_func("/jit/findings/one-name-in-many-loaders", test_one_name_in_many_loaders);
@@ -338,6 +389,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/jit/findings/compare", test_compare);
     g_test_add_func("/jit/findings/compare-storms", test_compare_storms);
     g_test_add_func("/jit/findings/trace-events", test_trace_events);
+    g_test_add_func("/jit/findings/trace-events-of-jfr", test_trace_events_of_jfr);
     g_test_add_func("/jit/findings/jfr", test_jfr);
     g_test_add_func("/jit/findings/bad-usage", test_bad_usage);
     g_test_add_func("/jit/findings/fall-to-lower-tier", test_fall_to_lower_tier);

@@ -79,6 +79,12 @@ static bool fill_report(cli_call *call, jit_view *view, const jit_log *old) {
         cli_fail(call, "no method in the log matches `%s`: it may never have got hot", pattern);
         return false;
     }
+    const char *unmatched = view->classes ? class_path_unmatched(view->classes) : NULL;
+    if (unmatched)
+        report_add_note(view->out,
+                        "--classpath gave no line for %s: it lacks the class, has another build of "
+                        "it, or one without line numbers.",
+                        unmatched);
     if (!trace_events)
         return true;
     FILE *out = cli_open_output(call, trace_events, call->force, NULL);

@@ -292,8 +292,7 @@ void jit_report_changes(jit_view *view, const jit_log *old) {
     compare_methods(view, &old_run, &new_run);
     compare_totals(view, old);
     report_add_fact(view->out, "verdict", "Verdict",
-                    report_text(after.faults ? view_phrase(view, "%u regression%s", after.faults,
-                                                           after.faults == 1 ? "" : "s")
+                    report_text(after.faults ? view_counted(view, after.faults, "regression")
                                              : "No regressions"));
     report_add_fact(view->out, "regressions", NULL, report_count(after.faults));
     jit_add_basics(view, false);

@@ -1,6 +1,7 @@
 #include "jit/diagnosis.h"
 
 #include "jit/names.h"
+#include "report/shell.h"
 
 enum {
     FAULTS_OF_A_KIND = 10,
@@ -102,8 +103,8 @@ void jit_add_place(jit_diagnosis *self, report_finding *finding, jit_place place
 void jit_suggest_method(jit_diagnosis *self, report_finding *finding, const jit_method *method) {
     if (!self->view->log_path || self->only_watched)
         return;
-    g_autofree char *path = g_shell_quote(self->view->log_path);
-    g_autofree char *name = g_shell_quote(method->name);
+    g_autofree char *path = shell_word(self->view->log_path);
+    g_autofree char *name = shell_word(method->name);
     report_add_command(finding, "inquest jit %s --method %s", path, name);
 }
 
@@ -113,7 +114,6 @@ static void note_what_is_left_out(jit_diagnosis *self) {
         {"recompiled", "recompiles"},   {"not_compilable", "not-compilable"},
         {"not_inlined", "not-inlined"}, {"megamorphic", "megamorphic"},
         {"hot_throw", "throws"},        {"slow_compile", "compile-time"},
-
     };
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {

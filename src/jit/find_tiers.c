@@ -65,8 +65,8 @@ static void add_exclusions(jit_diagnosis *self, const GPtrArray *methods) {
     const jit_method *first = methods->pdata[0];
     report_finding *finding =
         jit_add_finding(self, (jit_subject){REPORT_WARNING, "excluded", first, methods->len},
-                        "Compile commands keep %s hot method%s from being optimized",
-                        view_count(self->view, methods->len), methods->len == 1 ? "" : "s");
+                        "Compile commands keep %s from being optimized",
+                        view_counted(self->view, methods->len, "hot method"));
     report_add_detail(finding, "count", report_count(methods->len));
     for (guint i = 0; i < MIN(methods->len, NAMES_SHOWN); i++)
         report_add_evidence(finding, "%s is excluded.", ((jit_method *)methods->pdata[i])->name);

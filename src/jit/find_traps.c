@@ -2,6 +2,7 @@
 #include "jit/diagnosis.h"
 #include "jit/reasons.h"
 #include "jit/sites.h"
+#include "report/shell.h"
 
 enum {
     STORM_FIRINGS = 1000,
@@ -23,8 +24,9 @@ static bool persists(const jit_trap_site *site) {
 }
 
 static bool is_storm(const jit_trap_site *site) {
-    return site->count >= STORM_FIRINGS &&
-           (site->peak >= STORM_RATE || site->compilations * (uint64_t)site->peak >= STORM_FIRINGS);
+    const jit_trap *trap = site->busiest;
+    bool is_loop = site->compilations >= LOOP_COMPILATIONS && !g_str_equal(trap->action, "none");
+    return site->count >= STORM_FIRINGS && (trap->pace->peak >= STORM_RATE || is_loop);
 }
 
 /* What the compiler said as it planted the trap, if its task is in the log. */
@@ -96,9 +98,10 @@ static void explain_limit(jit_diagnosis *self, report_finding *finding, const ji
                             "stops at %d.",
                             inlined->name, view_times(view, inlined->decompiles),
                             view_times(view, copies), DECOMPILE_CUTOFF);
-        report_add_advice(finding, "Split %s, or try `-XX:CompileCommand=dontinline,%.*s::%s`.",
-                          outer->name, (int)inlined->class_length, inlined->name,
-                          inlined->name + MIN(inlined->class_length + 1, strlen(inlined->name)));
+        g_autofree char *flag = shell_word(view_phrase(
+            view, "-XX:CompileCommand=dontinline,%.*s::%s", (int)inlined->class_length,
+            inlined->name, inlined->name + MIN(inlined->class_length + 1, strlen(inlined->name))));
+        report_add_advice(finding, "Split %s, or try `%s`.", outer->name, flag);
     } else {
         if (outer->decompiles)
             report_add_evidence(finding, "%s was deoptimized %s.", outer->name,
@@ -158,7 +161,7 @@ static void add_storm(jit_diagnosis *self, const jit_trap_site *site) {
     report_add_evidence(finding, "At %s, %s: from %s to %s, up to %s in a second.",
                         view_place(view, trap->place), jit_explain_trap(trap->reason)->meaning,
                         view_moment(view, site->first), view_moment(view, site->last),
-                        view_times(view, site->peak));
+                        view_times(view, trap->pace->peak));
     add_callers(view, finding, trap);
     if (g_str_equal(trap->action, "none"))
         report_add_evidence(finding,

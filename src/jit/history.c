@@ -21,8 +21,8 @@ static const char *compiled_detail(jit_view *view, const jit_compilation *code) 
     jit_time span = jit_span(code->started, code->finished);
     if (span == JIT_NEVER)
         return view_phrase(view, "%s, %s", view_tier(view, code), size);
-    return view_phrase(view, "%s, %s, in %s, with %s bytes inlined", view_tier(view, code), size,
-                       view_duration(view, span), view_count(view, code->inlined_bytes));
+    return view_phrase(view, "%s, %s, in %s, with %s inlined", view_tier(view, code), size,
+                       view_duration(view, span), view_counted(view, code->inlined_bytes, "byte"));
 }
 
 static const char *trap_detail(jit_view *view, const jit_trap *trap, bool is_elsewhere) {
@@ -52,8 +52,9 @@ static void add_trap(jit_view *view, GArray *steps, const jit_trap *trap, bool i
 
 static void add_compilation(jit_view *view, GArray *steps, const jit_compilation *code) {
     add_step(steps, code, code->queued, "queued",
-             view_phrase(view, "for %s, after %s calls and %s back edges", view_tier(view, code),
-                         view_count(view, code->invocations), view_count(view, code->backedges)));
+             view_phrase(view, "for %s, after %s and %s", view_tier(view, code),
+                         view_counted(view, code->invocations, "call"),
+                         view_counted(view, code->backedges, "back edge")));
     if (code->outcome == JIT_STALE)
         add_step(steps, code, code->finished, "dropped", "it went cold while it waited");
     else if (code->outcome == JIT_FAILED)

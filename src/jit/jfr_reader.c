@@ -99,6 +99,8 @@ static void read_compilation(jfr_reader *reader, const json_t *values) {
     jit_compilation *code = compilation_of(log, values);
     code->method = method_of(log, values);
     code->level = (int32_t)MIN(as_counter(number_in(values, "compileLevel")), JIT_TOP_LEVEL);
+    slice thread = text_in(json_object_get(values, "eventThread"), "javaName");
+    code->thread = thread.length ? jit_word(log, thread) : NULL;
     code->started = time_of(reader, values);
     code->finished = code->started + duration_of(values);
     code->size = as_counter(number_in(values, "codeSize"));

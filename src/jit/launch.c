@@ -46,6 +46,13 @@ static int larger_first(gconstpointer a, gconstpointer b) {
 }
 
 bool jit_launch_run(jit_launch *self, char **command, const char *parent, GError **error) {
+    for (char **word = command; *word; word++) {
+        if (g_str_has_prefix(*word, "-XX:LogFile=")) {
+            g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+                                "take -XX:LogFile out of the command: -o FILE keeps the log");
+            return false;
+        }
+    }
     g_autofree char *absolute = g_canonicalize_filename(parent, NULL);
     g_autofree char *directory = g_build_filename(absolute, "inquest-jit-XXXXXX", NULL);
     if (!g_mkdtemp(directory)) {

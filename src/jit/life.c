@@ -113,7 +113,7 @@ static void add_uses(jit_view *view, report *out, const jit_method *method) {
         {"into", "Code of", REPORT_NAME},
         {"caller", NULL, REPORT_PLACE},
         {"bci", NULL, REPORT_ID},
-        {"copies", "Calls", REPORT_COUNT},
+        {"copies", "Sites", REPORT_COUNT},
         {"verdict", NULL, REPORT_TEXT},
         {"reason", NULL, REPORT_TEXT},
         {"meaning", "Verdict", REPORT_TEXT},

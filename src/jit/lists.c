@@ -1,4 +1,5 @@
 /* The lists of --top KIND. */
+#include "jit/diagnosis.h"
 #include "jit/reasons.h"
 #include "jit/reports.h"
 #include "jit/sites.h"
@@ -372,10 +373,24 @@ char *jit_list_names(void) {
     return g_string_free(names, FALSE);
 }
 
+/* A list shows no findings, but --fail-on goes by them, so they are kept where nobody looks. */
+static void diagnose_unseen(jit_view *view) {
+    static const report_column columns[] = {{NULL, NULL, REPORT_FLAG}, {0}};
+    report_table *unseen = report_add_table(view->out, NULL, NULL, columns);
+    REPORT_ROW(unseen, report_none());
+    g_auto(jit_view) aside = jit_view_new(view->log, report_under_row(unseen), NULL, NULL);
+    g_auto(jit_diagnosis) diagnosis = jit_diagnosis_new(&aside);
+    jit_diagnose(&diagnosis);
+    if (diagnosis.faults)
+        report_add_note(view->out, "The log shows %s: leave out `--top KIND` for the diagnosis.",
+                        view_counted(view, diagnosis.faults, "problem"));
+}
+
 void jit_report_list(jit_view *view, const char *name) {
     const list *chosen = list_named(name);
     jit_add_basics(view, false);
     chosen->add(view, chosen);
+    diagnose_unseen(view);
     if (!view->listed)
         report_add_note(view->out, "The log has nothing for the list `%s`.", name);
 }

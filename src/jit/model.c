@@ -130,6 +130,20 @@ static void histogram_add(jit_histogram *histogram, jit_time time) {
     histogram->counts[time / histogram->step]++;
 }
 
+static jit_pace *pace_of(jit_log *log, const jit_firing *firing) {
+    jit_place place = firing->stack[0];
+    jit_pace **link = &place.method->paces;
+    for (; *link; link = &(*link)->next) {
+        if ((*link)->bci == place.bci && (*link)->reason == firing->reason &&
+            (*link)->action == firing->action)
+            return *link;
+    }
+    jit_pace pace = {.bci = place.bci, .reason = firing->reason, .action = firing->action};
+    *link = g_memdup2(&pace, sizeof pace);
+    g_ptr_array_add(log->owned, *link);
+    return *link;
+}
+
 static jit_trap *trap_of(jit_log *log, const jit_firing *firing) {
     jit_trap **link = &firing->code->traps;
     for (; *link; link = &(*link)->next) {
@@ -144,6 +158,7 @@ static jit_trap *trap_of(jit_log *log, const jit_firing *firing) {
                        .reason = firing->reason,
                        .action = firing->action,
                        .first = firing->time,
+                       .pace = pace_of(log, firing),
                        .caller_count = (uint32_t)callers};
     memcpy(trap->callers, firing->stack + 1, callers * sizeof(jit_place));
     g_ptr_array_add(log->owned, trap);
@@ -155,9 +170,10 @@ jit_trap *jit_add_firing(jit_log *log, const jit_firing *firing) {
     trap->count++;
     trap->first = MIN(trap->first, firing->time);
     trap->last = MAX(trap->last, firing->time);
-    trap->in_second = trap->second == firing->time / 1000 ? trap->in_second + 1 : 1;
-    trap->second = firing->time / 1000;
-    trap->peak = MAX(trap->peak, trap->in_second);
+    jit_pace *pace = trap->pace;
+    pace->in_second = pace->second == firing->time / 1000 ? pace->in_second + 1 : 1;
+    pace->second = firing->time / 1000;
+    pace->peak = MAX(pace->peak, pace->in_second);
     if (firing->code->retired == JIT_NEVER && !g_str_equal(firing->action, "none"))
         firing->code->last_trap = trap;
     log->traps_fired++;

@@ -76,6 +76,15 @@ typedef struct jit_tree {
     uint32_t call_count, remark_count;
 } jit_tree;
 
+/* How fast one guard fires, in all the compilations that have a copy of it. */
+typedef struct jit_pace {
+    struct jit_pace *next;
+    int32_t bci;
+    const char *reason, *action;
+    jit_time second;          /* the latest in which it fired */
+    uint32_t in_second, peak; /* firings in that second, and in the worst */
+} jit_pace;
+
 /* The firings of one guard in one compilation. */
 typedef struct jit_trap {
     struct jit_trap *next;
@@ -84,9 +93,8 @@ typedef struct jit_trap {
     const char *reason, *action;
     uint64_t count;
     jit_time first, last;
-    jit_time second;          /* the latest in which it fired */
-    uint32_t in_second, peak; /* firings in that second, and in the worst */
-    uint32_t line;            /* if the input says */
+    jit_pace *pace;
+    uint32_t line; /* if the input says */
     uint32_t caller_count;
     jit_place callers[]; /* through which it was inlined, innermost first */
 } jit_trap;
@@ -174,6 +182,7 @@ struct jit_method {
     jit_compilation *compilations; /* in order */
     jit_compilation *optimized[2]; /* the latest with a C2 tree: standard, and OSR */
     GArray *uses;                  /* of jit_use; NULL unless it is watched */
+    jit_pace *paces;               /* of its guards that have fired */
 };
 
 typedef struct jit_cache_sample {

@@ -41,10 +41,10 @@ static void add_notes(jit_view *view) {
                         (const char *)log->side_files->pdata[0]);
     if (log->missing_side_files)
         report_add_note(out,
-                        "The work of %u compiler thread%s is missing, so its inlining and compile "
+                        "The work of %s is missing, so its inlining and compile "
                         "times are unknown. Copy the hs_c*_pid*.log files from the JVM's temporary "
                         "directory to the log's.",
-                        log->missing_side_files, log->missing_side_files == 1 ? "" : "s");
+                        view_counted(view, log->missing_side_files, "compiler thread"));
     if (log->foreign_tasks)
         report_add_note(out, "%u tasks belong to another run of the JVM, and were left out.",
                         log->foreign_tasks);
@@ -150,8 +150,7 @@ static void add_verdict(jit_view *view, const jit_diagnosis *diagnosis) {
     bool is_known = diagnosis->faults || log->compilations->len;
     const char *verdict = "Healthy: no storms, recompile loops or other faults";
     if (diagnosis->faults)
-        verdict =
-            view_phrase(view, "%u problem%s", diagnosis->faults, diagnosis->faults == 1 ? "" : "s");
+        verdict = view_counted(view, diagnosis->faults, "problem");
     else if (!is_known)
         verdict = "Unknown: there are no JIT events";
     else if (diagnosis->hints)

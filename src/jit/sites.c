@@ -72,7 +72,6 @@ GPtrArray *jit_trap_sites(const jit_log *log) {
             if (!site->busiest || trap->count > site->busiest->count)
                 site->busiest = trap;
             site->count += trap->count;
-            site->peak = MAX(site->peak, trap->peak);
             site->compilations++;
         }
     }

@@ -17,9 +17,9 @@ GPtrArray *jit_sort_heaviest(GPtrArray *ranking);
 
 typedef struct jit_trap_site {
     uint64_t count;
-    const jit_trap *busiest; /* has the place, reason and action */
+    const jit_trap *busiest; /* has the place, reason, action and pace */
     jit_time first, last;
-    uint32_t peak, compilations;
+    uint32_t compilations;
 } jit_trap_site;
 
 GPtrArray *jit_trap_sites(const jit_log *log);

@@ -27,8 +27,12 @@ const char *view_count(jit_view *view, uint64_t count) {
     return view_value(view, report_count(count));
 }
 
+const char *view_counted(jit_view *view, uint64_t count, const char *noun) {
+    return view_phrase(view, "%s %s%s", view_count(view, count), noun, count == 1 ? "" : "s");
+}
+
 const char *view_times(jit_view *view, uint64_t count) {
-    return count == 1 ? "once" : view_phrase(view, "%s times", view_count(view, count));
+    return count == 1 ? "once" : view_counted(view, count, "time");
 }
 
 const char *view_duration(jit_view *view, jit_time span) {
@@ -48,7 +52,7 @@ uint32_t view_line(jit_view *view, jit_place place) {
             }
         }
     }
-    return view->classes ? class_path_line(view->classes, place) : 0;
+    return view->classes ? class_path_line(view->classes, place, view->log->version) : 0;
 }
 
 report_value view_place_cell(jit_view *view, jit_place place) {

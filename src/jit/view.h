@@ -24,6 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(jit_view, jit_view_clear)
 const char *view_phrase(jit_view *view, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *view_value(jit_view *view, report_value value);
 const char *view_count(jit_view *view, uint64_t count);
+/* "1 call", "1,234 calls" */
+const char *view_counted(jit_view *view, uint64_t count, const char *noun);
 /* "once", "1,234 times" */
 const char *view_times(jit_view *view, uint64_t count);
 const char *view_duration(jit_view *view, jit_time span);
