@@ -16,7 +16,7 @@ static const struct {
     size_t length;
 } element_names[] = {JIT_ELEMENTS(ELEMENT_NAME)};
 static uint8_t elements[SLOTS];
-uint64_t tag_candidate_table[1 << 10];
+uint64_t tag_candidate_table[1 << 12];
 
 static unsigned slot_of(slice name) {
     return (name.length * 41 + (uint8_t)name.start[0] * 11 + (uint8_t)slice_end(name)[-1]) % SLOTS;

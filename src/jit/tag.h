@@ -48,10 +48,10 @@ typedef struct jit_tag {
 #define TAG_BIT(element) (UINT64_C(1) << (element))
 #define TAGS_OF_TREES (TAG_BIT(TAG_task) - TAG_BIT(TAG_bc))
 
-extern uint64_t tag_candidate_table[1 << 10];
+extern uint64_t tag_candidate_table[1 << 12];
 
 static inline unsigned tag_candidate_slot(char first, char second) {
-    return (first & 31U) << 5 | (second & 31U);
+    return (first & 127U) << 5 | (second & 31U); /* five bits would take a / for an o */
 }
 
 /* The elements that a tag may be, going by the two bytes after its <. That rules out most tags. */
