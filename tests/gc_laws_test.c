@@ -55,6 +55,9 @@ static void weak_invariant(const marker *state, const truth *heap) {
         if (marker_stack_is_grey(state, program_threads[thread]))
             sources |= locals_of(heap, thread) & white;
     }
+    /* The last object before marking may have been on an operand stack, which no scan sees. */
+    int last_old = heap->newest - __builtin_popcountll(flagged(state, IS_NEW));
+    sources |= flagged(state, IS_DOUBTFUL) & ONLY(last_old);
     g_assert_cmphex(reachable(heap) & white & ~closure(heap, sources, white), ==, 0);
 }
 

@@ -3,17 +3,14 @@
 #include <stddef.h>
 
 /* Counts that scripts get as they are, under their own names. */
+/* clang-format off */
 #define PLAIN_COUNTS(X)                                                                            \
-    X(cycles)                                                                                      \
-    X(young_cycles)                                                                                \
-    X(full_cycles)                                                                                 \
-    X(stalls)                                                                                      \
-    X(peak_bytes)                                                                                  \
-    X(lost_objects) X(lost_bytes) X(divergences) X(barriers) X(active_barriers)                    \
-        X(redundant_barriers) X(slow_paths) X(redundant_slow_paths) X(queued) X(buffers)           \
-            X(cards_scanned) X(precleanings) X(mark_work) X(remark_work) X(longest_remark)         \
-                X(promoted_bytes) X(copied_bytes) X(copied_by_program) X(updated_references)       \
-                    X(stale_references)
+    X(cycles) X(young_cycles) X(full_cycles) X(stalls) X(peak_bytes) X(lost_objects)               \
+    X(lost_bytes) X(divergences) X(barriers) X(active_barriers) X(redundant_barriers)              \
+    X(slow_paths) X(redundant_slow_paths) X(queued) X(buffers) X(cards_scanned)                    \
+    X(precleanings) X(mark_work) X(remark_work) X(longest_remark) X(promoted_bytes)                \
+    X(copied_bytes) X(copied_by_program) X(updated_references) X(stale_references)
+/* clang-format on */
 
 #define EACH_RESULT(it, results)                                                                   \
     for (const gc_result *it = (const gc_result *)(results)->data;                                 \
@@ -53,12 +50,13 @@ void results_for_scripts(const GArray *results, bool is_approximate, report *int
                                             PLAIN_COUNTS(COLUMN){"states", NULL, REPORT_COUNT},
                                             {0}};
     report_table *table = report_add_table(into, "results", NULL, columns);
-    EACH_RESULT(it, results)
-    REPORT_ROW(table, name_of(it), barrier_of(it), bytes_if_any(it->setup.heap_bytes),
-               bytes_if_any(it->setup.nursery_bytes), report_flag(it->is_out_of_memory),
-               report_flag(is_approximate), floating_of(&it->counts),
-               PLAIN_COUNTS(VALUE)(it->explored.markings ? report_count(it->explored.states)
-                                                         : report_none()));
+    EACH_RESULT(it, results) {
+        REPORT_ROW(table, name_of(it), barrier_of(it), bytes_if_any(it->setup.heap_bytes),
+                   bytes_if_any(it->setup.nursery_bytes), report_flag(it->is_out_of_memory),
+                   report_flag(is_approximate), floating_of(&it->counts),
+                   PLAIN_COUNTS(VALUE)(it->explored.markings ? report_count(it->explored.states)
+                                                             : report_none()));
+    }
 }
 
 static report_table *add_whole_table(report *into, const char *title,
@@ -161,10 +159,11 @@ void results_of_exploring(const GArray *results, report *into) {
                                             {0}};
     report_table *table =
         add_whole_table(into, "Every start, scan order and interleaving of one marking", columns);
-    EACH_RESULT(it, results)
-    REPORT_ROW(
-        table, name_of(it), barrier_of(it), report_count(it->explored.states),
-        report_text(it->counts.lost_objects ? "loses an object" : "no schedule loses an object"));
+    EACH_RESULT(it, results) {
+        REPORT_ROW(table, name_of(it), barrier_of(it), report_count(it->explored.states),
+                   report_text(it->counts.lost_objects ? "loses an object"
+                                                       : "no schedule loses an object"));
+    }
 }
 
 /* A pause is all that `stw` has, so only the others' full collections count against them. */
