@@ -39,34 +39,8 @@ typedef struct collection {
     uint64_t stamp; /* the one being spread */
 } collection;
 
-typedef void visitor(collection *self, heap_ref target);
-
-typedef struct tie_visit {
-    collection *self;
-    visitor *visit;
-} tie_visit;
-
-static void visit_tie(void *data, G_GNUC_UNUSED live_tie tie, heap_ref target) {
-    const tie_visit *to = data;
-    to->visit(to->self, target);
-}
-
-static inline __attribute__((always_inline)) void each_strong(collection *self, heap_ref ref,
-                                                              visitor *visit) {
-    const live_heap *heap = self->heap;
-    const live_object *object = &heap->objects[ref];
-    const heap_ref *slots = live_slots(heap, object);
-    uint32_t weak = live_weak_slot(heap, object);
-    visit(self, heap->classes[object->class_id].mirror);
-    for (uint32_t slot = 0, count = object->slot_count; slot < count; slot++) {
-        if (slot != weak)
-            visit(self, slots[slot]);
-    }
-    if (G_UNLIKELY(object->is_mirror || object->is_loader))
-        live_each_tie(heap, ref, visit_tie, &(tie_visit){self, visit});
-}
-
-static inline void mark(collection *self, heap_ref ref) {
+static inline void mark(void *data, heap_ref ref) {
+    collection *self = data;
     if (self->marks[ref])
         return;
     self->marks[ref] = 1;
@@ -83,7 +57,7 @@ static void mark_living(collection *self) {
     const live_heap *heap = self->heap;
     for (size_t i = self->first;; i++) {
         for (size_t next = 0; next < self->depth; next++)
-            each_strong(self, self->stack[next], mark);
+            live_each_strong(heap, self->stack[next], mark, self);
         self->depth = 0;
         if (i == heap->count)
             return;
@@ -94,7 +68,8 @@ static void mark_living(collection *self) {
 }
 
 /* Without a branch, which would be a coin toss. */
-static inline void raise_stamp(collection *self, heap_ref ref) {
+static inline void raise_stamp(void *data, heap_ref ref) {
+    collection *self = data;
     uint64_t *needed = &self->heap->objects[ref].needed;
     self->stack[self->depth] = ref;
     self->depth += (*needed < self->stamp) & !self->marks[ref];
@@ -141,7 +116,7 @@ static void tell_deaths(const lifetimes *self, collection state) {
         while (state.depth) {
             heap_ref ref = state.stack[--state.depth];
             self->on_death(self->data, &heap->objects[ref], state.stamp);
-            each_strong(&state, ref, raise_stamp);
+            live_each_strong(heap, ref, raise_stamp, &state);
         }
     }
 }

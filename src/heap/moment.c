@@ -22,18 +22,20 @@ static void note_death(void *levels, const live_object *object, uint64_t died) {
     occupancy_add_death(levels, object, died);
 }
 
-static moment find_peak(inq_trace *trace, const future *known) {
+heap_peak heap_find_peak(inq_trace *trace, const future *known) {
     occupancy levels;
     occupancy_init(&levels, future_timeline(known));
     g_autoptr(live_heap) heap = heap_replay(trace, known, (moment){.kind = MOMENT_END},
                                             (replay_listener){.on_death = note_death, &levels});
     occupancy_finish(&levels, heap);
-    moment peak = {MOMENT_EVENT, occupancy_event_at(&levels, levels.peak)};
+    heap_peak peak = {{MOMENT_EVENT, occupancy_event_at(&levels, levels.peak)},
+                      levels.levels[levels.peak].bytes};
     occupancy_clear(&levels);
     return peak;
 }
 
 live_heap *heap_at(inq_trace *trace, const future *known, moment when) {
-    return heap_replay(trace, known, when.kind == MOMENT_PEAK ? find_peak(trace, known) : when,
+    return heap_replay(trace, known,
+                       when.kind == MOMENT_PEAK ? heap_find_peak(trace, known).when : when,
                        (replay_listener){0});
 }

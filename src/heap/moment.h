@@ -19,6 +19,14 @@ typedef struct moment {
  * exactly the live objects, and its `now` and `nanos` say where it stopped. */
 live_heap *heap_at(inq_trace *trace, const future *known, moment when);
 
+typedef struct heap_peak {
+    moment when;
+    uint64_t bytes;
+} heap_peak;
+
+/* It takes a whole replay. */
+heap_peak heap_find_peak(inq_trace *trace, const future *known);
+
 /* Either may be NULL. `on_event` runs on another thread, some way ahead of the replay. */
 typedef struct replay_listener {
     event_listener *on_event;
