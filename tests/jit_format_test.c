@@ -1,4 +1,5 @@
 /* The LogCompilation format and its pitfalls, on logs that are written here and on public ones. */
+#include "input/slice.h"
 #include "jit/load.h"
 #include "jit/reports.h"
 #include "support/jit_logs.h"
@@ -366,6 +367,15 @@ static void test_public_logs(void) {
     }
 }
 
+/* Lines are counted in strides, each with a sum that must not overflow. */
+static void test_counting_lines(void) {
+    g_autofree char *text = g_strnfill(1000, '\n');
+    for (size_t length = 0; length <= 1000; length++) {
+        g_assert_cmpuint(slice_count((slice){text, length}, '\n'), ==, length);
+        g_assert_cmpuint(slice_count((slice){text, length}, 'x'), ==, 0);
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/jit/format/two-kinds-of-trap", test_two_kinds_of_trap);
@@ -388,5 +398,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/jit/format/other-files", test_other_files);
     g_test_add_func("/jit/format/damaged-archive", test_damaged_archive);
     g_test_add_func("/jit/format/public-logs", test_public_logs);
+    g_test_add_func("/jit/format/counting-lines", test_counting_lines);
     return g_test_run();
 }
