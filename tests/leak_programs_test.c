@@ -61,7 +61,9 @@ static void expect_leak(const scenario *wanted, const char *options) {
     g_assert_cmpint(json_count(stored_by, "line"), ==, marked_line(wanted->name));
     assert_contains(json_string_value(json_object_get(stored_by, "method")), wanted->name);
     assert_contains(json_string_value(json_object_get(first, "class")), wanted->class_prefix);
-    g_assert_cmpuint(json_array_size(json_object_get(first, "chain")), >, 0);
+    const json_t *chain = json_object_get(first, "chain");
+    const json_t *last = json_array_get(chain, json_array_size(chain) - 1);
+    assert_contains(json_string_value(json_object_get(last, "class")), wanted->class_prefix);
 
     /* Only those from the stages of steady growth count, so the first few may not. */
     json_int_t objects = json_count(first, "objects");

@@ -104,8 +104,8 @@ static void tell_deaths(const lifetimes *self, collection state) {
     size_t count = 0;
     for (size_t i = state.first; i < heap->count; i++) {
         heap_ref ref = heap->order[i];
-        seeds[count] = (seed){heap->objects[ref].needed, ref};
-        count += !heap->marks[ref];
+        if (!heap->marks[ref])
+            seeds[count++] = (seed){heap->objects[ref].needed, ref};
     }
     g_autofree seed *spare = g_new(seed, count);
     const seed *sorted = sort_seeds(seeds, spare, count);

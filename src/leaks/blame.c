@@ -175,7 +175,7 @@ static bool is_held_by_jdk(const root_paths *paths, snapshot_node node) {
     while (paths->parent[node])
         node = paths->parent[node];
     return g_regex_match_simple("^class (java|jdk|sun)\\.",
-                                snapshot_shape_of(paths->heap, node)->title, 0, 0);
+                                snapshot_shape_of(paths->heap, node)->title, G_REGEX_RAW, 0);
 }
 
 static bool is_in_use(const inquiry *self) {

@@ -9,7 +9,8 @@
 #include <inttypes.h>
 
 enum {
-    MOST_FINDINGS = 5
+    MOST_FINDINGS = 5,
+    WRAPPER_DEPTH = 3,
 };
 
 static const uint64_t second = 1000000000;
@@ -109,9 +110,35 @@ static report_finding *start_finding(const writer *self, const suspect *each) {
                               bytes);
 }
 
+/* The node itself, or one at most `depth` below it on the paths, that is of the class; else 0. */
+static snapshot_node find_below(const root_paths *paths, snapshot_node node, const char *class_name,
+                                int depth) {
+    if (g_str_equal(snapshot_shape_of(paths->heap, node)->class_name, class_name))
+        return node;
+    snapshot_node found = 0;
+    for (uint32_t i = 0; depth && !found && i < snapshot_edge_count(paths->heap, node); i++) {
+        snapshot_node target = snapshot_edges(paths->heap, node)[i];
+        if (target && paths->parent[target] == node && paths->edge[target] == i)
+            found = find_below(paths, target, class_name, depth - 1);
+    }
+    return found;
+}
+
+/* The blame may rest on a map's key or on a wrapper, but the chain should end at what leaks. */
+static snapshot_node shown_object(const writer *self, const suspect *each) {
+    const root_paths *paths = self->found->paths;
+    const char *class_name = suspect_payload(each)->class_name;
+    snapshot_node holder = paths->parent[each->example];
+    snapshot_node found = find_below(paths, each->example, class_name, WRAPPER_DEPTH);
+    if (!found && holder)
+        found = find_below(paths, holder, class_name, 1);
+    return found ? found : each->example;
+}
+
 static void add_finding(writer *self, const suspect *each) {
     const payload *what = suspect_payload(each);
     const snapshot *graph = self->found->paths->heap;
+    snapshot_node shown = shown_object(self, each);
     trend growth = each->cohort->growth;
     report_finding *finding = start_finding(self, each);
     report_add_detail(finding, "class", report_name(what->class_name));
@@ -131,17 +158,16 @@ static void add_finding(writer *self, const suspect *each) {
         report_add_evidence(finding, "Many of them were attached at %s instead.",
                             say_line(self, each->also_stored_by, 0));
     add_resources(self, each, finding);
-    why_explain_sort(graph, self->found->paths->sort[each->example], finding);
+    why_explain_sort(graph, self->found->paths->sort[shown], finding);
 
     if (!each->stored_by)
         report_add_advice(finding, "`inquest record --app PACKAGE`: no line of the application was "
                                    "on the stack, or the recorder took it for a library's");
-    report_add_command(finding, "inquest why %" PRIu64 " --at %" PRIu64 " %s",
-                       graph->ids[each->example], graph->now,
-                       keep(self, shell_word(self->found->path)));
+    report_add_command(finding, "inquest why %" PRIu64 " --at %" PRIu64 " %s", graph->ids[shown],
+                       graph->now, keep(self, shell_word(self->found->path)));
     report *under = report_under_finding(finding);
     add_growth(self, each->cohort, under);
-    g_array_append_vals(self->chains, &(chain_request){under, .node = each->example}, 1);
+    g_array_append_vals(self->chains, &(chain_request){under, .node = shown}, 1);
 }
 
 static const report_column suspect_columns[] = {
@@ -179,8 +205,9 @@ static void add_suspect(writer *self, const suspect *each) {
         return;
     }
     add_row(self, self->suspects, each);
-    g_array_append_vals(self->chains,
-                        &(chain_request){report_under_row(self->suspects), each->example, true}, 1);
+    g_array_append_vals(
+        self->chains,
+        &(chain_request){report_under_row(self->suspects), shown_object(self, each), true}, 1);
     if (self->leak_count++ < MOST_FINDINGS)
         add_finding(self, each);
 }
