@@ -95,6 +95,15 @@ static void test_witness(void) {
                   1);
 }
 
+/* `generational` loses an object here, which says nothing of the others. */
+static void test_no_loss_is_no_verdict(void) {
+    outcome result = run_inquest("gc", EXAMPLE("lost-object.txt"), "--barrier", "none");
+    assert_contains(result.out, "small enough for `--explore`");
+    assert_contains(result.out, "to start stw: the trace makes too little garbage");
+    result = run_inquest("gc", EXAMPLE("lost-object.txt"), "--collector=g1,cms", "--heap=1M");
+    assert_contains(result.out, "to start cms, g1: try a smaller one");
+}
+
 static void test_pauses_explored(void) {
     words options = WORDS("--explore", "--collector", "stw,generational");
     json_t *right = gc_json(EXAMPLE("lost-object.txt"), options);
@@ -243,6 +252,8 @@ static void test_refusals(void) {
     assert_refused(small, WORDS("--collector=g1,zgc"), "no collector `zgc`");
     assert_refused(small, WORDS("--barrier=magic"), "satb-black");
     assert_refused(small, WORDS("--without=luck"), "weak-read or rescan");
+    assert_refused(small, WORDS("--heap", ""), "--heap needs a size");
+    assert_refused(small, WORDS("--without", ""), "weak-read or rescan");
     assert_refused(small, WORDS("--heap=lots"), "--heap needs a size");
     assert_refused(small, WORDS("--heap=1M", "--nursery=1M"), "less than --heap");
     assert_refused(small, WORDS("--pace=0"), "--pace needs");
@@ -259,6 +270,7 @@ int main(int argc, char **argv) {
     for (const scenario *each = scenarios; each < scenarios + G_N_ELEMENTS(scenarios); each++)
         g_test_add_data_func(text_of("/gc/textbook/%s", each->name), each, test_textbook);
     g_test_add_func("/gc/witness", test_witness);
+    g_test_add_func("/gc/no-loss-is-no-verdict", test_no_loss_is_no_verdict);
     g_test_add_func("/gc/pauses-explored", test_pauses_explored);
     g_test_add_func("/gc/defaults", test_defaults);
     g_test_add_func("/gc/stw-cycles", test_stw_cycles);

@@ -41,6 +41,14 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
+/* An empty list is one empty item, so that an unset shell variable is refused. */
+static GStrv split_list(const char *list) {
+    GStrv items = g_strsplit(!list ? "" : *list ? list : " ", ",", -1);
+    for (char **item = items; *item; item++)
+        g_strstrip(*item);
+    return items;
+}
+
 static bool choose_barrier(cli_call *call, gc_request *request) {
     if (plugin && barrier_name)
         return !cli_fail(call, "give either --barrier or --plugin");
@@ -66,11 +74,11 @@ static const char *default_collectors(const gc_request *request) {
 }
 
 static bool choose_collectors(cli_call *call, gc_request *request) {
-    const char *wanted = collector_names ? collector_names : default_collectors(request);
-    g_auto(GStrv) names = g_strsplit(*wanted ? wanted : ",", ",", -1);
+    g_auto(GStrv) names =
+        split_list(collector_names ? collector_names : default_collectors(request));
     for (char **name = names; *name; name++) {
         const collector *const *each = collectors;
-        while (*each && g_ascii_strcasecmp((*each)->name, g_strstrip(*name)) != 0)
+        while (*each && g_ascii_strcasecmp((*each)->name, *name) != 0)
             each++;
         if (!*each)
             return !cli_fail(call,
@@ -88,7 +96,7 @@ static bool choose_collectors(cli_call *call, gc_request *request) {
 }
 
 static bool choose_omissions(cli_call *call, gc_request *request) {
-    g_auto(GStrv) parts = g_strsplit(omissions ? omissions : "", ",", -1);
+    g_auto(GStrv) parts = split_list(omissions);
     for (char **part = parts; *part; part++) {
         if (g_str_equal(*part, "weak-read"))
             request->skips_weak_reads = true;
@@ -108,10 +116,10 @@ static bool parse_number(const char *text, const char *suffix, double least, dou
 }
 
 static bool parse_sizes(cli_call *call, const char *option, const char *text, GArray *sizes) {
-    g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", -1);
+    g_auto(GStrv) parts = split_list(text);
     for (char **part = parts; *part; part++) {
         gc_size size = {0};
-        if (!g_str_has_suffix(g_strstrip(*part), "x")) {
+        if (!g_str_has_suffix(*part, "x")) {
             if (!cli_parse_bytes(call, option, *part, &size.bytes))
                 return false;
         } else if (!parse_number(*part, "x", 0.001, 1000, &size.times_live)) {

@@ -96,8 +96,8 @@ void results_report_stale(const gc_result *result, const inq_trace *trace, repor
         into, REPORT_ERROR, "stale_reference", "The faulty compare-and-swap leaves %s.",
         tell_many(&words, result->counts.stale_references, "stale reference"));
     report_add_detail(finding, "collector", report_name(result->setup.collector->name));
-    report_add_advice(finding, "A real JVM would crash at the use, far from the cause, and in "
-                               "another place each time.");
+    report_add_advice(finding, "Suspect the swap if a real JVM crashes like this: at a use, far "
+                               "from the cause, and in another place each time.");
     if (!stale->object.id)
         return;
     const char *from = tell(&words, "0x%08" PRIx32, stale->from);

@@ -12,10 +12,6 @@
     X(copied_bytes) X(copied_by_program) X(updated_references) X(stale_references)
 /* clang-format on */
 
-#define EACH_RESULT(it, results)                                                                   \
-    for (const gc_result *it = (const gc_result *)(results)->data;                                 \
-         it < (const gc_result *)(results)->data + (results)->len; it++)
-
 static report_value name_of(const gc_result *it) {
     return report_name(it->setup.collector->name);
 }

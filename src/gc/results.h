@@ -14,6 +14,10 @@ typedef struct gc_result {
     exploration explored; /* all 0 for an ordinary run */
 } gc_result;
 
+#define EACH_RESULT(it, results)                                                                   \
+    for (const gc_result *it = (const gc_result *)(results)->data;                                 \
+         it < (const gc_result *)(results)->data + (results)->len; it++)
+
 /* Each takes an array of gc_result. */
 void results_for_scripts(const GArray *results, bool is_approximate, report *into);
 void results_for_people(const GArray *results, bool is_approximate, report *into);

@@ -1,6 +1,7 @@
 #include "gc/simulation.h"
 
 #include "gc/mutator.h"
+#include "heap/feed.h"
 #include "heap/mentions.h"
 
 enum {
@@ -134,9 +135,11 @@ void simulation_apply(simulation *sim, const inq_event *event) {
 }
 
 void simulation_run(simulation *sim) {
-    for (const inq_event *event;
-         !sim->is_out_of_memory && (event = inq_trace_next(sim->heap->trace));)
+    feed source;
+    feed_start(&source, sim->heap->trace, NULL, NULL);
+    for (const inq_event *event; !sim->is_out_of_memory && (event = feed_next(&source));)
         simulation_apply(sim, event);
+    feed_stop(&source);
     while (sim->is_busy)
         sim->setup.collector->step(sim);
 }

@@ -69,7 +69,7 @@ void simulation_free(simulation *sim);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(simulation, simulation_free)
 
 void simulation_apply(simulation *sim, const inq_event *event);
-/* Applies the rest of the trace, and ends any cycle that is under way. */
+/* Applies the whole trace to a new simulation, and ends any cycle that is under way. */
 void simulation_run(simulation *sim);
 void simulation_move(simulation *sim, const gc_move *move);
 

@@ -132,8 +132,9 @@ static void simulate_sizes(study *self, gc_setup setup, const GArray *heaps,
 
 static bool any_out_of_memory(const GArray *results) {
     bool is_any = false;
-    for (guint i = 0; i < results->len; i++)
-        is_any |= g_array_index(results, gc_result, i).is_out_of_memory;
+    EACH_RESULT(it, results) {
+        is_any |= it->is_out_of_memory;
+    }
     return is_any;
 }
 
@@ -207,8 +208,7 @@ static void report_pressure(const gc_result *it, telling *words, report *into) {
 static void report_findings(const study *self, bool is_sweep, report *into) {
     g_auto(telling) words = telling_new(self->trace);
     const char *has_loss = "", *has_stale = "";
-    for (guint i = 0; i < self->results->len; i++) {
-        const gc_result *it = &g_array_index(self->results, gc_result, i);
+    EACH_RESULT(it, self->results) {
         const char *name = it->setup.collector->name;
         if (it->loss.object && !g_str_equal(has_loss, name)) {
             has_loss = name;
@@ -227,13 +227,32 @@ static void report_findings(const study *self, bool is_sweep, report *into) {
     }
 }
 
+/* A row of zeros is no verdict on a collector. */
+static void note_idle(const study *self, report *into) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const collector *const *each = collectors; *each; each++) {
+        bool was_tried = false, has_run = false;
+        EACH_RESULT(it, self->results) {
+            was_tried |= it->setup.collector == *each;
+            has_run |= it->setup.collector == *each && (it->counts.cycles || it->is_out_of_memory);
+        }
+        if (was_tried && !has_run)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*each)->name);
+    }
+    if (names->len)
+        report_add_note(into, "The heap never got full enough to start %s: %s.", names->str,
+                        self->request->heaps->len || self->request->nurseries->len
+                            ? "try a smaller one"
+                            : "the trace makes too little garbage");
+}
+
 static void report_notes(const study *self, bool is_approximate, report *into) {
     gc_counts sum = {0};
-    for (guint i = 0; i < self->results->len; i++) {
-        const gc_counts *counts = &g_array_index(self->results, gc_result, i).counts;
-        sum.lost_objects += counts->lost_objects;
-        sum.stale_references += counts->stale_references;
-        sum.divergences = MAX(sum.divergences, counts->divergences);
+    bool any_is_spared = false;
+    EACH_RESULT(it, self->results) {
+        any_is_spared |= it->setup.rules.barrier && !it->counts.lost_objects;
+        sum.stale_references += it->counts.stale_references;
+        sum.divergences = MAX(sum.divergences, it->counts.divergences);
     }
     g_auto(telling) words = telling_new(self->trace);
     if (is_approximate)
@@ -241,6 +260,7 @@ static void report_notes(const study *self, bool is_approximate, report *into) {
                               "inferred. Record with `--level frames` for the real ones.");
     if (self->request->explores)
         return;
+    note_idle(self, into);
     if (sum.divergences)
         report_add_note(into,
                         "Up to %s got a referent that the model would have cleared. Such a "
@@ -251,10 +271,10 @@ static void report_notes(const study *self, bool is_approximate, report *into) {
                               "half, where references have bit 31 set. Try a smaller --heap.");
     inq_trace_rewind(self->trace);
     g_autofree char *excess = explore_excess(self->trace);
-    if (!excess && !sum.lost_objects)
+    if (!excess && any_is_spared)
         report_add_note(into, "That is one schedule of many. This trace is small enough for "
                               "`--explore`, which tries them all.");
-    else if (self->request->barrier && !sum.lost_objects)
+    else if (self->request->barrier && any_is_spared)
         report_add_note(into, "One schedule with no loss does not prove a barrier sound. A smaller "
                               "--heap or a slower --pace gives it more chances to fail.");
 }
