@@ -276,7 +276,7 @@ static void test_whole_collectors(void) {
 
 static bool explorer_loses(const program *it, const collector *chosen, marker_rules rules) {
     gc_setup setup = {chosen, .rules = rules};
-    exploration found = explore(it->trace, it->known, &setup);
+    exploration found = explore(it->trace, it->known, &setup, EXPLORE_STATE_LIMIT);
     g_assert_false(found.is_given_up);
     if (!found.shortest)
         return false;

@@ -97,11 +97,18 @@ static void test_witness(void) {
 
 /* `generational` loses an object here, which says nothing of the others. */
 static void test_no_loss_is_no_verdict(void) {
-    outcome result = run_inquest("gc", EXAMPLE("lost-object.txt"), "--barrier", "none");
+    outcome result = run_inquest("gc", EXAMPLE("new-holder.txt"), "--barrier", "none");
+    assert_contains(result.out, "generational with no barrier loses 1 live object");
+    assert_contains(result.out, "g1 with no barrier can lose 1 live object");
+    assert_contains(result.out, "g1 loses nothing at this pace");
     assert_contains(result.out, "small enough for `--explore`");
     assert_contains(result.out, "to start stw: the trace makes too little garbage");
     result = run_inquest("gc", EXAMPLE("lost-object.txt"), "--collector=g1,cms", "--heap=1M");
     assert_contains(result.out, "to start cms, g1: try a smaller one");
+    assert_status(run_inquest("gc", EXAMPLE("lost-object.txt"), "--fail-on=lost_object"), 0);
+    assert_status(run_inquest("gc", EXAMPLE("lost-object.txt"), "--fail-on=lost_object",
+                              "--barrier=satb-black"),
+                  1);
 }
 
 static void test_pauses_explored(void) {

@@ -42,6 +42,7 @@ typedef struct explorer {
     GPtrArray *ways;
     GHashTable *index;
     exploration result;
+    uint64_t state_limit;
     int64_t shortest;
     guint shortest_trail;
     bool is_storing;
@@ -212,7 +213,7 @@ static void try_all_moves(explorer *self) {
             way *each = self->ways->pdata[i];
             if (each->tried == each->last || !each->to.is_marking)
                 continue;
-            self->result.is_given_up = ++self->result.states > EXPLORE_STATE_LIMIT;
+            self->result.is_given_up = ++self->result.states > self->state_limit;
             if (self->result.is_given_up)
                 return;
             each->tried = each->last;
@@ -263,14 +264,19 @@ static GArray *schedule_of(const explorer *self, guint last) {
 }
 
 static exploration explore_interleavings(inq_trace *trace, const future *known,
-                                         const gc_setup *setup) {
+                                         const gc_setup *setup, uint64_t state_limit) {
     inq_trace_rewind(trace);
     g_autoptr(live_heap) heap = live_heap_new(trace, known);
     g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(inq_thread_id));
     g_autoptr(GArray) trails = g_array_new(FALSE, FALSE, sizeof(trail));
     g_autoptr(GHashTable) index = g_hash_table_new(hash_state, states_equal);
-    explorer self = {heap,  .threads = threads,   trails, g_ptr_array_new_with_free_func(g_free),
-                     index, .shortest = INT64_MAX};
+    explorer self = {heap,
+                     .threads = threads,
+                     trails,
+                     g_ptr_array_new_with_free_func(g_free),
+                     index,
+                     .state_limit = state_limit,
+                     .shortest = INT64_MAX};
     marker_init(&self.marker, heap, setup->rules);
     mutator_attach(&self.marker);
     self.marker.table.are_private = true;
@@ -329,7 +335,8 @@ static exploration explore_pauses(inq_trace *trace, const future *known, const g
     return result;
 }
 
-exploration explore(inq_trace *trace, const future *known, const gc_setup *setup) {
-    return setup->collector->step ? explore_interleavings(trace, known, setup)
+exploration explore(inq_trace *trace, const future *known, const gc_setup *setup,
+                    uint64_t state_limit) {
+    return setup->collector->step ? explore_interleavings(trace, known, setup, state_limit)
                                   : explore_pauses(trace, known, setup);
 }

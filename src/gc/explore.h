@@ -23,7 +23,8 @@ typedef struct exploration {
     bool is_given_up; /* at the limit of states */
 } exploration;
 
-exploration explore(inq_trace *trace, const future *known, const gc_setup *setup);
+exploration explore(inq_trace *trace, const future *known, const gc_setup *setup,
+                    uint64_t state_limit);
 
 /* Tells the setup's script step by step, with a picture of the whole heap. */
 void explore_draw(inq_trace *trace, const future *known, const gc_setup *setup, telling *words,

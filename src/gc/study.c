@@ -10,6 +10,7 @@ enum {
     CYCLES_WANTED = 4,
     NURSERY_SHARE = 3, /* HotSpot's NewRatio of 2 */
     LEAST_HEAP = 32,
+    GLANCE_STATES = 20000, /* of a search that nobody asked for, and so must not be noticed */
 };
 
 const char *const gc_finding_kinds[] = {"lost_object", "stale_reference", "out_of_memory", "stalls",
@@ -20,6 +21,7 @@ typedef struct study {
     const future *known;
     const gc_request *request;
     uint64_t peak_live; /* 0 if no size depends on it */
+    bool is_small;      /* enough to explore */
     GArray *results;
 } study;
 
@@ -167,7 +169,7 @@ static bool explore_all(study *self, GError **error) {
     for (guint i = 0; i < self->request->collectors->len; i++) {
         gc_result result = {.setup = set_up(self->request, self->request->collectors->pdata[i])};
         announce(self, "Exploring", result.setup.collector->name);
-        exploration found = explore(self->trace, self->known, &result.setup);
+        exploration found = explore(self->trace, self->known, &result.setup, EXPLORE_STATE_LIMIT);
         result.setup.script = found.shortest;
         if (found.shortest)
             result = simulate(self, &result.setup);
@@ -204,6 +206,28 @@ static void report_pressure(const gc_result *it, telling *words, report *into) {
     }
 }
 
+/* On a few events, the paced schedule all but never hits the window in which a barrier fails. */
+static void report_other_schedule(const study *self, const collector *chosen, report *into) {
+    gc_setup setup = set_up(self->request, chosen);
+    setup.has_faulty_cas = false;
+    g_autoptr(GArray) script = explore(self->trace, self->known, &setup, GLANCE_STATES).shortest;
+    if (!script)
+        return;
+    setup.script = script;
+    gc_result result = simulate(self, &setup);
+    results_report_loss(&result, self->trace, self->known, into);
+    report_add_note(into, "%s loses nothing at this pace: its loss is on another schedule.",
+                    chosen->name);
+}
+
+static bool has_lost(const study *self, const collector *chosen) {
+    EACH_RESULT(it, self->results) {
+        if (it->setup.collector == chosen && it->counts.lost_objects)
+            return true;
+    }
+    return false;
+}
+
 /* One witness for each collector will do. In a sweep, too small a heap is an answer. */
 static void report_findings(const study *self, bool is_sweep, report *into) {
     g_auto(telling) words = telling_new(self->trace);
@@ -224,6 +248,12 @@ static void report_findings(const study *self, bool is_sweep, report *into) {
         if (it->explored.is_given_up)
             report_add_note(into, "The search for %s hit its limit: there may be a shorter loss.",
                             name);
+    }
+    for (guint i = 0;
+         self->is_small && !self->request->explores && i < self->request->collectors->len; i++) {
+        const collector *chosen = self->request->collectors->pdata[i];
+        if (chosen->step && !has_lost(self, chosen))
+            report_other_schedule(self, chosen, into);
     }
 }
 
@@ -269,9 +299,7 @@ static void report_notes(const study *self, bool is_approximate, report *into) {
     if (self->request->has_faulty_cas && !sum.stale_references)
         report_add_note(into, "The fault did no harm: nothing was moved out of the heap's upper "
                               "half, where references have bit 31 set. Try a smaller --heap.");
-    inq_trace_rewind(self->trace);
-    g_autofree char *excess = explore_excess(self->trace);
-    if (!excess && any_is_spared)
+    if (self->is_small && any_is_spared)
         report_add_note(into, "That is one schedule of many. This trace is small enough for "
                               "`--explore`, which tries them all.");
     else if (self->request->barrier && any_is_spared)
@@ -287,7 +315,9 @@ bool gc_study(inq_trace *trace, const future *known, const gc_request *request, 
               GError **error) {
     g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(gc_result));
     g_array_set_clear_func(results, clear_result);
-    study self = {trace, known, request, .results = results};
+    inq_trace_rewind(trace);
+    g_autofree char *excess = explore_excess(trace);
+    study self = {trace, known, request, .is_small = !excess, .results = results};
     bool has_peak = !request->explores && (!request->heaps->len || needs_peak(request->heaps) ||
                                            needs_peak(request->nurseries));
     self.peak_live = has_peak ? find_peak(&self) : 0;
