@@ -27,6 +27,7 @@ static const scenario scenarios[] = {
     {"directBuffers", "java.nio.DirectByteBuffer", 300, .resource = "direct_buffers"},
     {"threads", "java.lang.Thread", 60, .resource = "threads"},
     {"copied", ORDER, .objects = 6000},
+    {"prepended", "leaks.Scenarios$Scope", 6000, .is_slow = true},
     {"copiedMap", ORDER, 6000, .is_slow = true},
     {"sifted", "leaks.Scenarios$Key", 6000, .is_slow = true},
     {"builder", "byte[]", 1, .is_slow = true},

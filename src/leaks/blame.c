@@ -50,6 +50,7 @@ typedef struct sample {
     size_t store_count;
     mention stores[STORES_KEPT]; /* the first ones */
     mention edge;                /* the store that made the present one; kind 0 if none did */
+    uint64_t started;            /* the number of the event, if it is a thread that runs */
     bool is_in_use;
     struct sample *twin; /* the next sample of the same object */
 } sample;
@@ -75,6 +76,8 @@ static void hear_of(const hearing *self, sample *own, const mention *each) {
     const snapshot *graph = self->paths->heap;
     if (!own->born_as)
         own->born_as = ++own->of->born;
+    if (each->kind == INQ_THREAD_START && !self->paths->parent[own->node])
+        own->started = each->number;
     if (!mention_is_store(each) || !each->site)
         return;
     if (each->value != graph->ids[own->node]) {
@@ -130,10 +133,30 @@ static void score_storers(const inquiry *self) {
     id_map_clear(&worth);
 }
 
-/* NULL if the trace shows no store that could have attached it, as for a running thread. */
-static storer *attacher_of(const sample *self) {
+/* NULL if no line of the application stored it before that event. */
+static storer *last_storer_before(const sample *self, uint64_t number) {
+    for (size_t i = self->store_count; i-- > 0;) {
+        if (self->stores[i].number < number && self->stores[i].context)
+            return storer_of(self->of, &self->stores[i]);
+    }
+    return NULL;
+}
+
+/* In a list that grows at its head, each object is held by the next, which only took it over. */
+static bool is_held_by_successor(const root_paths *paths, snapshot_node node) {
+    snapshot_node holder = paths->parent[node];
+    return holder > node && paths->heap->shape_of[holder] == paths->heap->shape_of[node];
+}
+
+/* NULL if the trace shows no store that could have attached it. */
+static storer *attacher_of(const root_paths *paths, const sample *self) {
+    if (self->started)
+        return last_storer_before(self, self->started);
     if (!self->edge.kind)
         return NULL;
+    storer *earlier = last_storer_before(self, self->edge.number);
+if (earlier && is_held_by_successor(paths, self->node))
+return earlier;
     storer *last = storer_of(self->of, &self->edge), *best = NULL;
     for (size_t i = 0; last->is_mover && i < self->store_count; i++) {
         const mention *store = &self->stores[i];
@@ -145,14 +168,14 @@ static storer *attacher_of(const sample *self) {
     return best ? best : last;
 }
 
-static void decide(const inquiry *self, const live_heap *heap, const snapshot *graph) {
+static void decide(const inquiry *self, const live_heap *heap, const root_paths *paths) {
     suspect *about = self->about;
     score_storers(self);
     storer *winner = NULL;
     guint count = self->nodes->len;
     for (const sample *each = self->samples; each < self->samples + count; each++) {
-        const live_object *object = &heap->objects[graph->refs[each->node]];
-        storer *line = about->cohort->is_one_array ? NULL : attacher_of(each);
+        const live_object *object = &heap->objects[paths->heap->refs[each->node]];
+        storer *line = about->cohort->is_one_array ? NULL : attacher_of(paths, each);
         if (!line)
             line = tallies_at(self->storers, (tally_key){object->site, .context = object->context});
         /* The newest is the likeliest to lie where it was put, and so has the clearest chain. */
@@ -214,7 +237,7 @@ void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_
         if (each->nodes == each->about->probes) {
             each->about->is_in_use = is_in_use(each);
         } else {
-            decide(each, heap, paths->heap);
+            decide(each, heap, paths);
             each->about->is_held_by_jdk = is_held_by_jdk(paths, each->about->example);
             const cohort *own = each->about->cohort;
             each->about->has_stopped =

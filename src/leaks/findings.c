@@ -75,6 +75,13 @@ static void add_resources(writer *self, const suspect *each, report_finding *fin
         report_add_evidence(finding, "It keeps %s %s.",
                             say(self, report_count(each->resources[kind])), kinds[kind].words);
     }
+    const GArray *samples = self->found->outside;
+    if (each->resources[RESOURCE_DIRECT_BUFFER] >= 2 && samples->len) {
+        const outside_sample *last = &g_array_index(samples, outside_sample, samples->len - 1);
+        report_add_evidence(finding, "At %s, all direct buffers together took %s.",
+                            say(self, report_nanos(last->nanos)),
+                            say(self, report_bytes((uint64_t)last->amounts[OUTSIDE_DIRECT])));
+    }
 }
 
 static void add_growth(const writer *self, const cohort *own, report *under) {

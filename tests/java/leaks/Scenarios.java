@@ -34,6 +34,14 @@ import vendor.Formatter;
 public final class Scenarios {
     static final class Order { final byte[] details = new byte[200]; }
 
+    static final class Scope {
+        final Scope outer;
+
+        Scope(Scope outer) {
+            this.outer = outer;
+        }
+    }
+
     static final class Key {
         int number;
 
@@ -98,6 +106,7 @@ public final class Scenarios {
     private static List<Object> list = new ArrayList<>();
     private static Object[] buffer = new Object[16];
     private static int used;
+    private static Scope scope;
     static volatile Object garbage;
 
     private final Queue<Order> inbox = new LinkedBlockingQueue<>();
@@ -218,6 +227,11 @@ public final class Scenarios {
         BY_PRIORITY.remove(new Key(-1));
     }
 
+    void prepended(int step) {
+        Scope inner = new Scope(scope);
+        scope = inner; // prepended
+    }
+
     void builder(int step) {
         LOG.append("x".repeat(200)); // builder
     }
@@ -276,14 +290,14 @@ public final class Scenarios {
         }
     }
 
-    static void startDaemon(Thread thread) {
+    static Thread daemon(Thread thread) {
         thread.setDaemon(true);
-        thread.start();
+        return thread;
     }
 
     void threads(int step) {
         if (step % 100 == 0) {
-            startDaemon(new Thread(Scenarios::waitForEver)); // threads
+            daemon(new Thread(Scenarios::waitForEver)).start(); // threads
         }
     }
 
