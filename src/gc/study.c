@@ -2,7 +2,6 @@
 
 #include "gc/results.h"
 #include "heap/moment.h"
-#include "heap/occupancy.h"
 
 #include <math.h>
 
@@ -37,21 +36,9 @@ static bool needs_peak(const GArray *sizes) {
     return is_relative;
 }
 
-static void note_death(void *levels, const live_object *object, uint64_t died) {
-    occupancy_add_death(levels, object, died);
-}
-
-/* Only the size is wanted, so one pass will do where heap_at() makes two. */
 static uint64_t find_peak(const study *self) {
     announce(self, "Finding", "the peak");
-    occupancy live;
-    occupancy_init(&live, future_timeline(self->known));
-    g_autoptr(live_heap) last = heap_replay(self->trace, self->known, (moment){.kind = MOMENT_END},
-                                            (replay_listener){.on_death = note_death, &live});
-    occupancy_finish(&live, last);
-    uint64_t bytes = live.levels[live.peak].bytes;
-    occupancy_clear(&live);
-    return bytes;
+    return heap_find_peak(self->trace, self->known).bytes;
 }
 
 /* Up to a size that the report shows exactly, so that it can be given again. */
