@@ -155,8 +155,8 @@ static storer *attacher_of(const root_paths *paths, const sample *self) {
     if (!self->edge.kind)
         return NULL;
     storer *earlier = last_storer_before(self, self->edge.number);
-if (earlier && is_held_by_successor(paths, self->node))
-return earlier;
+    if (earlier && is_held_by_successor(paths, self->node))
+        return earlier;
     storer *last = storer_of(self->of, &self->edge), *best = NULL;
     for (size_t i = 0; last->is_mover && i < self->store_count; i++) {
         const mention *store = &self->stores[i];
@@ -201,6 +201,18 @@ static bool is_held_by_jdk(const root_paths *paths, snapshot_node node) {
                                 snapshot_shape_of(paths->heap, node)->title, G_REGEX_RAW, 0);
 }
 
+static bool is_one_calls_own(const live_heap *heap, const root_paths *paths, const suspect *about) {
+    snapshot_node node = paths->parent[about->example];
+    if (!node || !about->stored_by || paths->sort[node] == PATH_LASTING)
+        return false;
+    for (; node; node = paths->parent[node]) {
+        const live_object *holder = &heap->objects[paths->heap->refs[node]];
+        if (holder->context != about->stored_by || holder->site == holder->context)
+            return false;
+    }
+    return true;
+}
+
 static bool is_in_use(const inquiry *self) {
     guint used = 0;
     for (guint i = 0; i < self->nodes->len; i++)
@@ -239,6 +251,7 @@ void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_
         } else {
             decide(each, heap, paths);
             each->about->is_held_by_jdk = is_held_by_jdk(paths, each->about->example);
+            each->about->is_one_calls_own = is_one_calls_own(heap, paths, each->about);
             const cohort *own = each->about->cohort;
             each->about->has_stopped =
                 own->is_one_array && heap->classes[own->key.class_id].holds_references &&

@@ -44,7 +44,7 @@ static bool is_innocent(const suspect *each) {
     const payload *what = suspect_payload(each);
     if (what->is_application && what->objects >= FEWEST_OWN_OBJECTS)
         return false;
-    if (!what->site && each->cohort->growth.is_released) /* a class's constants, in passing */
+    if (each->is_held_by_jdk && !what->site) /* constants, of which there are only so many */
         return true;
     bool is_jdks_own = each->is_held_by_jdk && what->site != what->context;
     if (is_jdks_own && each->entries < FEWEST_JDK_ENTRIES && !each->cohort->is_one_array &&
@@ -73,13 +73,14 @@ static bool heap_grew_too(const occupancy *live, const stages *axis, const suspe
 }
 
 /* Growth that is let go at the end may be a leak that a clean shutdown hides, or a job's own data:
- * a database's rows, a compiler's symbols. The second sort is in use, or takes other data's place.
+ * a database's rows, a compiler's symbols. The second sort is in use, takes other data's place,
+ * or never leaves the call that made it.
  */
 static void find_working_data(const occupancy *live, const stages *axis, const GPtrArray *suspects,
                               int examined) {
     for (guint i = 0; i < suspects->len; i++) {
         suspect *each = suspects->pdata[i];
-        bool is_used = false;
+        bool is_used = each->is_one_calls_own;
         for (guint j = 0; j < suspects->len; j++) {
             const suspect *other = suspects->pdata[j];
             is_used |= other->is_in_use &&

@@ -34,9 +34,10 @@ typedef struct suspect {
     inq_site_id stored_site, stored_by;
     inq_site_id also_stored_by; /* for a good part of the same objects, or 0 */
     snapshot_node example;
-    bool is_held_by_jdk; /* by a static of one of its classes */
-    bool is_in_use;      /* the program still passes its old objects around */
-    bool has_stopped;    /* an array that is no longer being filled */
+    bool is_one_calls_own; /* a library made all that holds it, under the line that filled it */
+    bool is_held_by_jdk;   /* by a static of one of its classes */
+    bool is_in_use;        /* the program still passes its old objects around */
+    bool has_stopped;      /* an array that is no longer being filled */
 
     bool is_working_data;
     bool is_prelude; /* it had stopped when another suspect began */
