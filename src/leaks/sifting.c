@@ -5,6 +5,8 @@ enum {
     /* Where no line of the application is at work, or the JDK both makes and holds the objects, it
      * is mostly the JDK warming up. */
     LEAST_BYTES_OF_OTHERS = 1 << 18,
+    LEAST_BYTES_OF_BURST = 1 << 20, /* the same, if it all came at once, as the locales do */
+    BURST_NANOS = 200000000,
     LEAST_PART = LEAST_BYTES / 8,
     FEWEST_OWN_OBJECTS = 128, /* of an application's class, which no warm-up of the JDK's makes */
     FEWEST_JDK_ENTRIES = 32,  /* fewer are its lazily built tables, however large */
@@ -50,6 +52,8 @@ static bool is_innocent(const suspect *each) {
     if (is_jdks_own && each->entries < FEWEST_JDK_ENTRIES && !each->cohort->is_one_array &&
         suspect_weight(each) == each->bytes)
         return true;
+    if (is_jdks_own && each->nanos < BURST_NANOS)
+        return suspect_weight(each) < LEAST_BYTES_OF_BURST;
     return suspect_weight(each) <
            (each->stored_by && !is_jdks_own ? LEAST_BYTES : LEAST_BYTES_OF_OTHERS);
 }

@@ -88,6 +88,8 @@ static uint32_t number_for(finder *self, const cohort *own) {
                              .probes = g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
                              .payloads = g_array_new(FALSE, FALSE, sizeof(payload))};
 
+    added.found->nanos = stage_nanos(&self->known->stages, own->growth.to) -
+                         stage_nanos(&self->known->stages, own->growth.from);
     g_hash_table_insert(self->numbers, (void *)own, GUINT_TO_POINTER(self->drafts->len));
     g_array_append_val(self->drafts, added);
     return self->drafts->len - 1;

@@ -27,6 +27,7 @@ typedef struct suspect {
     GArray *probes;       /* some objects of all ages, to see whether they are in use */
     GArray *payloads;
     uint64_t entries, bytes;
+    uint64_t nanos; /* for which its cohort grew */
     uint64_t resources[RESOURCE_COUNT];
     bool is_explained; /* its cohort grows only because other suspects do, or as others shrink */
 
