@@ -186,7 +186,9 @@ static void test_other_user(G_GNUC_UNUSED int version, const char *home) {
         g_test_skip("only root can start a JVM as another user");
         return;
     }
+    /* It may read anything, since the JDK and the classes may be in root's own directories. */
     const char *script = "exec setpriv --reuid 54321 --regid 54321 --clear-groups "
+                         "--securebits +no_setuid_fixup "
                          "--inh-caps +dac_read_search --ambient-caps +dac_read_search "
                          "\"$0\" -XX:-UsePerfData \"$@\"";
     child jvm = hang(WORDS("sh", "-c", script, text_of("%s/bin/java", home)), WORDS("monitors"));
