@@ -16,10 +16,11 @@ static inline bool is_chosen(char **chosen, const char *name) {
     return !chosen || g_strv_contains((const char *const *)chosen, name);
 }
 
+/* clang-format off */
 #define BENCH_TABLES(X)                                                                            \
-    X(speed)                                                                                       \
-    X(startup) X(memory) X(pause) X(frames) X(text) X(lifetimes) X(dumps) X(gc) X(jit) X(crash)    \
-        X(threads)
+    X(speed) X(startup) X(memory) X(pause) X(frames) X(text)                                       \
+    X(lifetimes) X(dumps) X(gc) X(jit) X(crash) X(threads)
+/* clang-format on */
 
 typedef void table_printer(const bench_setup *setup);
 #define DECLARE_TABLE(name) table_printer print_##name##_table;

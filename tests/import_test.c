@@ -242,7 +242,8 @@ static void test_nothing_to_verify(void) {
 static void test_published_lines(void) {
     const char *directory = g_getenv("INQUEST_SAMPLES");
     if (!directory) {
-        g_test_skip("INQUEST_SAMPLES does not name a directory with text-trace/published-lines.txt");
+        g_test_skip(
+            "INQUEST_SAMPLES does not name a directory with text-trace/published-lines.txt");
         return;
     }
     const char *all = file_text(text_of("%s/text-trace/published-lines.txt", directory));

@@ -207,22 +207,9 @@ static inq_trace *open_any(cli_call *call, const char *path) {
     if (g_str_equal(path, "-") || (g_stat(path, &about) == 0 && S_ISFIFO(about.st_mode)))
         return open_text(call, path);
     g_autoptr(input) in = input_open(path);
-    input_kind kind = input_kind_of(in);
-    if (kind == INPUT_TEXT_TRACE)
-        return open_text(call, path);
-    if (kind == INPUT_TRACE || kind == INPUT_BINARY || kind == INPUT_UNKNOWN)
-        return cli_open_trace(call, path);
-    cli_fail(call, "%s is not a trace: it is %s", path, input_kind_description(kind));
-    return NULL;
-}
 
-static double fraction_read(const void *trace) {
-    return (double)inq_trace_offset(trace) / (double)MAX(inq_trace_size(trace), 1);
-}
-
-static void announce(const char *activity, const inq_trace *trace) {
-    progress_stop();
-    progress_start(activity, fraction_read, trace);
+    return input_kind_of(in) == INPUT_TEXT_TRACE ? open_text(call, path)
+                                                 : cli_open_trace(call, path);
 }
 
 static int study(cli_call *call, inq_trace *trace, const gc_request *request) {
@@ -244,9 +231,9 @@ static int run(cli_call *call) {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autoptr(GArray) heaps = g_array_new(FALSE, FALSE, sizeof(gc_size));
     g_autoptr(GArray) nurseries = g_array_new(FALSE, FALSE, sizeof(gc_size));
-    gc_request request = {chosen,    .has_faulty_cas = has_fault, heaps,
-                          nurseries, .pace = DEFAULT_PACE,        explores,
-                          announce};
+    gc_request request = {chosen,          .has_faulty_cas = has_fault, heaps,
+                          nurseries,       .pace = DEFAULT_PACE,        explores,
+                          cli_show_reading};
     if (!choose_barrier(call, &request) || !choose_collectors(call, &request) ||
         !choose_omissions(call, &request) || !choose_timing(call, &request))
         return CLI_FAILED;

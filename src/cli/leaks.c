@@ -28,7 +28,8 @@ const cli_command cli_leaks = {
                 "  inquest leaks --fail-on leak --html leaks.html app.inq\n"
                 "  inquest leaks monday.hprof tuesday.hprof.gz\n",
     .options = options,
-    .finding_kinds = (const char *const[]){"leak", "outside_heap", "too_short", "large_holder", NULL},
+    .finding_kinds =
+        (const char *const[]){"leak", "outside_heap", "too_short", "large_holder", NULL},
     .operand_count = 1,
     .takes_more = true,
     .reports = true,

@@ -7,6 +7,10 @@ static double fraction_read(const void *trace) {
     return size ? (double)inq_trace_offset(trace) / (double)size : 0;
 }
 
+void cli_show_reading(const char *activity, const inq_trace *trace) {
+    progress_start(activity, fraction_read, trace);
+}
+
 inq_trace *cli_open_trace(cli_call *call, const char *path) {
     inq_trace *trace = inq_trace_open(path);
     if (inq_trace_status(trace) == INQ_UNREADABLE) {
@@ -14,7 +18,7 @@ inq_trace *cli_open_trace(cli_call *call, const char *path) {
         inq_trace_close(trace);
         return NULL;
     }
-    progress_start("Reading the trace", fraction_read, trace);
+    cli_show_reading("Reading the trace", trace);
     return trace;
 }
 
