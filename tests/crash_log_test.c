@@ -38,6 +38,15 @@ static void test_versions(void) {
             cases[i][2], cases[i][3], "header_only=yes");
 }
 
+static void test_message_like_a_header(void) {
+    EXPECT_MEMBERS(read_text("#  Internal Error (exceptions.cpp:574), pid=7, tid=8\n"
+                             "#  fatal error: Saw java.lang.Error: the child said:\n"
+                             "#  Internal Error (secret.cpp:1), pid=1, tid=2\n"
+                             "and died, aborting\n#\n"
+                             "# JRE version: OpenJDK (25.0) (build 25+36)\n"),
+                   "pid=7", "jdk_major=25");
+}
+
 static void test_frames(void) {
     static const char *const cases[][3] = {
         {"C  [libstdc++.so.6+0x9a]  std::vector<int>::operator[](unsigned long)+0x4",
@@ -292,6 +301,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/crash/versions", test_versions);
     g_test_add_func("/crash/frames", test_frames);
+    g_test_add_func("/crash/message-like-a-header", test_message_like_a_header);
     g_test_add_func("/crash/collectors-of-old-jdks", test_collectors_of_old_jdks);
     g_test_add_func("/crash/other-processors", test_other_processors);
     g_test_add_func("/crash/second-fault", test_second_fault);

@@ -14,6 +14,7 @@ typedef struct reader {
     GString *margin; /* what stood before the report's first #: a prefix that console.h left on */
     GString *mended; /* a line that needs repair, so far */
     unsigned foreign_lines, count;
+    bool is_in_message; /* of an exception, after its first line */
     void (*take)(crash_log *log, void *context);
     void *context;
 } reader;
@@ -68,8 +69,19 @@ static bool looks_whole(slice line) {
            slice_is(line, "END.") || slice_ends(line, " seconds") || parser_is_opening(line);
 }
 
+/* AbortVMOnException prints the program's own text, which may look like any line of a report. One
+ * that is too long loses its last word. */
+static bool skips_message(reader *self, slice bare) {
+    bool was_in_message = self->is_in_message && !slice_starts(bare, "JRE version: ");
+    self->is_in_message = (was_in_message || slice_starts(bare, "fatal error: Saw ")) &&
+                          !slice_ends(bare, ", aborting");
+    return was_in_message;
+}
+
 static void take_line(reader *self, slice line, uint64_t number) {
     slice own = without_margin(self->margin, line), bare = parser_bare(own);
+    if (skips_message(self, bare))
+        return;
     const crash_log *open = self->report.log;
     if (find_opening(self, line) || (!open && parser_is_landmark(bare)) ||
         (open && open->error.line.number && parser_is_error_line(bare))) {
