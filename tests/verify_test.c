@@ -120,6 +120,25 @@ static void assert_findings(const json_t *verdict, const char *kinds) {
     assert_json(found, kinds);
 }
 
+/* One hook reports both stores, and has to find the second one's value in between. */
+static void test_found_within_run(void) {
+    const inq_class_id pair = ORDER_ARRAY + 1;
+    const inq_field_id left = ELEMENT_DATA + 1, right = left + 1;
+    begin();
+    define_class(pair, "Lshop/Pair;", INQ_STRONG, left, "left", 0);
+    EMIT(to, FIELD, .field = right, .class_id = pair, .name = "right",
+         .descriptor = "Ljava/lang/Object;", .offset = 16);
+    EMIT(to, FOUND, .class_id = CLASS, .object = pair);
+    EMIT(to, CLASS_LOAD, .class_id = pair, .object = pair);
+    emit_order(to, pair, EXTRA);
+    CHECKPOINT_OF(.object = EXTRA, .mirror = pair, .values = IDS(FIRST, EXTRA + 1));
+    store(EXTRA, left, FIRST);
+    EMIT(to, FOUND, .class_id = STRING, .object = EXTRA + 1);
+    EMIT(to, OBSERVE, .site = CHECKOUT_10, .field = VALUE, .object = EXTRA + 1, .value = TABLE);
+    EMIT(to, STORE, .site = CHECKOUT_10, .field = right, .object = EXTRA, .value = EXTRA + 1);
+    finish(0, 2);
+}
+
 static void test_agreement(void) {
     begin();
     EMIT(to, COPY, .site = GROW_237, .object = TABLE, .index = 1, .values = IDS(THIRD, FIRST));
@@ -511,6 +530,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/verify/nothing-to-check", test_nothing_to_check);
     g_test_add_func("/verify/cut-off/judged", test_cut_off);
     g_test_add_func("/verify/cut-off/too-soon", test_cut_off_too_soon_to_tell);
+    g_test_add_func("/verify/found-within-run", test_found_within_run);
     g_test_add_func("/verify/damaged", test_damaged);
     return g_test_run();
 }

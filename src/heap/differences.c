@@ -136,6 +136,10 @@ static uint32_t earliest_excused(differences *found, const inq_event *event, slo
         uint32_t finished = op->next_position ? op->checkpoint : op->finished;
         *op = (operation){op->started, finished, .checkpoint = found->checkpoint};
     }
+    /* Within a run of stores, the next one's value may first be found and its slots observed. */
+    bool observes = event->kind == INQ_OBSERVE || event->kind == INQ_OBSERVE_ELEMENTS;
+    if (observes && op->next_position && event->site && event->site != op->site)
+        return found->checkpoint;
     if (!continues(op, event, set))
         op->finished = found->checkpoint;
     return op->finished;
