@@ -70,8 +70,8 @@ static void expect_leak(const scenario *wanted, const char *options) {
     json_int_t objects = json_count(first, "objects");
     g_assert_cmpint(objects, <=, wanted->objects + 1);
     g_assert_cmpint(2 * objects, >, wanted->objects);
-    if (wanted->resource)
-        g_assert_cmpint(json_count(first, wanted->resource), ==, objects);
+    if (wanted->resource) /* one step of the program may straddle the start of those stages */
+        g_assert_cmpint(llabs(json_count(first, wanted->resource) - objects), <=, 1);
 }
 
 static void test_leak(const void *wanted) {

@@ -120,9 +120,37 @@ static void note(comparison *self, const inq_event *event) {
     }
 }
 
-/* A checkpoint counts if the program has stood still since the snapshot of the roots before it. */
+static bool is_movement(const inq_event *event) {
+    return event->thread && ((event->kind >= INQ_ALLOC && event->kind <= INQ_REFERENT_CLEAR) ||
+                             event->kind == INQ_THREAD_END);
+}
+
+/* The numbers of the checkpoints' ends for which the program stood still: from before the snapshot
+ * of the roots until a thread that was stopped in a hook would have made its record. */
+static GHashTable *find_still_checkpoints(inq_trace *trace) {
+    const uint64_t settling = 50000000;
+    GHashTable *still = g_hash_table_new(NULL, NULL);
+    uint64_t roots_nanos = 0, moved_nanos = 0, end_nanos = 0, end = 0;
+    for (const inq_event *event; (event = inq_trace_next(trace));) {
+        if (event->kind == INQ_ROOTS)
+            roots_nanos = event->nanos;
+        if (event->kind == INQ_CHECKPOINT_END && moved_nanos < roots_nanos) {
+            end = event->number;
+            end_nanos = event->nanos;
+            g_hash_table_add(still, GSIZE_TO_POINTER(end));
+        }
+        if (!is_movement(event))
+            continue;
+        moved_nanos = event->nanos;
+        if (moved_nanos < end_nanos + settling)
+            g_hash_table_remove(still, GSIZE_TO_POINTER(end));
+    }
+    return still;
+}
+
 static void expect_agreement(const char *options, words arguments, size_t fewest_checkpoints) {
     inq_trace *trace = inq_trace_open(record_java(options, arguments).trace);
+    g_autoptr(GHashTable) still = find_still_checkpoints(trace);
     g_autoptr(future) known = future_scan(trace, NULL);
     g_autoptr(live_heap) heap = live_heap_new(trace, known);
     g_autoptr(GHashTable) all = g_hash_table_new_full(NULL, NULL, NULL, free_reached);
@@ -131,15 +159,12 @@ static void expect_agreement(const char *options, words arguments, size_t fewest
     g_autoptr(GHashTable) allocated = g_hash_table_new(NULL, NULL);
     comparison self = {heap, all, by_mirror, weakly_held, .allocated = allocated};
     lifetimes replay = {.heap = heap};
-    uint64_t roots_nanos = 0, busy_nanos = 0;
+
     for (const inq_event *event; (event = inq_trace_next(trace));) {
         lifetimes_apply(&replay, event);
         note(&self, event);
-        if (event->kind == INQ_ROOTS)
-            roots_nanos = event->nanos;
-        if ((event->kind == INQ_ALLOC || event->kind == INQ_STORE) && event->context)
-            busy_nanos = event->nanos;
-        if (event->kind == INQ_CHECKPOINT_END && busy_nanos < roots_nanos) {
+        if (event->kind == INQ_CHECKPOINT_END &&
+            g_hash_table_contains(still, GSIZE_TO_POINTER(event->number))) {
             lifetimes_collect(&replay);
             compare(&self);
         }
@@ -150,11 +175,11 @@ static void expect_agreement(const char *options, words arguments, size_t fewest
 }
 
 static void test_heap_level(void) {
-    expect_agreement("verify=300", WORDS("Reachable"), 2);
+    expect_agreement("verify=150", WORDS("Reachable"), 2);
 }
 
 static void test_frames_level(void) {
-    expect_agreement("verify=300,level=frames", WORDS("Reachable"), 2);
+    expect_agreement("verify=150,level=frames", WORDS("Reachable"), 2);
 }
 
 static void test_database(void) {

@@ -47,7 +47,7 @@ public final class Reachable {
         Link local = ring();
         OWN.set(ring());
         try {
-            Thread.sleep(400);
+            Thread.sleep(600);
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
         }
