@@ -15,7 +15,7 @@ enum {
 /* One run of a command. When it returns, main shows the report, if any, and then the error. */
 typedef struct cli_call {
     char **operands;      /* ends with NULL */
-    char **command;       /* what followed `--`, if the command `may_run_command`; else NULL */
+    char **command;       /* what followed `--`, if it may run or needs one; else NULL */
     const char *top_word; /* the latest --top that was not a number, or NULL */
     bool force;           /* --force, which a command that `reports` must not declare again */
     report *report;
@@ -23,7 +23,7 @@ typedef struct cli_call {
 } cli_call;
 
 typedef struct cli_command {
-    const char *name;
+    const char *name;     /* one word, or two for one of a family: "bisect jvm" */
     const char *operands; /* for the usage line */
     const char *summary;  /* one line */
     const char *details;  /* more for --help, or NULL */
@@ -37,11 +37,15 @@ typedef struct cli_command {
     bool takes_more;                  /* operands than that */
     bool runs_command;                /* the operands are a command line */
     bool may_run_command;             /* takes either its operands or `-- COMMAND...` */
+    bool needs_command;               /* takes its operands and then `-- COMMAND...` */
+    bool is_internal;                 /* Inquest runs it itself, and no help lists it */
     int (*run)(cli_call *call);       /* returns the exit status */
 } cli_command;
 
 extern const cli_command cli_record, cli_window, cli_verify, cli_summary, cli_leaks, cli_heap,
-    cli_why, cli_gc, cli_export, cli_import, cli_jit, cli_crash, cli_threads;
+    cli_why, cli_gc, cli_export, cli_import, cli_jit, cli_crash, cli_threads, cli_stress,
+    cli_bisect_jvm, cli_bisect_commits, cli_bisect_build, cli_bisect_flags, cli_bisect_compile,
+    cli_asmdiff, cli_lint;
 
 /* Sets the call's error, unless it has one, and returns CLI_FAILED. */
 int cli_fail(cli_call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -11,8 +11,27 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &cli_record, &cli_window, &cli_verify, &cli_summary, &cli_leaks, &cli_heap,    &cli_why,
-    &cli_gc,     &cli_export, &cli_import, &cli_jit,     &cli_crash, &cli_threads,
+    &cli_record,
+    &cli_window,
+    &cli_verify,
+    &cli_summary,
+    &cli_leaks,
+    &cli_heap,
+    &cli_why,
+    &cli_gc,
+    &cli_export,
+    &cli_import,
+    &cli_jit,
+    &cli_crash,
+    &cli_threads,
+    &cli_stress,
+    &cli_bisect_jvm,
+    &cli_bisect_commits,
+    &cli_bisect_build,
+    &cli_bisect_flags,
+    &cli_bisect_compile,
+    &cli_asmdiff,
+    &cli_lint,
 };
 
 void cli_say(const char *format, ...) {
@@ -37,8 +56,10 @@ int cli_fail(cli_call *call, const char *format, ...) {
 static void print_overview(FILE *out) {
     fputs("Usage:\n  inquest COMMAND [OPTION…] …\n\nA forensic kit for the JVM.\n\nCommands:\n",
           out);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (!commands[i]->is_internal)
+            fprintf(out, "  %-15s %s\n", commands[i]->name, commands[i]->summary);
+    }
     fputs("\nOptions:\n"
           "  -h, --help    Show this help, or after a command, that command's\n"
           "  --version     Show the version\n"
@@ -67,6 +88,8 @@ static void print_help(const cli_command *command, GOptionContext *context) {
 
 static bool has_right_operands(const cli_command *command, const cli_call *call) {
     unsigned given = g_strv_length(call->operands);
+    if (command->needs_command)
+        return given == command->operand_count && call->command && call->command[0];
     if (call->command)
         return given == 0 && call->command[0];
     return given == command->operand_count ||
@@ -91,7 +114,8 @@ static int parse_and_run(const cli_command *command, char **arguments, reporting
     g_option_context_add_main_entries(context, for_all, NULL);
 
     int count = 0;
-    while (arguments[count] && !(command->may_run_command && g_str_equal(arguments[count], "--")))
+    bool splits = command->may_run_command || command->needs_command;
+    while (arguments[count] && !(splits && g_str_equal(arguments[count], "--")))
         count++;
     if (arguments[count])
         call->command = arguments + count + 1;
@@ -114,12 +138,23 @@ static int parse_and_run(const cli_command *command, char **arguments, reporting
     return reporting_prepare(forms, command, call) ? command->run(call) : CLI_FAILED;
 }
 
+/* How many of the first arguments spell the command's name: none, if they do not. */
+static unsigned words_matched(const cli_command *command, char **arguments) {
+    g_autofree char *two_words = g_strjoin(" ", arguments[0], arguments[1], NULL);
+    return g_str_equal(command->name, arguments[0]) ? 1
+           : g_str_equal(command->name, two_words)  ? 2
+                                                    : 0;
+}
+
 /* `arguments` starts with the command's name. */
 static int run_command(char **arguments) {
     const cli_command *command = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (g_str_equal(commands[i]->name, arguments[0]))
+    for (size_t i = 0; i < G_N_ELEMENTS(commands) && !command; i++) {
+        unsigned words = words_matched(commands[i], arguments);
+        if (words) {
             command = commands[i];
+            arguments += words - 1;
+        }
     }
     if (!command) {
         cli_say("there is no command `%s`: see `inquest --help`", arguments[0]);
