@@ -150,6 +150,44 @@ static void test_huge_method(void) {
     expect_events(all, recorded ? 0 : 1, INQ_GAP, .reason = inq_gap_name(INQ_GAP_METHOD));
 }
 
+/* The VM makes a constant's string out of sight, so both threads find it, at the same moment. */
+static void test_object_is_found_once(void) {
+    const int methods = 8, constants = 1000;
+    g_autoptr(GString) source =
+        g_string_new("public class Finders extends Thread {"
+                     "    volatile int step; Finders other; Object kept;"
+                     "    void keep(Object constant) {"
+                     "        step++;"
+                     "        for (int spins = 0; other.step < step && spins < 2000; spins++) {}"
+                     "        kept = constant;"
+                     "    }"
+                     "    public static void main(String[] args) {"
+                     "        Finders first = new Finders();"
+                     "        first.other = new Finders();"
+                     "        first.other.other = first;"
+                     "        first.start();"
+                     "        first.other.start();"
+                     "    }"
+                     "    public void run() {");
+    for (int i = 0; i < methods * constants; i++) {
+        if (i % constants == 0)
+            g_string_append_printf(source, "from%d(); } void from%d() {", i, i);
+        g_string_append_printf(source, "keep(\"constant %d\");", i);
+    }
+    g_string_append(source, "}}");
+    const char *classes = compile_java(scratch_file("Finders.java", source->str));
+    inq_trace *trace =
+        inq_trace_open(record_java("", WORDS("-Xint", "-cp", classes, "Finders")).trace);
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    unsigned repeated = 0;
+    for (const inq_event *event; (event = inq_trace_next(trace));)
+        repeated +=
+            event->kind == INQ_FOUND && !g_hash_table_add(found, GSIZE_TO_POINTER(event->object));
+    inq_trace_close(trace);
+    g_assert_cmpuint(g_hash_table_size(found), >, methods * constants);
+    g_assert_cmpuint(repeated, ==, 0);
+}
+
 static void test_constructor_prologues(void) {
     if (jdk_version() < 25) {
         g_test_skip("statements before super() need JDK 25");
@@ -188,6 +226,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/escapes/checkpoints-amid-a-race", test_checkpoints_amid_a_race);
     g_test_add_func("/escapes/interpreted", test_interpreted);
     g_test_add_func("/escapes/huge-method", test_huge_method);
+    g_test_add_func("/escapes/found-once", test_object_is_found_once);
     g_test_add_func("/escapes/constructor-prologues", test_constructor_prologues);
     for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++)
         g_test_add_data_func(text_of("/escapes/without/%s", hooks[i].name), &hooks[i],

@@ -177,10 +177,10 @@ final class InquestIds {
         while (true) {
             long at = InquestLane.reserve(cell, RECORD);
             long lane = cell.lane;
-            if (known(cell, object) != 0 || at == 0 && !isFresh) {
+            int hash = read(cell, object); // only once: another thread may be stamping it
+            if (isIntroduced(hash) || at == 0 && !isFresh) {
                 return false;
             }
-            int hash = read(cell, object);
             boolean isOurs = hash == 0;
             if (isOurs) {
                 hash = takeId(lane);
@@ -194,9 +194,9 @@ final class InquestIds {
                     type & InquestClasses.ID);
                 InquestLane.publish(lane, at + RECORD);
             }
-            boolean won = isOurs ? stamp(object, hash) || isFresh && restamp(lane, object, hash)
-                                 : hash < FIRST_OWN_ID
-                    && unsafe.compareAndSetInt(null, makerOf(hash), 0, InquestLane.number(lane));
+            boolean won = isOurs
+                ? stamp(object, hash) || isFresh && restamp(lane, object, hash)
+                : unsafe.compareAndSetInt(null, makerOf(hash), 0, InquestLane.number(lane));
             unsafe.putIntRelease(null, lane + InquestLane.BUSY, 0);
             return won;
         }
