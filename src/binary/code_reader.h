@@ -1,0 +1,50 @@
+/* What the parts of code_file.h's implementation share. */
+#ifndef INQUEST_BINARY_CODE_READER_H
+#define INQUEST_BINARY_CODE_READER_H
+
+#include "binary/code_file.h"
+
+typedef struct code_reader {
+    char *name;
+    GBytes *contents, *debug_contents, *mini_contents;
+    Elf *elf;
+    Elf *debug_elf, *mini_elf;     /* a separate debug file and .gnu_debugdata, or NULL */
+    const code_section **numbered; /* by their index in the file; NULL if not loaded */
+    size_t section_count;
+    GPtrArray *tables; /* arrays of code_symbol */
+
+    bool has_sought_dwarf;
+    Dwarf *dwarf;
+    struct Dwfl *relocator; /* owns an object's `dwarf` */
+    void *relocated;        /* the copy of the object that it writes to */
+    GArray *unit_ranges;
+} code_reader;
+
+typedef struct code_range {
+    uint64_t start, end;
+} code_range;
+
+/* A file's contents, in private pages that libelf may write to. */
+GBytes *code_map_file(const char *path, GError **error);
+Elf *code_elf_of(GBytes *contents);
+
+/* `path` is NULL for a member of an archive, which has a `name`. An error names neither. */
+code_member *code_member_read(GBytes *contents, const char *path, const char *name,
+                              const char *debug_directory, GError **error);
+void code_member_free(code_member *self);
+
+void code_find_debug_files(code_member *member, const char *path, const char *debug_directory);
+void code_find_functions(code_member *member);
+void code_free_dwarf(code_member *member);
+
+const code_section *code_section_named(const code_member *member, const char *name);
+
+/* Of code_range: the functions that .eh_frame describes, in no order. */
+GArray *code_unwound_ranges(const code_member *member);
+
+/* How many elements of an array that is sorted by the uint64_t at `offset` are below `key`. */
+size_t code_count_below(const GArray *array, size_t offset, uint64_t key);
+
+#define CODE_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif
