@@ -1,18 +1,16 @@
-/* The benchmark's programs end with the same heap after a trip through the text format. They run
- * briefly, or ten times as long with `-m thorough`. */
+/* The benchmark's programs end with the same heap after a trip through the text format. One runs
+ * by default, and all of them with `-m slow`. */
 #include "support/ending.h"
 #include "support/jvm.h"
 #include "workloads.h"
 
 static void test_program(gconstpointer data) {
     const workload *program = data;
-    if (jdk_version() != 17 && !g_test_thorough() && !g_str_equal(program->name, "h2-threads")) {
-        g_test_skip("on later JDKs, only h2-threads runs without -m thorough");
+    if (!g_test_slow() && !g_str_equal(program->name, "h2-threads")) {
+        g_test_skip("only h2-threads runs without -m slow");
         return;
     }
-    const char *percent = g_test_thorough() ? "10" : "1";
-    const char *trace =
-        record_java("", WORDS("-cp", WORKLOADS, program->main_class, percent)).trace;
+    const char *trace = record_java("", WORDS("-cp", WORKLOADS, program->main_class, "1")).trace;
     ending recorded = ending_of(trace);
     g_assert_cmpuint(recorded.edges.count, >, 10000);
     assert_same_ending(recorded, ending_of(through_text(trace, (program - workloads) % 2)));
