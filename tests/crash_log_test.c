@@ -194,15 +194,8 @@ static void test_wrong_files(void) {
                     "no JVM crash report");
 }
 
-static const char *samples(void) {
-    const char *root = g_getenv("INQUEST_SAMPLES");
-    if (!root)
-        g_test_skip("INQUEST_SAMPLES is not set");
-    return root ? text_of("%s/hs_err", root) : NULL;
-}
-
 static void test_samples(void) {
-    const char *directory = samples();
+    const char *directory = require_samples("hs_err");
     if (!directory)
         return;
     json_t *logs = json_object_get(triage_files(WORDS(directory)), "logs");
@@ -285,7 +278,7 @@ static void test_cut_and_damaged(void) {
 }
 
 static void test_cut_and_damaged_samples(void) {
-    const char *directory = samples();
+    const char *directory = require_samples("hs_err");
     g_autoptr(GDir) listing = directory ? g_dir_open(directory, 0, NULL) : NULL;
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (!g_str_has_suffix(name, ".log"))

@@ -240,13 +240,10 @@ static void test_nothing_to_verify(void) {
 
 /* Lines that the recorder JDK's authors published, which cannot be kept here. */
 static void test_published_lines(void) {
-    const char *directory = g_getenv("INQUEST_SAMPLES");
-    if (!directory) {
-        g_test_skip(
-            "INQUEST_SAMPLES does not name a directory with text-trace/published-lines.txt");
+    const char *directory = require_samples("text-trace");
+    if (!directory)
         return;
-    }
-    const char *all = file_text(text_of("%s/text-trace/published-lines.txt", directory));
+    const char *all = file_text(text_of("%s/published-lines.txt", directory));
     g_auto(GStrv) lines = g_strsplit(g_strchomp(keep(g_strdup(all))), "\n", -1);
     imported whole = import(all, "");
     g_assert_cmpint(json_count(whole.report, "event_lines"), ==, g_strv_length(lines));

@@ -299,15 +299,13 @@ static void check_sample(crash_log *log, void *agreed) {
 }
 
 static void test_samples(void) {
-    const char *samples = g_getenv("INQUEST_SAMPLES");
-    if (!samples) {
-        g_test_skip("INQUEST_SAMPLES is not set");
+    const char *samples = require_samples("hs_err");
+    if (!samples)
         return;
-    }
-    g_autoptr(GDir) directory = g_dir_open(text_of("%s/hs_err", samples), 0, NULL);
+    g_autoptr(GDir) directory = g_dir_open(samples, 0, NULL);
     unsigned agreed = 0;
     for (const char *name; (name = g_dir_read_name(directory));) {
-        g_autoptr(input) in = input_open(text_of("%s/hs_err/%s", samples, name));
+        g_autoptr(input) in = input_open(text_of("%s/%s", samples, name));
         crash_read(in, check_sample, &agreed);
     }
     g_test_message("%u addresses agree", agreed);

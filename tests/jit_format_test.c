@@ -350,17 +350,14 @@ static void test_damaged_archive(void) {
 }
 
 static void test_public_logs(void) {
-    const char *samples = g_getenv("INQUEST_SAMPLES");
-    if (!samples) {
-        g_test_skip("INQUEST_SAMPLES is not set");
+    const char *samples = require_samples("jit-logs");
+    if (!samples)
         return;
-    }
-    g_auto(GStrv) rows =
-        g_strsplit(file_text(text_of("%s/jit-logs/expected.tsv", samples)), "\n", -1);
+    g_auto(GStrv) rows = g_strsplit(file_text(text_of("%s/expected.tsv", samples)), "\n", -1);
     g_assert_cmpuint(g_strv_length(rows), >, 2);
     for (char **row = rows + 1; *row && **row; row++) {
         g_auto(GStrv) cells = g_strsplit(*row, "\t", -1);
-        json_t *result = jit_json(text_of("%s/jit-logs/%s", samples, cells[0]));
+        json_t *result = jit_json(text_of("%s/%s", samples, cells[0]));
         assert_jit_value(result, "nmethods", cells[1]);
         assert_jit_value(result, "traps_fired", cells[2]);
         g_assert_null(jit_finding(result, "deopt_storm"));

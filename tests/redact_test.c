@@ -131,17 +131,15 @@ static void test_output_is_kept_on_wrong_input(void) {
 }
 
 static void test_samples(void) {
-    const char *samples = g_getenv("INQUEST_SAMPLES");
-    if (!samples) {
-        g_test_skip("INQUEST_SAMPLES is not set");
+    const char *samples = require_samples("hs_err");
+    if (!samples)
         return;
-    }
-    g_autoptr(GDir) directory = g_dir_open(text_of("%s/hs_err", samples), 0, NULL);
+    g_autoptr(GDir) directory = g_dir_open(samples, 0, NULL);
     unsigned count = 0;
     for (const char *name; (name = g_dir_read_name(directory));) {
         /* Each of the three runs loads the disassembler, so a quick run takes one in four. */
         if (g_str_has_suffix(name, ".log") && (g_test_slow() || g_str_hash(name) % 4 == 0)) {
-            expect_same_verdict(text_of("%s/hs_err/%s", samples, name));
+            expect_same_verdict(text_of("%s/%s", samples, name));
             count++;
         }
     }

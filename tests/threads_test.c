@@ -359,17 +359,14 @@ static const char *column_of(const json_t *found, const char *key) {
 }
 
 static void test_samples(void) {
-    const char *samples = g_getenv("INQUEST_SAMPLES");
-    if (!samples) {
-        g_test_skip("INQUEST_SAMPLES is not set");
+    const char *samples = require_samples("threads");
+    if (!samples)
         return;
-    }
-    g_auto(GStrv) rows =
-        g_strsplit(file_text(text_of("%s/threads/expected.tsv", samples)), "\n", -1);
+    g_auto(GStrv) rows = g_strsplit(file_text(text_of("%s/expected.tsv", samples)), "\n", -1);
     g_auto(GStrv) keys = g_strsplit(rows[0], "\t", -1);
     for (char **row = rows + 1; *row && **row; row++) {
         g_auto(GStrv) cells = g_strsplit(*row, "\t", -1);
-        const char *path = text_of("%s/threads/%s", samples, cells[0]);
+        const char *path = text_of("%s/%s", samples, cells[0]);
         const json_t *found = threads_report(WORDS(path));
         assert_contains(column_of(found, "format"), cells[1]);
         g_assert_cmpstr(text_of("%zu", json_array_size(json_object_get(found, "dumps"))), ==,

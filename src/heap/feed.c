@@ -1,5 +1,7 @@
 #include "heap/feed.h"
 
+#include "trace/members.h"
+
 #include <stdatomic.h>
 
 enum {
@@ -27,11 +29,6 @@ struct feed_inside {
     batch batches[BATCH_COUNT];
 };
 
-static bool has_values(inq_kind kind) {
-    return kind == INQ_COPY || kind == INQ_OBSERVE_ELEMENTS || kind == INQ_CHECK_OBJECT ||
-           kind == INQ_SURVIVORS;
-}
-
 static inline packed_event pack(batch *into, const inq_event *event) {
     packed_event packed = {event->kind,   event->site,   event->context, event->index,
                            event->length, event->object, event->value};
@@ -52,7 +49,7 @@ static inline packed_event pack(batch *into, const inq_event *event) {
         return packed;
     default:
         g_array_append_vals(into->whole, event, 1);
-        if (has_values(event->kind))
+        if (HAS_MEMBER(event, values))
             g_array_append_vals(into->values, event->values.ids, event->values.count);
         return (packed_event){0};
     }
@@ -136,7 +133,7 @@ const inq_event *feed_next_slowly(feed *self) {
     inq_event *event = &self->event;
     *event = g_array_index(in->current->whole, inq_event, in->whole_taken++);
     event->text = ""; /* the reader's is gone */
-    if (has_values(event->kind)) {
+    if (HAS_MEMBER(event, values)) {
         event->values.ids = &g_array_index(in->current->values, inq_object_id, in->values_taken);
         in->values_taken += event->values.count;
     }

@@ -143,11 +143,11 @@ void lifetimes_collect(lifetimes *self) {
     self->collect_all_at = weight + MAX(growth, weight / 2);
 }
 
-bool lifetimes_collect_some(lifetimes *self) {
+void lifetimes_collect_some(lifetimes *self) {
     live_heap *heap = self->heap;
     if (lifetimes_weight(heap) > self->collect_all_at) {
         lifetimes_collect(self);
-        return true;
+        return;
     }
     g_autofree heap_ref *stack = g_new(heap_ref, heap->count - heap->old_count + 1);
     collection state = {heap, heap->marks, heap->old_count, .stack = stack};
@@ -155,5 +155,4 @@ bool lifetimes_collect_some(lifetimes *self) {
     find_dead(self, &state);
     live_sweep_young(heap);
     self->collect_at = lifetimes_weight(heap) + NURSERY + frames;
-    return false;
 }

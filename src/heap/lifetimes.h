@@ -18,8 +18,8 @@ typedef struct lifetimes {
  * call. The heap then holds exactly the live objects. */
 void lifetimes_collect(lifetimes *self);
 
-/* Collects only the youngest objects, unless the heap has grown much. True if it collected all. */
-bool lifetimes_collect_some(lifetimes *self);
+/* Collects only the youngest objects, unless the heap has grown much. */
+void lifetimes_collect_some(lifetimes *self);
 
 /* The memory that a heap takes, in objects. */
 static inline size_t lifetimes_weight(const live_heap *heap) {
@@ -30,11 +30,11 @@ static inline bool lifetimes_are_due(const lifetimes *self) {
     return G_UNLIKELY(lifetimes_weight(self->heap) > self->collect_at);
 }
 
-/* Applies an event, and collects often enough for memory to follow the live heap. True if it
- * collected all. */
-static inline bool lifetimes_apply(lifetimes *self, const inq_event *event) {
+/* Applies an event, and collects often enough for memory to follow the live heap. */
+static inline void lifetimes_apply(lifetimes *self, const inq_event *event) {
     live_apply(self->heap, event);
-    return lifetimes_are_due(self) && lifetimes_collect_some(self);
+    if (lifetimes_are_due(self))
+        lifetimes_collect_some(self);
 }
 
 #endif

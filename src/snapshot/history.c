@@ -1,18 +1,12 @@
 #include "snapshot/history.h"
 
-#include <stddef.h>
+#include "trace/members.h"
 
 enum {
     FILTER_SIZE = 1 << 14
 };
 
-/* The members that each kind of event has: the others hold whatever an earlier event left. */
-#define MEMBER_BIT(member) ((unsigned __int128)1 << offsetof(inq_event, member) / sizeof(uint32_t))
-#define OR_MEMBER(coding, member) | MEMBER_BIT(member)
-#define MEMBERS_OF(code, NAME, name, members) [code] = 0 members,
-static const unsigned __int128 members[INQ_KIND_LIMIT] = {INQ_HAPPENINGS(MEMBERS_OF, OR_MEMBER)};
-#define HAS(event, member) (members[(event)->kind] & MEMBER_BIT(member))
-#define GET(event, member) (HAS(event, member) ? (event)->member : 0)
+#define GET(event, member) (HAS_MEMBER(event, member) ? (event)->member : 0)
 
 /* These are the recorder's own bookkeeping. */
 static const uint64_t ignored_kinds =
@@ -27,19 +21,19 @@ typedef struct scanner {
 } scanner;
 
 static mention mention_of(const inq_event *event, uint32_t nth_value) {
-    bool has_list = HAS(event, values) && nth_value < event->values.count;
+    bool has_list = HAS_MEMBER(event, values) && nth_value < event->values.count;
     return (mention){
         .kind = event->kind,
         .number = event->number,
         .nanos = event->nanos,
-        .thread = HAS(event, subject) ? event->subject : event->thread,
+        .thread = HAS_MEMBER(event, subject) ? event->subject : event->thread,
         .site = GET(event, site),
         .context = GET(event, context),
         .object = GET(event, object),
         .value = has_list ? event->values.ids[nth_value] : GET(event, value),
         .field = GET(event, field),
         .index = GET(event, index) + nth_value,
-        .class_id = HAS(event, root_kind) ? event->root_kind : GET(event, class_id),
+        .class_id = HAS_MEMBER(event, root_kind) ? event->root_kind : GET(event, class_id),
     };
 }
 
@@ -59,9 +53,9 @@ static void tell(const scanner *self, const inq_event *event, uint32_t nth_value
 }
 
 static inline void look_at(const scanner *self, const inq_event *event) {
-    size_t object = HAS(event, object) ? find(self, event->object) : 0;
-    if (!HAS(event, values)) {
-        size_t value = HAS(event, value) ? find(self, event->value) : 0;
+    size_t object = HAS_MEMBER(event, object) ? find(self, event->object) : 0;
+    if (!HAS_MEMBER(event, values)) {
+        size_t value = HAS_MEMBER(event, value) ? find(self, event->value) : 0;
         if (object || value)
             tell(self, event, 0, object, value);
         return;

@@ -71,6 +71,13 @@ const char *scratch_file(const char *name, const char *contents) {
     return path;
 }
 
+const char *require_samples(const char *kind) {
+    const char *root = g_getenv("INQUEST_SAMPLES");
+    if (!root)
+        g_test_skip("INQUEST_SAMPLES is not set");
+    return root ? text_of("%s/%s", root, kind) : NULL;
+}
+
 const char *file_text(const char *path) {
     char *text = NULL;
     g_autoptr(GError) error = NULL;

@@ -21,6 +21,9 @@ const char *text_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *contents);
 const char *file_text(const char *path);
+/* A directory of other people's files, under $INQUEST_SAMPLES. Without that, NULL, and the current
+ * test is marked as skipped. */
+const char *require_samples(const char *kind);
 
 typedef struct outcome {
     int status; /* as a shell gives it: 128 plus the signal's number after a signal */
