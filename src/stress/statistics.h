@@ -1,0 +1,33 @@
+/* What counts of failures do and do not show. All of it is exact, so it holds for few runs too. */
+#ifndef INQUEST_STRESS_STATISTICS_H
+#define INQUEST_STRESS_STATISTICS_H
+
+#include <stdint.h>
+
+typedef struct failure_rate {
+    uint64_t failures, runs;
+} failure_rate;
+
+typedef struct rate_interval {
+    double low, high;
+} rate_interval;
+
+/* One-sided Clopper-Pearson bounds: the true rate is beyond each with a chance of `risk`. */
+double rate_at_least(failure_rate seen, double risk);
+double rate_at_most(failure_rate seen, double risk);
+
+/* With 95% confidence. It is one-sided if no run failed, or all did: 0 of 30 is below 9.5%. */
+rate_interval rate_confidence(failure_rate seen);
+
+/* "0 of 30 (below 9.5%)", "3 of 30 (2.1% to 27%)". The caller frees it. */
+char *rate_describe(failure_rate seen);
+/* Only what stands in the brackets. */
+char *rate_describe_interval(failure_rate seen);
+
+/* Fisher's exact test, one-sided: how often `higher` would lead by this much if both were alike. */
+double rate_chance_of_lead(failure_rate higher, failure_rate lower);
+
+/* The clean runs in a row that a failure of this rate gives with a chance of `risk` at most. */
+uint64_t rate_clean_runs_needed(double rate, double risk);
+
+#endif
