@@ -50,6 +50,6 @@ add_executable(inquest ${cli_sources})
 target_link_libraries(inquest PRIVATE inquest-core)
 
 enable_testing()
-foreach(part src/report src/binary src/heap src/gc src/agent src/launch tests bench)
+foreach(part src/report src/binary src/heap src/gc src/agent src/launch examples/fibers tests bench)
   add_subdirectory(${part})
 endforeach()
