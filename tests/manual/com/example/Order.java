@@ -1,0 +1,3 @@
+package com.example;
+
+record Order(long price) {}
