@@ -1,8 +1,9 @@
 #include "binary/disassembler.h"
 
+#include "binary/llvm.h"
+
 #include <dlfcn.h>
 #include <glib.h>
-#include <llvm-c/Disassembler.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -32,8 +33,7 @@ static typeof(LLVMDisasmInstruction) *llvm_disassemble;
 
 static void load_library(void) {
     tried_loading = true;
-    const char *chosen = g_getenv("INQUEST_LLVM");
-    library = dlopen(chosen ? chosen : "libLLVM-" LLVM_MAJOR ".so", RTLD_LAZY);
+    library = llvm_open();
     if (library)
         llvm_disassemble = LLVM_FUNCTION(LLVMDisasmInstruction);
 }
@@ -65,7 +65,7 @@ const char *disassembler_problem(isa set) {
     if (!tried_loading)
         load_library();
     if (!llvm_disassemble)
-        return "Instructions are not decoded without LLVM: install libllvm" LLVM_MAJOR
+        return "Instructions are not decoded without LLVM: install libllvm14 or later"
                ", or set INQUEST_LLVM to the path of another libLLVM.";
     if (!contexts[set])
         contexts[set] = new_context(set);
