@@ -32,11 +32,11 @@ target_include_directories(inquest-agent SYSTEM PRIVATE ${jdk}/include ${jdk}/in
                                                         ${hooks_dir})
 target_compile_definitions(inquest-agent PRIVATE XXH_INLINE_ALL)
 find_library(STATIC_ZSTD libzstd.a REQUIRED)
-target_link_libraries(inquest-agent PRIVATE ${STATIC_ZSTD})
+target_link_libraries(inquest-agent PRIVATE ${STATIC_ZSTD} old-libpthread old-libdl)
 target_link_options(inquest-agent PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs
                     LINKER:-z,nodelete)
 set_target_properties(inquest-agent PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                                               INTERPROCEDURAL_OPTIMIZATION ON)
+                                               INTERPROCEDURAL_OPTIMIZATION ON SKIP_BUILD_RPATH ON)
 # JVMTI's and JNI's callbacks have fixed parameters, most of which we do not need.
 target_compile_options(inquest-agent PRIVATE -Wno-unused-parameter)
 # Link-time optimization would lose the labels of the embedded classes.

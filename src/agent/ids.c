@@ -23,7 +23,7 @@ enum {
 id_tables ids;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t restarted = PTHREAD_COND_INITIALIZER;
+CONDITION(restarted);
 static _Atomic uint32_t next_block = FIRST_BLOCK;
 static uint32_t block_count;
 static bool can_revoke;

@@ -30,9 +30,9 @@ static const uint64_t settle_limit = 5 * SECOND;
 lane *lanes;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t cuts_made = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t room_made = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t gate_opened = PTHREAD_COND_INITIALIZER;
+CONDITION(cuts_made);
+CONDITION(room_made);
+CONDITION(gate_opened);
 static pthread_key_t own_lane;
 
 static _Atomic uint32_t lane_count = 1;

@@ -12,7 +12,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -104,11 +103,20 @@ void output_write_properties(trace_writer *writer, uint32_t window) {
                              &(inq_event){.name = properties[i][0], .text = properties[i][1]});
 }
 
+/* stat() would need glibc 2.33. */
+static uint64_t size_of(const char *path) {
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    off_t size = lseek(fd, 0, SEEK_END);
+    close(fd);
+    return size > 0 ? (uint64_t)size : 0;
+}
+
 static uint64_t closed_size(void) {
     uint64_t total = 0;
-    struct stat about;
     for (size_t i = deleted; i + 1 < paths.count; i++)
-        total += stat(LIST_AT(&paths, char *, i), &about) == 0 ? (uint64_t)about.st_size : 0;
+        total += size_of(LIST_AT(&paths, char *, i));
     return total;
 }
 

@@ -19,7 +19,7 @@ static const uint64_t closing_bytes = 100 << 10; /* an index and the end mark, a
 static const uint64_t flush_interval = SECOND / 2;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+CONDITION(progress);
 
 /* The agent's thread makes one request at a time. */
 static struct {

@@ -18,9 +18,17 @@ static struct timespec timespec_of(uint64_t nanos) {
     return (struct timespec){(time_t)(nanos / SECOND), (long)(nanos % SECOND)};
 }
 
+void condition_init(pthread_cond_t *condition) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
 bool wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline) {
     struct timespec time = timespec_of(deadline);
-    return pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &time) != ETIMEDOUT;
+    return pthread_cond_timedwait(condition, mutex, &time) != ETIMEDOUT;
 }
 
 void sleep_for(uint64_t nanos) {

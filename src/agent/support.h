@@ -14,6 +14,15 @@
 
 /* Nanoseconds on the monotonic clock. */
 uint64_t now(void);
+
+/* Defines a condition that goes by that clock. pthread_cond_clockwait would need glibc 2.30. */
+#define CONDITION(name)                                                                            \
+    static pthread_cond_t name;                                                                    \
+    __attribute__((constructor)) static void init_##name(void) {                                   \
+        condition_init(&name);                                                                     \
+    }                                                                                              \
+    static pthread_cond_t name
+void condition_init(pthread_cond_t *condition);
 /* False once the deadline has passed. */
 bool wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline);
 void sleep_for(uint64_t nanos);

@@ -1,6 +1,4 @@
 # libinquest: the reader and the replayed heap, for other people's programs.
-include(GNUInstallDirs)
-
 add_library(inquest-library SHARED library.c ../trace/names.c)
 target_link_libraries(inquest-library PRIVATE inquest-core)
 target_link_options(inquest-library PRIVATE -Wl,--as-needed)

@@ -8,6 +8,9 @@
 /* Appends one of the agent's options, escaped. `value` may be NULL. */
 void agent_add_option(GString *options, const char *name, const char *value);
 
+/* Where the agent and the launcher's library are installed. The caller frees it. */
+char *agent_directory(GError **error);
+
 /* Our environment, changed so that every JVM started in it loads the agent with these options. */
 char **agent_environment(const char *options, GError **error);
 

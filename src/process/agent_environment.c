@@ -2,7 +2,6 @@
 #include "process/agent.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,28 +16,6 @@ void agent_add_option(GString *options, const char *name, const char *value) {
             g_string_append_c(options, '\\');
         g_string_append_c(options, *value);
     }
-}
-
-static bool holds(const char *directory, const char *library) {
-    g_autofree char *path = g_build_filename(directory, library, NULL);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
-static char *find_libraries(GError **error) {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
-    if (!program)
-        return NULL;
-    g_autofree char *beside = g_path_get_dirname(program);
-    g_autofree char *installed = g_canonicalize_filename("../lib/inquest", beside);
-    const char *const places[] = {beside, installed};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        if (holds(places[i], LAUNCH_LIBRARY) && holds(places[i], LAUNCH_AGENT_LIBRARY))
-            return g_strdup(places[i]);
-    }
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                "cannot find " LAUNCH_AGENT_LIBRARY " and " LAUNCH_LIBRARY " in %s or %s", beside,
-                installed);
-    return NULL;
 }
 
 /* A link to the directory under a plain name. It stays, as a JVM may start after we have gone. */
@@ -60,7 +37,7 @@ static char *plain_alias(const char *directory, GError **error) {
 }
 
 char **agent_environment(const char *options, GError **error) {
-    g_autofree char *found = find_libraries(error);
+    g_autofree char *found = agent_directory(error);
     if (!found)
         return NULL;
     g_autofree char *directory =
