@@ -1,0 +1,16 @@
+#include "bisect/trial.h"
+
+void bisect_trial_clear(bisect_trial *self) {
+    g_free(self->label);
+    g_free(self->key);
+    g_strfreev(self->command);
+    g_strfreev(self->environment);
+    g_free(self->directory);
+    g_free(self->stalls);
+    *self = (bisect_trial){0};
+}
+
+void bisect_run_clear(bisect_run *self) {
+    g_clear_pointer(&self->manner, g_free);
+    g_clear_pointer(&self->detail, g_free);
+}
