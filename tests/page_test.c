@@ -118,7 +118,7 @@ static void test_order_and_themes(void) {
         return;
     assert_page("texts('#part-1 .title')", "shop.Shop leaks|Nothing grows outside the heap");
     assert_page(
-        "all('#part-2 canvas, #part-3 canvas').map(each => Chart.getChart(each).scales.x.type)",
+        "all('.half canvas').map(each => Chart.getChart(each).scales.x.type)",
         "linear,logarithmic");
     assert_page("all('nav div a').every(link => all(link.hash).length === 1)", "true");
     const char *paper = "getComputedStyle(document.body).backgroundColor";
@@ -176,7 +176,7 @@ static void test_table(void) {
     assert_page("texts('.row .name, .status')", "2 of 100 rows|C100|C10");
     browser_type(SEARCH, "NEEDLE");
     browser_click(BUTTON("C100"));
-    assert_page("texts('.row .name, pre')", "C100|at needle");
+    assert_page("texts('.row .name, pre')", "C100|at needle\n");
 }
 
 static void test_tree(void) {
@@ -318,12 +318,12 @@ static void test_huge_report(void) {
     g_test_message(
         "loaded in %s ms",
         browser_ask("Math.round(performance.getEntriesByType('navigation')[0].loadEventEnd)"));
-    assert_contains(browser_ask("texts('#part-3 .cut')"), "of 100,000 rows");
+    assert_contains(browser_ask("texts('#part-2 .cut')"), "of 100,000 rows");
     assert_page("Math.max(...Chart.getChart(all('canvas')[0]).data.datasets[0].data.map(p => p.y)) "
                 "=== 2 ** 40",
                 "true");
-    browser_click(BUTTON("Expand all"));
-    assert_page("all('#part-4 .row').length", "3000");
+    browser_click("all('#part-3 .toolbar button')[0]");
+    assert_page("all('#part-3 .row').length", "3000");
 }
 
 /* Opens the command's page, and all that is folded in it. */

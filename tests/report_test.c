@@ -70,7 +70,7 @@ static void test_text(void) {
                     "      8 B  -\n"
                     "\n"
                     "Growth\n"
-                    "  Live  peak         70  last         10  █▂\n"
+                    "  Live  peak 70  last 10  █▂\n"
                     "\n"
                     "Notes\n"
                     "  - Mind the gap.\n");
@@ -134,7 +134,8 @@ static void test_long_table(void) {
     report_table *table = report_add_table(made, "rows", "Rows", columns);
     for (uint64_t i = 1; i <= 25; i++)
         REPORT_ROW(table, report_count(i));
-    g_assert_true(g_str_has_suffix(render(made, &plain), "  10\n  and 15 more\n"));
+    g_assert_true(g_str_has_suffix(render(made, &plain),
+                                   "  10\n  and 15 more\n\n--top 0 shows every row.\n"));
     g_assert_true(g_str_has_suffix(render(made, &(report_text_style){0}), "  25\n"));
     g_assert_cmpuint(json_array_size(json_object_get(json_of(made), "rows")), ==, 25);
 }

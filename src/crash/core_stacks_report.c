@@ -12,7 +12,7 @@ typedef struct stack_group {
     GArray *frames;
     GArray *ids; /* of uint32_t */
     char *listing;
-    bool has_died, has_java;
+    bool has_died, has_java, is_at_rest;
 } stack_group;
 
 static const struct {
@@ -128,10 +128,37 @@ static void free_group(void *data) {
     g_free(self);
 }
 
+static bool is_the_applications(const stack_frame *frame) {
+    return stack_frame_is_java(frame) && frame->place.function &&
+           !g_regex_match_simple("^(java|jdk|sun)\\.", frame->place.function, G_REGEX_RAW, 0);
+}
+
+static bool is_waiting(const GArray *frames) {
+    CRASH_EACH(stack_frame, frame, frames) {
+        if (!stack_frame_is_libc(frame))
+            break;
+        if (frame->place.function &&
+            g_regex_match_simple("wait|sleep|join", frame->place.function, G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
+}
+
+/* A thread of the JVM's own that has nothing to do, and whose stack is known in full. */
+static bool is_at_rest(const stack_group *group) {
+    CRASH_EACH(stack_frame, frame, group->frames) {
+        if (is_the_applications(frame) || frame->kind == FRAME_SIGNAL || frame->kind == FRAME_GAP)
+            return false;
+    }
+    return !group->has_died && is_waiting(group->frames);
+}
+
 static int compare_groups(const void *a, const void *b) {
     const stack_group *first = *(stack_group *const *)a, *second = *(stack_group *const *)b;
     if (first->has_died != second->has_died)
         return second->has_died - first->has_died;
+    if (first->is_at_rest != second->is_at_rest)
+        return first->is_at_rest - second->is_at_rest;
     if (first->has_java != second->has_java)
         return second->has_java - first->has_java;
     return (int)second->ids->len - (int)first->ids->len;
@@ -154,6 +181,7 @@ static GPtrArray *group_stacks(const core *self, const core_death *death, const 
         added->listing = list_frames(added->frames);
         added->has_died = stack == death->stack;
         added->has_java = has_java(added->frames);
+        added->is_at_rest = is_at_rest(added);
         stack_group *like =
             added->has_died ? NULL : g_hash_table_lookup(by_listing, added->listing);
         g_array_append_val((like ? like : added)->ids, stack->id);
@@ -218,13 +246,17 @@ static void report_group(const core *self, const stack_group *group, const crash
                    report_flag(frame->is_inlined), report_flag(frame->is_from_log),
                    report_count(frame->repeats));
     }
-    report_add_listing(out, NULL, "", group->listing);
+    if (group->is_at_rest)
+        report_add_minor_listing(out, "", group->listing);
+    else
+        report_add_listing(out, NULL, "", group->listing);
 }
 
 void core_report_stacks(const core *self, const core_death *death, const crash_log *log,
                         report *out) {
     static const report_column columns[] = {{"thread_count", "Threads", REPORT_COUNT},
                                             {NULL, "Which", REPORT_TEXT},
+                                            {NULL, "State", REPORT_TEXT},
                                             {"crashed", NULL, REPORT_FLAG},
                                             {0}};
     g_autoptr(GPtrArray) groups = group_stacks(self, death, log);
@@ -234,7 +266,10 @@ void core_report_stacks(const core *self, const core_death *death, const crash_l
     for (guint i = 0; i < groups->len; i++) {
         const stack_group *group = groups->pdata[i];
         g_autofree char *names = name_threads(group, log);
-        REPORT_ROW(table, report_count(group->ids->len), report_text(names),
+        const char *state = group->has_died             ? "crashed"
+                            : is_waiting(group->frames) ? "waiting"
+                                                        : "";
+        REPORT_ROW(table, report_count(group->ids->len), report_text(names), report_text(state),
                    report_flag(group->has_died));
         report_group(self, group, log, report_under_row(table));
     }

@@ -289,7 +289,8 @@ void text_import_report(const text_import *self, report *into) {
         {"weak_roots", "Weak roots left out", events->weak_roots},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        report_add_fact(into, counts[i].key, counts[i].label, report_count(counts[i].count));
+        report_add_fact(into, counts[i].key, counts[i].count || i == 0 ? counts[i].label : NULL,
+                        report_count(counts[i].count));
     report_add_fact(into, "complete", "Complete", report_flag(!why_incomplete(self)));
     report_losses(self, into);
     report_table *files =

@@ -244,6 +244,18 @@ static void report_findings(const study *self, bool is_sweep, report *into) {
     }
 }
 
+/* Where there is a grave finding, that is the answer. */
+static void report_verdict(const study *self, report *into) {
+    bool is_settled = !report_has_finding(into, "warning");
+    EACH_RESULT(it, self->results) {
+        is_settled &= !it->explored.is_given_up && !it->is_out_of_memory;
+    }
+    if (is_settled)
+        report_add_fact(into, NULL, "Verdict",
+                        report_text(self->request->explores ? "No schedule loses an object"
+                                                            : "No object was lost in these runs"));
+}
+
 /* A row of zeros is no verdict on a collector. */
 static void note_idle(const study *self, report *into) {
     g_autoptr(GString) names = g_string_new(NULL);
@@ -280,7 +292,7 @@ static void report_notes(const study *self, bool is_approximate, report *into) {
     note_idle(self, into);
     if (sum.divergences)
         report_add_note(into,
-                        "Up to %s got a referent that the model would have cleared. Such a "
+                        "In one run, %s got a referent that the model would have cleared. Such a "
                         "divergence is no loss, and the referent is kept.",
                         tell_many(&words, sum.divergences, "weak read"));
     if (self->request->has_faulty_cas && !sum.stale_references)
@@ -313,6 +325,8 @@ bool gc_study(inq_trace *trace, const future *known, const gc_request *request, 
 
     bool is_sweep = request->heaps->len > 1;
     bool is_approximate = g_strcmp0(inq_trace_property(trace, "level"), "frames") != 0;
+    report_findings(&self, is_sweep, into);
+    report_verdict(&self, into);
     report_add_fact(into, "events", "Events", report_count(future_timeline(known)->events));
     if (!request->explores) {
         report_add_fact(into, "allocated_bytes", "Allocated", report_bytes(allocated_bytes(&self)));
@@ -320,7 +334,6 @@ bool gc_study(inq_trace *trace, const future *known, const gc_request *request, 
                         has_peak ? report_bytes(self.peak_live) : report_none());
         report_add_fact(into, "pace", "Pace", report_real(request->pace));
     }
-    report_findings(&self, is_sweep, into);
     results_for_scripts(results, is_approximate, into);
     if (is_sweep)
         results_of_sweep(results, into);

@@ -72,6 +72,7 @@ static void add_storers(const summary *self, summary_grouping by, const char *ke
                                             {"", "At", REPORT_PLACE},
                                             {0}};
     report_table *table = report_add_table(self->into, key, title, columns);
+    report_add_hints(table, by == BY_SITE ? REPORT_ON_REQUEST : 0);
     g_autoptr(GArray) rows = rows_of(self->trace, self->counts.stores, by);
     for (guint i = 0; i < rows->len; i++) {
         const summary_row *each = &g_array_index(rows, summary_row, i);
@@ -128,6 +129,7 @@ static void add_kinds(const summary *self) {
     }
     g_array_sort(rows, summary_largest_first);
     report_table *table = report_add_table(self->into, "kinds", "Events by kind", columns);
+    report_add_hints(table, REPORT_ON_REQUEST);
     for (guint i = 0; i < rows->len; i++) {
         const summary_row *each = &g_array_index(rows, summary_row, i);
         REPORT_ROW(table, report_count(each->amount.count),

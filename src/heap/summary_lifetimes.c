@@ -31,6 +31,7 @@ static void add_table(report *into, const inq_trace *trace, const summary_counts
                                             {"", "At", REPORT_PLACE},
                                             {0}};
     report_table *table = report_add_table(into, key, title, columns);
+    report_add_hints(table, by == BY_SITE ? REPORT_ON_REQUEST : 0);
     g_autoptr(GArray) rows = summary_rows(trace, counts->allocations, by | BY_CLASS);
     g_array_sort(rows, most_occupying_first);
     for (guint i = 0; i < rows->len; i++) {

@@ -24,6 +24,7 @@ void survival_report(const survival *curve, report *into) {
     report_table *series = report_add_series(into, "survival", "Still alive", columns);
     report_add_hints(series, REPORT_LOG_X | REPORT_NOT_IN_TEXT);
     report_table *excerpt = report_add_table(into, NULL, "Survival", columns);
+    report_add_hints(excerpt, REPORT_ONLY_IN_TEXT);
 
     occupancy_level at_risk[SURVIVAL_AGES + 1] = {0};
     for (int bits = SURVIVAL_AGES; bits-- > 0;) {

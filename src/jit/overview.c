@@ -162,6 +162,13 @@ static void add_verdict(jit_view *view, const jit_diagnosis *diagnosis) {
 
 /* Those of the findings, and then the biggest. */
 static void add_trees(jit_view *view, const jit_diagnosis *diagnosis) {
+    static const report_column columns[] = {{NULL, "Method", REPORT_NAME},
+                                            {NULL, "Id", REPORT_ID},
+                                            {NULL, "Tier", REPORT_TEXT},
+                                            {NULL, "Calls", REPORT_COUNT},
+                                            {NULL, "Inlined", REPORT_BYTES},
+                                            {NULL, "Size", REPORT_BYTES},
+                                            {0}};
     g_autoptr(GPtrArray) optimized = jit_optimized_code(view->log);
     g_autoptr(GPtrArray) ranking = jit_ranking_new();
     for (guint i = 0; i < optimized->len; i++) {
@@ -171,10 +178,16 @@ static void add_trees(jit_view *view, const jit_diagnosis *diagnosis) {
         jit_rank(ranking, is_named ? UINT64_MAX - place : code->inlined_bytes, code);
     }
     jit_sort_heaviest(ranking);
+    report_table *table = report_add_table(view->out, NULL, "Inline trees", columns);
+    report_add_hints(table, REPORT_NOT_IN_TEXT);
     for (guint i = 0; i < MIN(ranking->len, TREES_ON_PAGE); i++) {
         const jit_compilation *code = ((const jit_ranked *)ranking->pdata[i])->item;
-        if (code->tree->call_count > 1)
-            report_add_hints(jit_add_inline_tree(view, view->out, NULL, code), REPORT_NOT_IN_TEXT);
+        if (code->tree->call_count <= 1)
+            continue;
+        REPORT_ROW(table, report_name(code->method->name), report_id(code->id),
+                   report_text(view_tier(view, code)), report_count(code->tree->call_count - 1),
+                   report_bytes(code->inlined_bytes), report_bytes(code->size));
+        jit_add_inline_tree(view, report_under_row(table), NULL, code);
     }
 }
 

@@ -179,7 +179,7 @@ static void add_finding(writer *self, const suspect *each) {
 
 static const report_column suspect_columns[] = {
     {"bytes", "Retained", REPORT_BYTES},
-    {"bytes_per_second", "A second", REPORT_BYTES},
+    {"bytes_per_second", "Per second", REPORT_BYTES},
     {"objects", "Objects", REPORT_COUNT},
     {"class", "Class", REPORT_NAME},
     {"stored_by", "Stored by", REPORT_PLACE},

@@ -83,6 +83,19 @@ void report_add_listing(report *self, const char *key, const char *title, const 
     }
 }
 
+void report_add_minor_listing(report *self, const char *title, const char *lines) {
+    report_add_listing(self, NULL, title, lines);
+    report_add_hints(self->exhibits->pdata[self->exhibits->len - 1], REPORT_ON_REQUEST);
+}
+
+bool report_shows_column(const report_table *table, size_t column) {
+    for (size_t row = 0; table->columns[column].label && row < table->row_count; row++) {
+        if (report_cell(table, row, column)->type != REPORT_NONE)
+            return true;
+    }
+    return false;
+}
+
 report_graph *report_add_graph(report *self, const char *key, const char *title) {
     report_graph *graph = g_new(report_graph, 1);
     *graph = (report_graph){

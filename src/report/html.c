@@ -17,6 +17,7 @@ EMBED(page_charts, FILE_BYTES(CHART_JS));
 EMBED(page_script, PAGE_FILE("elements.js") PAGE_FILE("values.js") PAGE_FILE("rows.js")
                    PAGE_FILE("table.js") PAGE_FILE("series.js") PAGE_FILE("flames.js")
                    PAGE_FILE("timeline.js") PAGE_FILE("layout.js") PAGE_FILE("graph.js")
+                   PAGE_FILE("listing.js") PAGE_FILE("findings.js") PAGE_FILE("frame.js")
                    PAGE_FILE("report.js"));
 /* clang-format on */
 
@@ -41,7 +42,9 @@ static void put_plain_text(const report *self, FILE *out) {
     fclose(memory);
     fputs("<pre id=\"plain\">", out);
     put_escaped(text, LONGEST_PLAIN_TEXT, out);
-    fputs("\nAllow scripts to see the charts and the whole tables.</pre>\n", out);
+    fputs(
+        "</pre>\n<p id=\"unscripted\">Allow scripts to see the charts and the whole tables.</p>\n",
+        out);
     free(text);
 }
 

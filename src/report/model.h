@@ -106,6 +106,8 @@ static inline bool report_is_number(report_type type) {
 double report_magnitude(const report_value *value);
 /* Whether an exhibit has a title and something to show. */
 bool report_is_for_people(const report_exhibit *exhibit);
+/* Whether a column has a label, and a value in some row. */
+bool report_shows_column(const report_table *table, size_t column);
 const char *report_severity_name(report_severity severity);
 const char *report_colour_name(report_colour colour);
 

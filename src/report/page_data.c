@@ -1,4 +1,5 @@
 #include "report/page_data.h"
+#include "report/listing.h"
 #include "report/selection.h"
 
 #include <jansson.h>
@@ -10,7 +11,8 @@ enum {
     MOST_POINTS = 2000,
     MOST_NODES = 200,
     MOST_EDGES = 600,
-    LONGEST_TEXT = 4000, /* characters */
+    LONGEST_TEXT = 4000,      /* characters */
+    LONGEST_COMMAND = 100000, /* a class path is long, and of no use when cut */
     LEAST_CELL_BYTES = 2,
 };
 
@@ -27,20 +29,24 @@ static size_t room(const packer *self, size_t wanted) {
     return self->spent > BUDGET ? 0 : MIN(wanted, self->limit);
 }
 
-static json_t *pack_text(packer *self, const char *text) {
+static json_t *pack_up_to(packer *self, const char *text, glong longest) {
     if (!text)
         return json_null();
     size_t index = GPOINTER_TO_SIZE(g_hash_table_lookup(self->indexes, text));
     if (!index) {
-        bool is_long = g_utf8_strlen(text, -1) > LONGEST_TEXT;
+        bool is_long = g_utf8_strlen(text, -1) > longest;
         size_t length =
-            is_long ? (size_t)(g_utf8_offset_to_pointer(text, LONGEST_TEXT) - text) : strlen(text);
+            is_long ? (size_t)(g_utf8_offset_to_pointer(text, longest) - text) : strlen(text);
         json_array_append_new(self->strings, json_pack("s%+", text, length, is_long ? "…" : ""));
         index = json_array_size(self->strings);
         g_hash_table_insert(self->indexes, g_strdup(text), GSIZE_TO_POINTER(index));
         self->spent += length;
     }
     return json_integer((json_int_t)index - 1);
+}
+
+static json_t *pack_text(packer *self, const char *text) {
+    return pack_up_to(self, text, LONGEST_TEXT);
 }
 
 static const char *type_name(report_type type) {
@@ -92,10 +98,10 @@ static json_t *pack_parts(packer *self, const report *parts);
 static bool is_shown(const report_table *table, size_t column) {
     switch (table->exhibit.form) {
     case REPORT_SERIES:
-        return column == 0 || table->columns[column].label;
+        return column == 0 || report_shows_column(table, column);
     case REPORT_TABLE:
     case REPORT_TREE:
-        return table->columns[column].label;
+        return report_shows_column(table, column);
     default:
         return true;
     }
@@ -136,6 +142,21 @@ static json_t *pack_table(packer *self, const report_table *table) {
                      hints & REPORT_WHOLE);
 }
 
+static json_t *pack_listing(packer *self, const report_table *listing) {
+    json_t *lines = json_array();
+    bool is_diff = listing_is_diff(listing);
+    for (size_t row = 0; row < room(self, listing->row_count); row++) {
+        listing_line line = listing_line_at(listing, row, is_diff);
+        g_autofree char *start = g_strndup(line.text, (size_t)(line.aside - line.text));
+        json_array_append_new(lines,
+                              json_pack("[o, o, o]", pack_up_to(self, start, LONGEST_COMMAND),
+                                        pack_text(self, line.aside),
+                                        pack_text(self, line_tone_name(line.tone))));
+        self->spent += 4 * LEAST_CELL_BYTES;
+    }
+    return json_pack("{s:o}", "lines", listed(lines, listing->row_count));
+}
+
 static json_t *pack_shapes(packer *self, const GArray *shapes, size_t most) {
     json_t *items = json_array();
     for (size_t i = 0; i < room(self, MIN(shapes->len, most)); i++) {
@@ -174,9 +195,13 @@ static json_t *pack_exhibit(packer *self, const report_exhibit *exhibit) {
         [REPORT_TABLE] = "table",   [REPORT_TREE] = "tree",         [REPORT_SERIES] = "series",
         [REPORT_FLAMES] = "flames", [REPORT_TIMELINE] = "timeline", [REPORT_LISTING] = "listing",
         [REPORT_GRAPH] = "graph"};
-    json_t *packed = exhibit->form == REPORT_GRAPH
-                         ? pack_graph(self, (const report_graph *)exhibit)
-                         : pack_table(self, (const report_table *)exhibit);
+    json_t *packed = NULL;
+    if (exhibit->form == REPORT_GRAPH)
+        packed = pack_graph(self, (const report_graph *)exhibit);
+    else if (exhibit->form == REPORT_LISTING)
+        packed = pack_listing(self, (const report_table *)exhibit);
+    else
+        packed = pack_table(self, (const report_table *)exhibit);
     json_object_set_new(packed, "form", json_string(forms[exhibit->form]));
     json_object_set_new(packed, "title", pack_text(self, exhibit->title));
     self->spent += 100;
@@ -187,7 +212,8 @@ static json_t *pack_finding(packer *self, const report_finding *finding) {
     json_t *advice = json_array();
     for (size_t i = 0; i < room(self, finding->advice->len); i++) {
         const report_advice *each = &g_array_index(finding->advice, report_advice, i);
-        json_array_append_new(advice, json_pack("{s:o, s:b}", "text", pack_text(self, each->text),
+        json_array_append_new(advice, json_pack("{s:o, s:b}", "text",
+                                                pack_up_to(self, each->text, LONGEST_COMMAND),
                                                 "isCommand", each->is_command));
     }
     self->spent += 100;
@@ -212,9 +238,10 @@ static json_t *pack_parts(packer *self, const report *parts) {
     for (size_t i = 0; i < room(self, parts->findings->len); i++)
         json_array_append_new(findings, pack_finding(self, parts->findings->pdata[i]));
     for (guint i = 0; i < parts->exhibits->len; i++) {
-        if (report_is_for_people(parts->exhibits->pdata[i]) &&
+        const report_exhibit *exhibit = parts->exhibits->pdata[i];
+        if (report_is_for_people(exhibit) && !(exhibit->hints & REPORT_ONLY_IN_TEXT) &&
             exhibit_count++ < room(self, SIZE_MAX))
-            json_array_append_new(exhibits, pack_exhibit(self, parts->exhibits->pdata[i]));
+            json_array_append_new(exhibits, pack_exhibit(self, exhibit));
     }
     json_t *packed =
         json_pack("{s:o, s:o, s:o, s:o}", "facts", listed(facts, fact_count), "findings",

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    REPORT_WIDTH = 100,
+    REPORT_WIDTH = 100, /* unless a terminal says otherwise */
     REPORT_DEFAULT_ROWS = 10
 };
 

@@ -125,8 +125,10 @@ report_table *report_add_timeline(report *self, const char *key, const char *tit
 typedef enum report_hint {
     REPORT_LOG_X = 1, /* a series' horizontal axis is logarithmic */
     REPORT_LOG_Y = 2,
-    REPORT_NOT_IN_TEXT = 4, /* only the page shows it to people */
-    REPORT_WHOLE = 8,       /* text shows every row, whatever --top says */
+    REPORT_NOT_IN_TEXT = 4,   /* only the page shows it to people */
+    REPORT_WHOLE = 8,         /* text shows every row, whatever --top says */
+    REPORT_ON_REQUEST = 16,   /* text shows it only with --top 0 */
+    REPORT_ONLY_IN_TEXT = 32, /* it stands in for a drawing */
 } report_hint;
 
 void report_add_hints(report_table *table, unsigned hints);
@@ -140,8 +142,12 @@ void report_add_hints(report_table *table, unsigned hints);
 void report_add_row(report_table *table, const report_value *cells, size_t count);
 void report_add_branch(report_table *tree, size_t depth, const report_value *cells, size_t count);
 
-/* Lines that are never wrapped or cut: a stack, assembly, part of a log. In JSON: an array. */
+/* Lines that are never wrapped or cut: a stack, assembly, part of a log. In JSON: an array.
+ * They are coloured by how they start: "+", "-" and "@@" in a diff, "=> " for a line to look at,
+ * "$ " or a well-known program for a command. A comment after " ; " recedes. */
 void report_add_listing(report *self, const char *key, const char *title, const char *lines);
+/* The same for people only, with the hint REPORT_ON_REQUEST. */
+void report_add_minor_listing(report *self, const char *title, const char *lines);
 
 /*
  * What belongs to one finding, or to the latest row of a table or tree. Add facts and exhibits to

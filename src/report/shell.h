@@ -4,10 +4,9 @@
 
 #include <glib.h>
 
-/* The text as one word of a shell command, quoted only if it must be. The caller frees it. */
-static inline char *shell_word(const char *text) {
-    return g_regex_match_simple("^[\\w./:=,+@%-]+\\z", text, G_REGEX_RAW, 0) ? g_strdup(text)
-                                                                             : g_shell_quote(text);
-}
+/* The text as one word of a POSIX shell's command, quoted only if it must be. Bytes that a report
+ * could not show are spelled out, so the word is still right when it is pasted. The caller frees
+ * it. */
+char *shell_word(const char *text);
 
 #endif

@@ -1,282 +1,125 @@
-/* A report as text that fits REPORT_WIDTH columns. */
-#include "report/model.h"
+/* A report as text. */
+#include "report/listing.h"
 #include "report/render.h"
 #include "report/selection.h"
+#include "report/text_table.h"
 #include "report/unicode.h"
 
 #include <string.h>
 
 enum {
-    INDENT = 2,
-    GUTTER = 2,
-    TAB_WIDTH = 4,
-    DEEPEST_INDENT = 40,
-    NARROWEST_COLUMN = 8,
-    SPARKLINE_WIDTH = 40
+    SPARKLINE_WIDTH = 40,
+    NARROWEST_SPARKLINE = 16
 };
 
-/* Select Graphic Rendition parameters. */
-#define PLAIN NULL
-#define BOLD "1"
-#define FAINT "2"
 static const char *const severity_colours[] = {
     [REPORT_ERROR] = "1;31", [REPORT_WARNING] = "1;33", [REPORT_INFO] = "1;36"};
+static const char *const line_colours[] = {
+    [LINE_ADDED] = "32", [LINE_REMOVED] = "31", [LINE_HUNK] = "36",   [LINE_MARKED] = "1;31",
+    [LINE_LOCK] = "33",  [LINE_JAVA] = BOLD,    [LINE_MINOR] = FAINT, [LINE_COMMAND] = CODE};
 
-typedef struct page {
-    FILE *out;
-    report_text_style style;
-    size_t margin; /* where the parts of the report at hand start */
-    size_t column; /* where the next text goes */
-    size_t blanks; /* held back, so that no line ends in them */
-} page;
+/* What --top has kept out of the text. */
+typedef struct omissions {
+    bool has_rows, has_nested;
+    GPtrArray *titles;
+} omissions;
 
-static void put(page *to, const char *colour, const char *text) {
-    if (!*text)
-        return;
-    fprintf(to->out, "%*s", (int)to->blanks, "");
-    if (colour && to->style.colour)
-        fprintf(to->out, "\033[%sm%s\033[0m", colour, text);
-    else
-        fputs(text, to->out);
-    to->column += unicode_width(text);
-    to->blanks = 0;
+/* The whole report, or what belongs to a finding or a row. */
+typedef struct part {
+    pen *to;
+    size_t margin;
+    size_t rows;        /* the most to show of each table; 0 for all */
+    omissions *omitted; /* NULL if everything is wanted */
+} part;
+
+static void put_marker(pen *to, size_t indent, const char *colour, const char *marker) {
+    pen_move_to(to, indent);
+    pen_put(to, colour, marker);
+    pen_move_to(to, to->column + 1);
 }
 
-static void move_to(page *to, size_t column) {
-    if (column > to->column) {
-        to->blanks += column - to->column;
-        to->column = column;
-    }
+static void put_item(pen *to, size_t indent, const char *marker, const char *text) {
+    put_marker(to, indent, FAINT, marker);
+    pen_put_paragraph(to, PLAIN, text);
 }
 
-static void end_line(page *to) {
-    fputc('\n', to->out);
-    to->column = to->blanks = 0;
+static bool is_shown(const report_fact *fact) {
+    return fact->label && fact->value.type != REPORT_NONE;
 }
 
-/* Moves a break out of a `quoted command`, which may then run past the edge. */
-static const char *spare_quotation(const char *line, const char *end) {
-    for (const char *open = strchr(line, '`'); open && open < end;) {
-        const char *close = strchr(open + 1, '`');
-        if (!close)
-            break;
-        if (close >= end) {
-            const char *space = memrchr(line, ' ', (size_t)(open - line));
-            return space && space > line ? space : strchrnul(close, ' ');
-        }
-        open = strchr(close + 1, '`');
-    }
-    return end;
-}
-
-/* Fills lines from the current column, breaking at spaces where there are any. */
-static void fill(page *to, const char *colour, const char *text, bool spares_quotations) {
-    g_autofree char *printable = unicode_printable(text);
-    size_t margin = to->column;
-    size_t width = REPORT_WIDTH - MIN(margin, REPORT_WIDTH - NARROWEST_COLUMN);
-    const char *rest = printable;
-    do {
-        const char *end = unicode_fit(rest, width);
-        const char *space = *end ? memrchr(rest, ' ', (size_t)(end - rest) + 1) : NULL;
-        if (space && space > rest)
-            end = space;
-        if (spares_quotations)
-            end = spare_quotation(rest, end);
-        g_autofree char *line = g_strndup(rest, (size_t)(end - rest));
-        move_to(to, margin);
-        put(to, colour, line);
-        end_line(to);
-        rest = end + strspn(end, " ");
-    } while (*rest);
-}
-
-static void put_paragraph(page *to, const char *colour, const char *text) {
-    fill(to, colour, text, false);
-}
-
-static void put_marker(page *to, size_t indent, const char *colour, const char *marker) {
-    move_to(to, indent);
-    put(to, colour, marker);
-    move_to(to, to->column + 1);
-}
-
-static void put_item(page *to, size_t indent, const char *colour, const char *marker,
-                     const char *text) {
-    put_marker(to, indent, colour, marker);
-    put_paragraph(to, PLAIN, text);
-}
-
-/* A line as it is, however long. */
-static void put_verbatim(page *to, const char *text) {
-    size_t left = to->column;
-    g_auto(GStrv) pieces = g_strsplit(text, "\t", -1);
-    for (char **piece = pieces; *piece; piece++) {
-        g_autofree char *printable = unicode_printable(*piece);
-        put(to, PLAIN, printable);
-        move_to(to, to->column + TAB_WIDTH - (to->column - left) % TAB_WIDTH);
-    }
-    end_line(to);
-}
-
-static void put_facts(page *to, size_t indent, const GArray *facts) {
+static void put_facts(pen *to, size_t indent, const GArray *facts) {
     size_t label_width = 0;
     for (guint i = 0; i < facts->len; i++) {
-        const char *label = g_array_index(facts, report_fact, i).label;
-        label_width = MAX(label_width, label ? unicode_width(label) : 0);
+        const report_fact *fact = &g_array_index(facts, report_fact, i);
+        label_width = MAX(label_width, is_shown(fact) ? unicode_width(fact->label) : 0);
     }
     for (guint i = 0; i < facts->len; i++) {
         const report_fact *fact = &g_array_index(facts, report_fact, i);
-        if (!fact->label || fact->value.type == REPORT_NONE)
+        if (!is_shown(fact))
             continue;
         g_autofree char *value = report_format(fact->value);
-        move_to(to, indent);
-        put(to, PLAIN, fact->label);
-        move_to(to, indent + label_width + GUTTER);
-        put_paragraph(to, PLAIN, value);
+        pen_move_to(to, indent);
+        pen_put(to, FAINT, fact->label);
+        pen_move_to(to, indent + label_width + GUTTER);
+        pen_put_paragraph(to, PLAIN, value);
     }
 }
 
-static void put_parts(page *to, const report *self);
+static void put_parts(const part *here, const report *self);
 
-/* Shows, whole, what belongs to a finding or a row. */
-static void put_under(const page *outer, size_t margin, const report *under) {
-    page inner = {.out = outer->out, .style.colour = outer->style.colour, .margin = margin};
-    put_parts(&inner, under);
+static void put_under(const part *outer, size_t indent, const report *under) {
+    put_parts(&(part){outer->to, outer->margin + indent, 0, outer->omitted}, under);
 }
 
-static void put_finding(page *to, const report_finding *finding) {
+static void put_under_row(const report *under, void *outer) {
+    put_under(outer, 2 * INDENT, under);
+}
+
+/* Later lines are not indented, since they may be inside quotes. */
+static void put_command(pen *to, const char *command) {
+    g_auto(GStrv) lines = g_strsplit(*command ? command : " ", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        pen_put_verbatim(to, to->column, CODE, *line);
+        pen_end_line(to);
+    }
+}
+
+static void put_finding(const part *here, const report_finding *finding) {
+    pen *to = here->to;
     g_autofree char *severity = g_strconcat(report_severity_name(finding->severity), ":", NULL);
-    size_t indent = to->margin + INDENT;
-    put_item(to, to->margin, severity_colours[finding->severity], severity, finding->title);
+    size_t indent = here->margin + INDENT;
+    put_marker(to, here->margin, severity_colours[finding->severity], severity);
+    pen_put_paragraph(to, BOLD, finding->title);
     for (guint i = 0; i < finding->evidence->len; i++)
-        put_item(to, indent, FAINT, "-", finding->evidence->pdata[i]);
-    put_under(to, indent, finding->under);
+        put_item(to, indent, "-", finding->evidence->pdata[i]);
+    put_under(here, INDENT, finding->under);
     for (guint i = 0; i < finding->advice->len; i++) {
         const report_advice *advice = &g_array_index(finding->advice, report_advice, i);
         /* A command that follows advice illustrates it. */
-        put_marker(to, indent, BOLD, advice->is_command && i > 0 ? "" : "Try:");
-        move_to(to, indent + strlen("Try: "));
+        put_marker(to, indent, "1;32", advice->is_command && i > 0 ? "" : "Try:");
+        pen_move_to(to, indent + strlen("Try: "));
         if (advice->is_command)
-            put_verbatim(to, advice->text);
+            put_command(to, advice->text);
         else
-            fill(to, PLAIN, advice->text, true);
+            pen_put_advice(to, advice->text);
     }
 }
 
-/* Cuts printable text down to `width` columns, keeping the part that tells most. */
-static char *shorten(const char *text, report_type type, size_t width) {
-    size_t full_width = unicode_width(text);
-    if (full_width <= width)
-        return g_strdup(text);
-    if (type == REPORT_TEXT || type == REPORT_LIST)
-        return g_strdup_printf("%.*s…", (int)(unicode_fit(text, width - 1) - text), text);
-    const char *tail = unicode_fit(text, full_width - (width - 1));
-    if (unicode_width(tail) >= width) /* the cut fell inside a wide character */
-        tail = g_utf8_next_char(tail);
-    return g_strconcat("…", tail, NULL);
-}
-
-/* A column as it is shown: its label, then its cells. */
-typedef struct strip {
-    report_type type;
-    bool is_indented;
-    size_t width;
-    GPtrArray *lines;
-} strip;
-
-static void clear_strip(void *data) {
-    g_ptr_array_unref(((strip *)data)->lines);
-}
-
-static size_t indent_of(const report_table *table, size_t row) {
-    return MIN(report_row_at(table, row)->depth * INDENT, DEEPEST_INDENT);
-}
-
-static strip strip_of(const report_table *table, size_t column, const GArray *rows,
-                      bool is_indented) {
-    const report_column *head = &table->columns[column];
-    strip shown = {head->type, is_indented, unicode_width(head->label),
-                   g_ptr_array_new_with_free_func(g_free)};
-    g_ptr_array_add(shown.lines, g_strdup(head->label));
-    for (guint i = 0; i < rows->len; i++) {
-        size_t row = g_array_index(rows, size_t, i);
-        g_autofree char *cell = report_format(*report_cell(table, row, column));
-        char *line = unicode_printable(cell);
-        g_ptr_array_add(shown.lines, line);
-        size_t width = unicode_width(line) + (is_indented ? indent_of(table, row) : 0);
-        shown.width = MAX(shown.width, MIN(width, REPORT_WIDTH));
-    }
-    return shown;
-}
-
-/* Takes from the widest column of words until the table fits. Numbers are never cut. */
-static void narrow(GArray *strips, size_t left) {
-    for (;;) {
-        size_t total = left - GUTTER;
-        strip *widest = NULL;
-        for (guint i = 0; i < strips->len; i++) {
-            strip *each = &g_array_index(strips, strip, i);
-            total += GUTTER + each->width;
-            if (!report_is_number(each->type) && (!widest || each->width > widest->width))
-                widest = each;
-        }
-        if (total <= REPORT_WIDTH || !widest || widest->width <= NARROWEST_COLUMN)
-            return;
-        widest->width--;
-    }
-}
-
-static void put_row(page *to, const GArray *strips, size_t line, size_t indent) {
-    size_t left = to->margin + INDENT;
-    for (guint i = 0; i < strips->len; i++) {
-        const strip *each = &g_array_index(strips, strip, i);
-        const char *text = each->lines->pdata[line];
-        size_t least = MIN(MIN(unicode_width(text), NARROWEST_COLUMN), each->width);
-        size_t skip = each->is_indented ? MIN(indent, each->width - least) : 0;
-        g_autofree char *cell = shorten(text, each->type, each->width - skip);
-        move_to(to,
-                left + (report_is_number(each->type) ? each->width - unicode_width(cell) : skip));
-        put(to, line == 0 ? FAINT : PLAIN, cell);
-        left += each->width + GUTTER;
-    }
-    end_line(to);
-}
-
-static size_t row_limit(const page *to, const report_exhibit *exhibit) {
-    if (to->style.rows == 0 || exhibit->hints & REPORT_WHOLE)
+static size_t row_limit(const part *here, const report_exhibit *exhibit) {
+    if (here->rows == 0 || exhibit->hints & REPORT_WHOLE)
         return SIZE_MAX;
-    return exhibit->form == REPORT_TREE ? 2 * to->style.rows : to->style.rows;
+    return exhibit->form == REPORT_TREE ? 2 * here->rows : here->rows;
 }
 
-static void put_table(page *to, const report_table *table) {
-    g_autoptr(GArray) rows = report_select_rows(table, row_limit(to, &table->exhibit));
-    g_autoptr(GArray) strips = g_array_new(FALSE, FALSE, sizeof(strip));
-    g_array_set_clear_func(strips, clear_strip);
-    bool has_words = false, has_head = false;
-    for (size_t column = 0; column < table->column_count; column++) {
-        const report_column *head = &table->columns[column];
-        if (!head->label)
-            continue;
-        bool is_words = !report_is_number(head->type) && head->type != REPORT_FLAG;
-        strip shown = strip_of(table, column, rows, is_words && !has_words);
-        g_array_append_val(strips, shown);
-        has_words |= is_words;
-        has_head |= *head->label != '\0';
-    }
-    narrow(strips, to->margin + INDENT);
-    if (has_head)
-        put_row(to, strips, 0, 0);
-    for (guint i = 0; i < rows->len; i++) {
-        size_t row = g_array_index(rows, size_t, i);
-        put_row(to, strips, i + 1, indent_of(table, row));
-        if (report_row_at(table, row)->under)
-            put_under(to, to->margin + 2 * INDENT, report_row_at(table, row)->under);
-    }
+static void put_table(const part *here, const report_table *table) {
+    g_autoptr(GArray) rows = report_select_rows(table, row_limit(here, &table->exhibit));
+    text_put_table(here->to, here->margin + INDENT, table, rows, put_under_row, (void *)here);
     if (rows->len < table->row_count) {
         g_autofree char *hidden = report_format(report_count(table->row_count - rows->len));
         g_autofree char *more = g_strdup_printf("and %s more", hidden);
-        move_to(to, to->margin + INDENT);
-        put_paragraph(to, FAINT, more);
+        pen_move_to(here->to, here->margin + INDENT);
+        pen_put_paragraph(here->to, FAINT, more);
+        here->omitted->has_rows = true;
     }
 }
 
@@ -286,54 +129,79 @@ static const report_value *peak_of(const report_table *series, size_t column, si
 }
 
 /* Each bar is the peak of its rows, so that no spike is averaged away. */
-static void put_sparkline(page *to, const report_table *series, size_t column, double top) {
+static void put_sparkline(pen *to, const report_table *series, size_t column, double top) {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const size_t tallest = G_N_ELEMENTS(bars) - 1;
     size_t rows = series->row_count;
-    size_t count = MIN(rows, SPARKLINE_WIDTH);
+    size_t count = MIN(MIN(rows, SPARKLINE_WIDTH), to->prose_width - to->column);
+    g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
         double peak =
             report_magnitude(peak_of(series, column, i * rows / count, (i + 1) * rows / count));
-        put(to, PLAIN, bars[peak > 0 ? (size_t)(peak / top * (double)tallest) : 0]);
+        g_string_append(line, bars[peak > 0 ? (size_t)(peak / top * (double)tallest) : 0]);
     }
+    pen_put(to, CODE, line->str);
 }
 
-static void put_series(page *to, const report_table *series) {
-    size_t label_width = 0;
+static void put_figure(pen *to, const char *label, size_t width, const report_value *value) {
+    g_autofree char *figure = report_format(*value);
+    put_marker(to, to->column + GUTTER, FAINT, label);
+    pen_move_to(to, to->column + width - strlen(figure));
+    pen_put(to, PLAIN, figure);
+}
+
+static size_t width_of(const report_value *value) {
+    g_autofree char *figure = report_format(*value);
+    return strlen(figure);
+}
+
+static void put_series(pen *to, size_t left, const report_table *series) {
+    size_t rows = series->row_count, label_width = 0, width = 0;
     for (size_t column = 1; column < series->column_count; column++) {
-        const char *label = series->columns[column].label;
-        label_width = MAX(label_width, label ? unicode_width(label) : 0);
-    }
-    for (size_t column = 1; column < series->column_count; column++) {
-        const report_value *peak = peak_of(series, column, 0, series->row_count);
-        if (!series->columns[column].label || peak->type == REPORT_NONE)
+        if (!report_shows_column(series, column))
             continue;
-        g_autofree char *top = report_format(*peak);
-        g_autofree char *last = report_format(*report_cell(series, series->row_count - 1, column));
-        g_autofree char *figures = g_strdup_printf("peak %10s  last %10s", top, last);
-        move_to(to, to->margin + INDENT);
-        put(to, PLAIN, series->columns[column].label);
-        move_to(to, to->margin + INDENT + label_width + GUTTER);
-        put(to, PLAIN, figures);
-        move_to(to, to->column + GUTTER);
-        put_sparkline(to, series, column, report_magnitude(peak));
-        end_line(to);
+        size_t peak_width = width_of(peak_of(series, column, 0, rows));
+        size_t last_width = width_of(report_cell(series, rows - 1, column));
+        label_width = MAX(label_width, unicode_width(series->columns[column].label));
+        width = MAX(width, MAX(peak_width, last_width));
+    }
+    for (size_t column = 1; column < series->column_count; column++) {
+        if (!report_shows_column(series, column))
+            continue;
+        const report_value *peak = peak_of(series, column, 0, rows);
+        pen_move_to(to, left);
+        pen_put(to, PLAIN, series->columns[column].label);
+        pen_move_to(to, left + label_width);
+        put_figure(to, "peak", width, peak);
+        put_figure(to, "last", width, report_cell(series, rows - 1, column));
+        pen_move_to(to, to->column + GUTTER);
+        if (rows > 1 && to->column + NARROWEST_SPARKLINE <= to->prose_width)
+            put_sparkline(to, series, column, report_magnitude(peak));
+        pen_end_line(to);
     }
 }
 
-static void put_listing(page *to, const report_table *listing) {
+static void put_listing(pen *to, size_t left, const report_table *listing) {
+    bool is_diff = listing_is_diff(listing);
     for (size_t row = 0; row < listing->row_count; row++) {
-        move_to(to, to->margin + INDENT);
-        put_verbatim(to, report_cell(listing, row, 0)->text);
+        pen_move_to(to, left);
+        if (to->has_colour) {
+            listing_line line = listing_line_at(listing, row, is_diff);
+            g_autofree char *start = g_strndup(line.text, (size_t)(line.aside - line.text));
+            pen_put_verbatim(to, left, line_colours[line.tone], start);
+            pen_put_verbatim(to, left, FAINT, line.aside);
+        } else {
+            pen_put_verbatim(to, left, PLAIN, report_cell(listing, row, 0)->text);
+        }
+        pen_end_line(to);
     }
 }
 
-static void put_steps(page *to, const report_graph *graph) {
+static void put_steps(pen *to, size_t left, const report_graph *graph) {
     int digits = snprintf(NULL, 0, "%u", graph->steps->len);
     for (guint i = 0; i < graph->steps->len; i++) {
         g_autofree char *number = g_strdup_printf("%*u.", digits, i + 1);
-        put_item(to, to->margin + INDENT, FAINT, number,
-                 g_array_index(graph->steps, report_step, i).caption);
+        put_item(to, left, number, g_array_index(graph->steps, report_step, i).caption);
     }
 }
 
@@ -345,48 +213,70 @@ static bool is_in_text(const report_exhibit *exhibit) {
     return exhibit->form != REPORT_FLAMES && exhibit->form != REPORT_TIMELINE;
 }
 
-static void put_heading(page *to, const char *title) {
-    if (to->margin == 0)
-        end_line(to);
+static void put_heading(const part *here, const char *title) {
+    if (here->margin == 0)
+        pen_end_line(here->to);
     if (*title) {
-        move_to(to, to->margin);
-        put_paragraph(to, BOLD, title);
+        pen_move_to(here->to, here->margin);
+        pen_put_paragraph(here->to, BOLD, title);
     }
 }
 
-static void put_exhibit(page *to, const report_exhibit *exhibit) {
-    put_heading(to, exhibit->title);
+static void put_exhibit(const part *here, const report_exhibit *exhibit) {
+    if (here->omitted && exhibit->hints & REPORT_ON_REQUEST) {
+        if (here->margin == 0)
+            g_ptr_array_add(here->omitted->titles, g_strdup_printf("\"%s\"", exhibit->title));
+        here->omitted->has_nested |= here->margin > 0;
+        return;
+    }
+    size_t left = here->margin + INDENT;
+    put_heading(here, exhibit->title);
     if (exhibit->form == REPORT_GRAPH)
-        put_steps(to, (const report_graph *)exhibit);
+        put_steps(here->to, left, (const report_graph *)exhibit);
     else if (exhibit->form == REPORT_SERIES)
-        put_series(to, (const report_table *)exhibit);
+        put_series(here->to, left, (const report_table *)exhibit);
     else if (exhibit->form == REPORT_LISTING)
-        put_listing(to, (const report_table *)exhibit);
+        put_listing(here->to, left, (const report_table *)exhibit);
     else
-        put_table(to, (const report_table *)exhibit);
+        put_table(here, (const report_table *)exhibit);
 }
 
-static void put_parts(page *to, const report *self) {
+static void put_parts(const part *here, const report *self) {
     bool is_top = self == self->top;
-    size_t indent = is_top ? INDENT : to->margin;
-    put_facts(to, indent, self->facts);
+    size_t indent = is_top ? INDENT : here->margin;
+    put_facts(here->to, indent, self->facts);
     for (guint i = 0; i < self->findings->len; i++) {
         if (is_top)
-            end_line(to);
-        put_finding(to, self->findings->pdata[i]);
+            pen_end_line(here->to);
+        put_finding(here, self->findings->pdata[i]);
     }
     for (guint i = 0; i < self->exhibits->len; i++) {
         if (is_in_text(self->exhibits->pdata[i]))
-            put_exhibit(to, self->exhibits->pdata[i]);
+            put_exhibit(here, self->exhibits->pdata[i]);
     }
     if (is_top && self->notes->len > 0)
-        put_heading(to, "Notes");
+        put_heading(here, "Notes");
     for (guint i = 0; i < self->notes->len; i++)
-        put_item(to, indent, FAINT, "-", self->notes->pdata[i]);
+        put_item(here->to, indent, "-", self->notes->pdata[i]);
+}
+
+static void put_omissions(pen *to, const omissions *omitted) {
+    if (!omitted->has_rows && !omitted->has_nested && omitted->titles->len == 0)
+        return;
+    g_autoptr(GString) text = g_string_new("--top 0 shows every row");
+    g_string_append(text, omitted->has_nested ? " in full" : "");
+    for (guint i = 0; i < omitted->titles->len; i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : ", and also ",
+                               (const char *)omitted->titles->pdata[i]);
+    pen_end_line(to);
+    pen_put_paragraph(to, FAINT, g_string_append_c(text, '.')->str);
 }
 
 void report_render_text(const report *self, report_text_style style, FILE *out) {
-    page to = {.out = out, .style = style};
-    put_paragraph(&to, BOLD, self->title);
-    put_parts(&to, self);
+    pen to = pen_for(out, style.colour);
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    omissions omitted = {.titles = titles};
+    pen_put_paragraph(&to, BOLD, self->title);
+    put_parts(&(part){&to, 0, style.rows, style.rows ? &omitted : NULL}, self);
+    put_omissions(&to, &omitted);
 }

@@ -98,13 +98,14 @@ static int compare_changes(const void *first, const void *second) {
 
 void histogram_report_changes(const dominator_tree *before, const dominator_tree *after,
                               report *to) {
-    static const report_column columns[] = {{"name", "Class", REPORT_NAME},
-                                            {"objects", "Objects", REPORT_COUNT},
-                                            {"objects_change", "Change", REPORT_COUNT_CHANGE},
-                                            {"bytes", "Bytes", REPORT_BYTES},
-                                            {"bytes_change", "Change", REPORT_BYTES_CHANGE},
-                                            {"retained_change", "Retained", REPORT_BYTES_CHANGE},
-                                            {0}};
+    static const report_column columns[] = {
+        {"name", "Class", REPORT_NAME},
+        {"objects", "Objects", REPORT_COUNT},
+        {"objects_change", "Change", REPORT_COUNT_CHANGE},
+        {"bytes", "Bytes", REPORT_BYTES},
+        {"bytes_change", "Change", REPORT_BYTES_CHANGE},
+        {"retained_change", "Retained change", REPORT_BYTES_CHANGE},
+        {0}};
     report_add_fact(to, "objects_change", "Change in objects",
                     report_count_change((int64_t)after->ends[0] - before->ends[0]));
     report_add_fact(to, "bytes_change", "Change in bytes",

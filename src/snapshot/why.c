@@ -163,6 +163,7 @@ static report_finding *add_none_alive(const snapshot *heap, const GArray *holdin
         report_add_evidence(finding, "The dump has %s that no root reaches.", count);
         why_explain_sort(heap, PATH_NONE, finding);
     }
+    report_add_evidence(finding, "Objects of its subclasses are not counted.");
     return finding;
 }
 

@@ -30,7 +30,6 @@ static const char *say_names(inquiry *self, const GPtrArray *group) {
 }
 
 static void add_stack_row(inquiry *self, report_table *table, const GPtrArray *group) {
-    static const report_column frame_columns[] = {{NULL, "Frame", REPORT_NAME}, {0}};
     const dump_thread *first = group->pdata[0];
     const java_stack *stack = first->stack;
 
@@ -49,10 +48,8 @@ static void add_stack_row(inquiry *self, report_table *table, const GPtrArray *g
                report_text(thread_state_name(first->state)), report_count(virtual),
                report_id(first->line), list_names(self, group),
                report_list((const char *const *)frames));
-    report_table *whole = report_add_table(report_under_row(table), NULL, "", frame_columns);
-    report_add_hints(whole, REPORT_NOT_IN_TEXT | REPORT_WHOLE);
-    for (char **frame = frames; *frame; frame++)
-        REPORT_ROW(whole, report_name(*frame));
+    g_autofree char *lines = g_strjoinv("\n", frames);
+    report_add_minor_listing(report_under_row(table), "", lines);
 }
 
 static const java_stack *stack_of(const void *group) {

@@ -84,6 +84,34 @@ function disclosure(summary, build, open = false) {
 }
 
 /**
+ * Opens these disclosures at once, and those that they hold. Returns the ones that were closed.
+ * @param {Element} root
+ * @param {string} selector
+ * @returns {HTMLDetailsElement[]}
+ */
+function openAll(root, selector) {
+    const closed = [...root.querySelectorAll(selector)]
+        .flatMap(each => each instanceof HTMLDetailsElement && !each.open ? [each] : []);
+    for (const details of closed) {
+        details.open = true;
+        details.dispatchEvent(new Event("toggle"));
+    }
+    return closed.length ? closed.concat(openAll(root, selector)) : [];
+}
+
+/**
+ * Gives the focus even to what Tab does not reach.
+ * @param {Element | null | undefined} element
+ */
+function focusOn(element) {
+    if (!(element instanceof HTMLElement))
+        return;
+    if (element.tabIndex < 0)
+        element.tabIndex = -1;
+    element.focus();
+}
+
+/**
  * @param {HTMLElement} element
  * @param {Record<string, (() => void) | undefined>} actions by the name of the key
  */
@@ -110,7 +138,7 @@ function keepDrawn(element, draw) {
             requestAnimationFrame(draw);
         width = element.clientWidth;
     }).observe(element);
-    document.addEventListener("theme", () => width > 0 && draw());
+    document.addEventListener("theme", () => element.clientWidth > 0 && draw());
 }
 
 /** @param {string} name of a custom property in page.css */

@@ -2,6 +2,7 @@
 "use strict";
 
 const LETTER_WIDTH = 7.25, LINE_HEIGHT = 16, LONGEST_LINE = 44, PAGE_WIDTH = 1000;
+const FEW_STEPS = 10;
 
 /** @typedef {ReturnType<typeof layOut>} Layout */
 
@@ -132,12 +133,14 @@ class GraphView {
             `max-width: ${1.1 * layout.width}px; min-width: ${0.7 * layout.width}px`;
 
         this.step = 0;
+        this.back = button("Back", () => this.show(this.step - 1));
+        this.next = button("Next", () => this.show(this.step + 1), {class: "primary"});
         this.position = statusLine();
         this.caption = html("p", {class: "step", role: "status"});
         this.captions = graph.steps.items.map((step, i) =>
-            button(prose(strings[step.caption]), () => this.show(i + 1)));
+            button(prose(strings[step.caption]), () => this.show(i + 1), {tabindex: -1}));
         const stage = html("div", {class: "graph scroller", tabindex: 0}, picture);
-        this.element = html("div", {}, ...this.captions.length ? this.stepper(stage) : [stage],
+        this.element = html("div", {}, this.captions.length ? this.stepper(stage) : stage,
             cutNotice(nodes.length, graph.nodes.total, "nodes"),
             cutNotice(edges.length, graph.edges.total, "edges"),
             cutNotice(this.captions.length, graph.steps.total, "steps"));
@@ -150,19 +153,20 @@ class GraphView {
         const meanings = {white: "not seen", grey: "seen, not scanned", black: "scanned"};
         const keys = Object.entries(meanings).map(([colour, meaning]) =>
             html("span", {class: "key", style: `--hue: var(--${colour})`}, meaning));
-        const player = html("div", {},
-            controlBar(button("Back", () => this.show(this.step - 1)),
-                button("Next", () => this.show(this.step + 1), {class: "primary"}), this.position,
+        const steps = html("ol", {class: "steps"}, ...this.captions.map(c => html("li", {}, c)));
+        const isShort = this.captions.length <= FEW_STEPS;
+        const list = isShort ? steps : disclosure("All steps", () => steps);
+        list.classList.add(isShort ? "few" : "all-steps");
+        this.caption.classList.toggle("unseen", isShort);
+        const player = html("div", {class: "player"},
+            controlBar(this.back, this.next, this.position,
                 colours.includes("black") && html("span", {class: "legend"}, ...keys)),
-            stage, this.caption);
+            stage, this.caption, list);
         onKeys(player, {
             ArrowLeft: () => this.show(this.step - 1), ArrowRight: () => this.show(this.step + 1),
             Home: () => this.show(0), End: () => this.show(Infinity),
         });
-        const steps = this.captions.map(caption => html("li", {}, caption));
-        const list = disclosure("All steps", () => html("ol", {class: "steps"}, ...steps));
-        list.className = "figures";
-        return [player, list];
+        return player;
     }
 
     /** @param {number} wanted how many steps have been taken */
@@ -184,6 +188,9 @@ class GraphView {
         });
         this.captions.forEach((caption, i) =>
             caption.setAttribute("aria-current", i + 1 === this.step ? "step" : "false"));
+        /* A button that is really disabled would drop the focus. */
+        this.back.setAttribute("aria-disabled", String(this.step === 0));
+        this.next.setAttribute("aria-disabled", String(this.step === steps.items.length));
         this.position.textContent = `Step ${this.step} of ${steps.items.length}`;
         this.caption.textContent = "";
         this.caption.append(this.step ? prose(strings[steps.items[this.step - 1].caption])

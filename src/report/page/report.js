@@ -1,7 +1,5 @@
-/* The page as a whole: its head, the findings, and a card for each exhibit. */
+/* The report as a whole: its head, the findings, and a card for each exhibit. */
 "use strict";
-
-const OPEN_FINDINGS = 3, FIRST_FINDINGS = 20, LONGEST_CONTENTS = 40;
 
 /** @param {Column[]} facts */
 function factList(facts, kind = "facts") {
@@ -10,75 +8,7 @@ function factList(facts, kind = "facts") {
 }
 
 /**
- * @param {Listed<TextIndex>} texts
- * @param {string} what
- */
-function bullets(texts, what) {
-    return texts.total > 0 && html("div", {},
-        html("ul", {}, ...texts.items.map(text => html("li", {}, prose(strings[text])))),
-        cutNotice(texts.items.length, texts.total, what));
-}
-
-/** @param {string} command */
-function commandView(command) {
-    const code = html("code", {}, command);
-    const copy = button("Copy", () => {
-        /* Unlike the clipboard's own interface, this works on a page served over plain HTTP. */
-        /** @type {Selection} */ (getSelection()).selectAllChildren(code);
-        copy.textContent = document.execCommand("copy") ? "Copied" : "Selected";
-    });
-    return html("div", {class: "command"}, code, copy);
-}
-
-/** @param {Finding} finding */
-function findingBody({evidence, under, advice}) {
-    return html("div", {class: "stack"}, bullets(evidence, "lines of evidence"),
-        under && nestedParts(under),
-        advice.total > 0 && html("div", {class: "advice"}, html("strong", {}, "Try"),
-            html("div", {}, ...advice.items.map(({text, isCommand}) =>
-                isCommand ? commandView(strings[text]) : html("p", {}, prose(strings[text]))))));
-}
-
-/**
- * @param {Finding} finding
- * @param {number} index
- */
-function findingView(finding, index) {
-    const head = html("span", {class: "head"}, html("span", {class: "severity"}, finding.severity),
-        html("span", {class: "title"}, prose(strings[finding.title])),
-        html("span", {class: "kind"}, finding.kind));
-    const view = finding.evidence.total + finding.advice.total > 0 || finding.under
-        ? disclosure(head, () => findingBody(finding), index < OPEN_FINDINGS)
-        : html("div", {}, head);
-    view.className = `finding ${finding.severity}`;
-    return view;
-}
-
-/** @param {Listed<Finding>} findings */
-function findingList({items, total}) {
-    const list = html("div", {class: "stack"});
-    let matching = items;
-    const more = button("Show more", () => show(4 * list.children.length));
-    /** @param {number} room */
-    const show = room => {
-        const shown = list.children.length;
-        matching.slice(shown, room).forEach((each, i) => list.append(findingView(each, shown + i)));
-        more.hidden = matching.length <= room;
-        more.textContent = `Show more (${formatCount(matching.length - room)} left)`;
-    };
-    const search = searchBox(wanted => {
-        matching = items.filter(each =>
-            findingTexts(each).join("\n").toLowerCase().includes(wanted));
-        list.textContent = "";
-        show(FIRST_FINDINGS);
-    });
-    show(FIRST_FINDINGS);
-    return html("div", {class: "findings"}, items.length > FIRST_FINDINGS && controlBar(search),
-                list, more, cutNotice(items.length, total, "findings"));
-}
-
-/**
- * @param {Table | Graph} exhibit
+ * @param {Exhibit} exhibit
  * @param {boolean} isNested
  * @returns {Node}
  */
@@ -93,9 +23,7 @@ function exhibitView(exhibit, isNested) {
     case "timeline":
         return new TimelineView(exhibit).element;
     case "listing":
-        return html("div", {}, html("pre", {tabindex: 0},
-            exhibit.columns[0].cells.map(line => format("text", line)).join("\n")),
-            cutNotice(exhibit.depths.length, exhibit.total, "lines"));
+        return listingView(exhibit);
     default:
         return new TableView(exhibit, isNested).element;
     }
@@ -115,55 +43,51 @@ function nestedParts({facts, findings, exhibits, notes}) {
         cutNotice(exhibits.items.length, exhibits.total, "exhibits"), bullets(notes, "notes"));
 }
 
-/** @param {Parts} parts */
+/**
+ * Charts stand together, two to a line. They lead a report that has no findings.
+ * @param {Parts} parts
+ */
 function sectionsOf({findings, exhibits, notes}) {
     const charts = exhibits.items.filter(exhibit => exhibit.form === "series");
-    const others = exhibits.items.filter(exhibit => exhibit.form !== "series");
-    const sections = [...charts, ...others].map((exhibit, i) => ({
+    const ordered = exhibits.items.filter(exhibit => exhibit.form !== "series");
+    ordered.splice(findings.total ? exhibits.items.indexOf(charts[0]) : 0, 0, ...charts);
+    const paired = charts.slice(0, charts.length - charts.length % 2);
+    const sections = ordered.map(exhibit => ({
         title: strings[exhibit.title],
-        kind: i < charts.length - charts.length % 2 ? "card half" : "card",
+        kind: paired.includes(exhibit) ? "card half" : "card",
         content: /** @type {Child} */ (exhibitView(exhibit, false)),
     }));
     if (findings.total > 0)
         sections.unshift({title: "Findings", kind: "bare", content: findingList(findings)});
     if (notes.total > 0)
         sections.push({title: "Notes", kind: "card", content: bullets(notes, "notes")});
-    return sections;
+    return sections.map(({title, kind, content}, i) => html("section",
+        {id: `part-${i + 1}`, class: kind}, title && html("h2", {}, prose(title)), content));
 }
 
-function themeSwitch() {
-    const system = matchMedia("(prefers-color-scheme: dark)");
-    const classes = document.documentElement.classList;
-    const control = button("", () => apply(!classes.contains("dark")), {id: "theme"});
-    /** @param {boolean} isDark */
-    const apply = isDark => {
-        classes.toggle("dark", isDark);
-        control.textContent = isDark ? "Light theme" : "Dark theme";
-        document.dispatchEvent(new Event("theme"));
-    };
-    system.addEventListener("change", () => apply(system.matches));
-    apply(system.matches);
-    return control;
+/** @param {Parts} parts */
+function headOf({facts, findings}) {
+    const verdict = facts.items.find(fact => fact.label === "Verdict");
+    const numbers = facts.items.filter(isQuantity);
+    /* A few figures would only stand between the reader and a finding. */
+    const figures = numbers.length > (findings.total ? 4 : 1) ? numbers : [];
+    return html("header", {class: "stack"}, html("h1", {}, strings[data.title]),
+        verdict ? html("p", {class: "verdict"}, cellElement(verdict, 0)) : null,
+        factList(facts.items.filter(fact => fact !== verdict && !figures.includes(fact)), "about"),
+        factList(figures, "tiles card"));
 }
 
 function showReport() {
-    const {facts, exhibits} = data.report;
+    const {exhibits} = data.report;
+    const [plain, unscripted] = document.querySelectorAll("#plain, #unscripted");
     const sections = sectionsOf(data.report);
-    const numbers = facts.items.filter(isQuantity);
-    const figures = numbers.length > 1 ? numbers : [];
-    const links = sections.slice(0, LONGEST_CONTENTS).map(({title}, i) =>
-        title && html("a", {href: `#part-${i + 1}`, title}, html("span", {}, title)));
-    document.querySelectorAll("#plain")[0].replaceWith(
-        html("nav", {"aria-label": "Contents"}, html("a", {class: "brand", href: "#"}, "Inquest"),
-             html("div", {}, ...links), themeSwitch()),
-        html("main", {},
-            html("header", {class: "stack"}, html("h1", {}, strings[data.title]),
-                 factList(facts.items.filter(fact => !figures.includes(fact))),
-                 factList(figures, "tiles card")),
-            ...sections.map(({title, kind, content}, i) =>
-                html("section", {id: `part-${i + 1}`, class: kind},
-                     title && html("h2", {}, prose(title)), content)),
-            cutNotice(exhibits.items.length, exhibits.total, "exhibits") || ""));
+    const maker = document.querySelectorAll("meta[name=generator]")[0].getAttribute("content");
+    unscripted.remove();
+    plain.replaceWith(sideBar(sections, plain.textContent || ""),
+        html("main", {id: "report", tabindex: -1}, headOf(data.report), ...sections,
+             cutNotice(exhibits.items.length, exhibits.total, "exhibits"),
+             html("footer", {}, `Made by ${maker}`)));
+    preparePrinting();
 }
 
 showReport();

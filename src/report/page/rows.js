@@ -32,9 +32,12 @@ class Row {
 function textsIn(parts) {
     if (!parts)
         return [];
-    const tables = parts.exhibits.items.flatMap(each => each.form === "graph" ? [] : each.columns);
+    const exhibits = parts.exhibits.items;
+    const tables = exhibits.flatMap(each => "columns" in each ? each.columns : []);
+    const lines = exhibits.flatMap(each => each.form === "listing" ? each.lines.items : []);
     return [...parts.facts.items, ...tables]
         .flatMap(column => isQuantity(column) ? [] : column.cells.map(c => format("text", c)))
+        .concat(lines.map(([start, aside]) => strings[start] + strings[aside]))
         .concat(parts.findings.items.flatMap(findingTexts));
 }
 

@@ -1,16 +1,19 @@
 /* Line charts, drawn by Chart.js. */
 "use strict";
 
+const TICK_WIDTH = 90;
+
 /**
  * @param {Column["type"]} type
  * @param {number} low
  * @param {number} high
+ * @param {number} count
  */
-function logarithmicTicks(type, low, high) {
+function logarithmicTicks(type, low, high, count) {
     const base = type === "bytes" ? 4 : 10;
     const first = Math.ceil(Math.log(low) / Math.log(base) - 1e-9);
     const last = Math.floor(Math.log(high) / Math.log(base) + 1e-9);
-    const stride = Math.ceil((last - first + 1) / 7);
+    const stride = Math.ceil((last - first + 1) / (count + 1));
     const ticks = [];
     for (let power = first; power <= last; power += stride)
         ticks.push({value: base ** power, label: tickLabel(type, base ** power, base ** power)});
@@ -27,10 +30,11 @@ function axisOf(type, isLogarithmic) {
     return {
         type: isLogarithmic ? "logarithmic" : "linear",
         bounds: "data",
-        /** @param {{min: number, max: number, ticks: object[]}} axis */
+        /** @param {Axis} axis */
         afterBuildTicks(axis) {
-            ticks = isLogarithmic ? logarithmicTicks(type, axis.min, axis.max)
-                                  : ticksFor(type, axis.min, axis.max, 6);
+            const count = axis.isHorizontal() ? Math.min(axis.chart.width / TICK_WIDTH, 8) : 6;
+            ticks = isLogarithmic ? logarithmicTicks(type, axis.min, axis.max, count)
+                                  : ticksFor(type, axis.min, axis.max, count);
             axis.ticks = ticks.map(({value}) => ({value}));
         },
         ticks: {
@@ -110,8 +114,6 @@ function chartOptions(series) {
 
 /** @param {Table} series */
 function seriesView(series) {
-    series.columns = series.columns.filter((column, i) =>
-        i === 0 || column.cells.some(cell => cell !== null));
     const canvas = html("canvas", {role: "img", "aria-label": strings[series.title]});
     const frame = html("div", {class: "chart"}, canvas);
     /** @type {Chart | undefined} */

@@ -46,6 +46,8 @@ class TableView {
             {scope: "col", class: this.classes[i]},
             column.label && button(headingOf(column), () => this.sortBy(column))));
         this.body = html("tbody");
+        /** The one row that Tab stops at. Arrows lead to the others. */
+        this.tabKey = "";
         /** @type {ReturnType<TableView["ranking"]>} */
         this.bars = null;
         const hasHead = table.columns.some(column => column.label);
@@ -53,7 +55,8 @@ class TableView {
             count > (isNested ? SMALL_TABLE : 8) && controlBar(searchBox(text => this.search(text)),
                 this.canOpen && button("Expand all", () => this.openAll(true)),
                 this.canOpen && button("Collapse all", () => this.openAll(false)), this.status),
-            html("div", {class: "scroller"}, html("table", {},
+            html("div", {class: "scroller"}, html("table",
+                {class: this.classes.includes("long") ? "" : "compact"},
                 hasHead && html("thead", {}, html("tr", {}, ...this.heads)), this.body)),
             cutNotice(count, table.total, "rows"));
         this.search("");
@@ -121,9 +124,28 @@ class TableView {
             this.addWideLine("Nothing matches.", "more faint", -1);
         else if (this.lineCount >= MOST_LINES)
             this.addWideLine("Search, sort or collapse to see the other rows.", "more faint", -1);
-        const control = this.body.querySelector(`:scope > tr > td > * > [data-key="${focusKey}"]`);
-        if (control instanceof HTMLElement)
-            control.focus({preventScroll: true});
+        const controls = this.controls();
+        const current = controls.find(each => each.dataset.key === (focusKey || this.tabKey));
+        if (controls.length > 0)
+            (current || controls[0]).tabIndex = 0;
+        if (focusKey)
+            current?.focus({preventScroll: true});
+    }
+
+    /** The buttons that open this table's rows, without those of the tables inside them. */
+    controls() {
+        return [...this.body.querySelectorAll(":scope > tr > td > .branch > button")]
+            .flatMap(each => each instanceof HTMLElement ? [each] : []);
+    }
+
+    /**
+     * @param {HTMLElement} from
+     * @param {number} step
+     */
+    moveFocus(from, step) {
+        const controls = this.controls();
+        const place = Math.max(0, Math.min(controls.indexOf(from) + step, controls.length - 1));
+        controls[place].focus();
     }
 
     /**
@@ -142,11 +164,13 @@ class TableView {
                 this.drawChildren(row, isInsideMatch || row.matches);
         }
         if (children.length > room) {
-            const key = `more${parent.index}`;
+            const place = this.body.children.length;
             const more = button(`Show more (${formatCount(children.length - room)} left)`, () => {
                 parent.room = 4 * room;
-                this.draw(key);
-            }, {"data-key": key});
+                this.draw();
+                const first = this.body.children[place];
+                focusOn(first.querySelector("button") || first);
+            });
             this.addWideLine(more, "more", parent.depth);
         }
     }
@@ -161,7 +185,7 @@ class TableView {
         const box = html("div", {}, content);
         box.style.setProperty("--depth", String(parentDepth < 0 ? 0 : parentDepth + 2));
         this.body.append(html("tr", {class: kind}, skipped > 0 && html("td", {colspan: skipped}),
-            html("td", {colspan: this.table.columns.length - skipped}, box)));
+            html("td", {colspan: this.table.columns.length + 1 - skipped}, box)));
     }
 
     /** @param {Row} row */
@@ -201,8 +225,21 @@ class TableView {
         let line = html("div", {class: "branch"}, html("span", {class: "leaf"}, content));
         if (row.children.length > 0 || this.table.under[row.index]) {
             const toggle = button(content, () => setOpen(!row.isOpen),
-                                  {"aria-expanded": String(row.isOpen), "data-key": key});
-            onKeys(toggle, {ArrowRight: () => setOpen(true), ArrowLeft: () => setOpen(false)});
+                {"aria-expanded": String(row.isOpen), "data-key": key, tabindex: -1});
+            toggle.addEventListener("focus", () => {
+                this.controls().forEach(each => each.tabIndex = each === toggle ? 0 : -1);
+                this.tabKey = key;
+            });
+            const parentKey = `row${row.parent?.index}`;
+            onKeys(toggle, {
+                ArrowRight: () => setOpen(true),
+                ArrowLeft: () => row.isOpen ? setOpen(false)
+                    : focusOn(this.controls().find(each => each.dataset.key === parentKey)),
+                ArrowUp: () => this.moveFocus(toggle, -1),
+                ArrowDown: () => this.moveFocus(toggle, 1),
+                Home: () => this.moveFocus(toggle, -Infinity),
+                End: () => this.moveFocus(toggle, Infinity),
+            });
             line = html("div", {class: "branch"}, toggle);
         }
         line.style.setProperty("--depth", String(row.depth));

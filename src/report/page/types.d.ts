@@ -20,7 +20,7 @@ interface Column {
 }
 
 interface Table {
-    form: "table" | "tree" | "series" | "flames" | "timeline" | "listing";
+    form: "table" | "tree" | "series" | "flames" | "timeline";
     title: TextIndex;
     columns: Column[];
     depths: number[];
@@ -29,6 +29,12 @@ interface Table {
     logX: boolean;
     logY: boolean;
     whole: boolean;
+}
+
+interface Listing {
+    form: "listing";
+    title: TextIndex;
+    lines: Listed<[start: TextIndex, aside: TextIndex, tone: TextIndex]>;
 }
 
 type Colour = "plain" | "white" | "grey" | "black" | "alarm" | "absent";
@@ -48,6 +54,8 @@ interface Graph {
     steps: Listed<{caption: TextIndex; changes: [ofEdge: boolean, shape: number, to: Colour][]}>;
 }
 
+type Exhibit = Table | Listing | Graph;
+
 interface Finding {
     severity: "error" | "warning" | "info";
     kind: string;
@@ -60,7 +68,7 @@ interface Finding {
 interface Parts {
     facts: Listed<Column>;
     findings: Listed<Finding>;
-    exhibits: Listed<Table | Graph>;
+    exhibits: Listed<Exhibit>;
     notes: Listed<TextIndex>;
 }
 
@@ -68,6 +76,14 @@ interface PageData {
     title: TextIndex;
     report: Parts;
     strings: string[];
+}
+
+interface Axis {
+    min: number;
+    max: number;
+    ticks: object[];
+    chart: {width: number};
+    isHorizontal(): boolean;
 }
 
 declare class Chart {
