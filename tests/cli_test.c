@@ -2,6 +2,7 @@
 #include "handmade_trace.h"
 #include "report/render.h"
 #include "report/unicode.h"
+#include "support/commands.h"
 
 #include <gio/gio.h>
 #include <unistd.h>
@@ -18,15 +19,15 @@ static void test_help(void) {
     outcome overview = run_inquest("--help");
     assert_status(overview, 0);
     assert_fits(overview.out);
-    g_auto(GStrv) lines = g_strsplit(strstr(overview.out, "Commands:\n"), "\n", -1);
-    g_assert_cmpstr(lines[1], !=, "");
-    for (char **line = lines + 1; **line; line++) {
-        g_autofree char *name = g_strndup(*line + 2, strcspn(*line + 2, " "));
-        outcome help = run_inquest(name, "--help");
+    assert_contains(overview.out, "Why does it hang?\n  crash ");
+    for (words name = command_names(); *name; name++) {
+        outcome help = run_command("sh", "-c", "\"$0\" $1 --help", INQUEST, *name);
+        g_assert_cmpstr(run_command("sh", "-c", "\"$0\" help $1", INQUEST, *name).out, ==,
+                        help.out);
         assert_status(help, 0);
         assert_fits(help.out);
         assert_contains(help.out, "\nExamples:\n");
-        assert_contains(strstr(help.out, "\nExamples:\n"), text_of("  inquest %s ", name));
+        assert_contains(strstr(help.out, "\nExamples:\n"), text_of("  inquest %s ", *name));
     }
     g_assert_cmpstr(run_inquest("--version").out, ==, "inquest " INQUEST_VERSION "\n");
 }

@@ -189,7 +189,7 @@ static void test_wrong_files(void) {
     assert_contains(result.out, "libshop.so");
     assert_contains(run_inquest("crash", scratch_file("console", "started\nKilled\n")).err,
                     "A JVM that is killed");
-    assert_contains(run_inquest("crash", INQUEST).err, "--core");
+    assert_contains(run_inquest("crash", INQUEST).err, "it is a program");
     assert_contains(run_inquest("crash", keep(g_path_get_dirname(dump))).err,
                     "no JVM crash report");
 }

@@ -1,5 +1,5 @@
 /* What a command is, and what commands share. To add one, define a cli_command in a file of its
- * own, declare it here, and list it in main.c. */
+ * own, declare it here, and list it in commands.c. */
 #ifndef INQUEST_CLI_CLI_H
 #define INQUEST_CLI_CLI_H
 
@@ -12,7 +12,7 @@ enum {
     CLI_FAILED = 2 /* bad usage or unreadable input */
 };
 
-/* One run of a command. When it returns, main shows the report, if any, and then the error. */
+/* One run of a command. When it returns, cli_run() shows the report, if any, and then the error. */
 typedef struct cli_call {
     char **operands;      /* ends with NULL */
     char **command;       /* what followed `--`, if it may run or needs one; else NULL */
@@ -39,7 +39,9 @@ typedef struct cli_command {
     bool may_run_command;             /* takes either its operands or `-- COMMAND...` */
     bool needs_command;               /* takes its operands and then `-- COMMAND...` */
     bool is_internal;                 /* Inquest runs it itself, and no help lists it */
-    int (*run)(cli_call *call);       /* returns the exit status */
+    /* Or NULL. The words that a shell should offer for an option, as "a, b, c", or NULL. */
+    char *(*choices)(const char *long_name);
+    int (*run)(cli_call *call); /* returns the exit status */
 } cli_command;
 
 extern const cli_command cli_record, cli_window, cli_verify, cli_summary, cli_leaks, cli_heap,

@@ -56,9 +56,8 @@ static char *why_no_report(const input *in) {
             "%s has no JVM crash report in it. A JVM that is killed (exit status "
             "137) or calls abort() writes none",
             input_name(in));
-    return g_strdup_printf("%s has no JVM crash report in it: it is %s%s", input_name(in),
-                           is_empty ? "empty" : input_kind_description(kind),
-                           kind == INPUT_ELF ? ": give a core to --core" : "");
+    return g_strdup_printf("%s has no JVM crash report in it: it is %s", input_name(in),
+                           is_empty ? "empty" : input_kind_description(kind));
 }
 
 static void read_file(reading *self, const char *path) {

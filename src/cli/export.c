@@ -114,6 +114,10 @@ static int run(cli_call *call) {
                            write_files(call, format, trace, when, path) ? CLI_DONE : CLI_FAILED);
 }
 
+static char *choices(const char *option) {
+    return g_str_equal(option, "to") ? g_strdup(FORMAT_NAMES) : NULL;
+}
+
 const cli_command cli_export = {
     .name = "export",
     .operands = "TRACE",
@@ -133,6 +137,7 @@ const cli_command cli_export = {
         "  inquest export app.inq --to classes -o class.txt\n"
         "  inquest export app.inq --to ndjson | jq 'select(.kind == \"alloc\") | .class_name'\n",
     .options = options,
+    .choices = choices,
     .operand_count = 1,
     .run = run,
 };

@@ -15,6 +15,7 @@ enum {
     EXPLORED_TEXT_LIMIT = 1 << 20, /* bytes */
 };
 
+#define ALL_COLLECTORS "stw, generational, cms, g1, shenandoah"
 #define SWEPT_HEAPS "1.1x,1.25x,1.5x,2x,2.5x,3x,4x,6x"
 
 static char *collector_names, *barrier_name, *plugin, *omissions, *heap_sizes, *nursery_sizes;
@@ -22,8 +23,7 @@ static char *pace, *trigger;
 static gboolean sweeps, has_fault, explores;
 
 static const GOptionEntry options[] = {
-    CLI_VALUE_OPTION("collector", 0, &collector_names, "A,B",
-                     "stw, generational, cms, g1, shenandoah (default: all)"),
+    CLI_VALUE_OPTION("collector", 0, &collector_names, "A,B", ALL_COLLECTORS " (default: all)"),
     CLI_VALUE_OPTION("heap", 0, &heap_sizes, "SIZE,...",
                      "Such as 64M, or 2x for twice the most that is alive at once"),
     CLI_VALUE_OPTION("nursery", 0, &nursery_sizes, "SIZE,...",
@@ -49,19 +49,25 @@ static GStrv split_list(const char *list) {
     return items;
 }
 
+static char *barrier_names(void) {
+    GString *names = g_string_new(NULL);
+    for (const inq_barrier *const *each = barriers; *each; each++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*each)->name);
+    return g_string_free(names, FALSE);
+}
+
 static bool choose_barrier(cli_call *call, gc_request *request) {
     if (plugin && barrier_name)
         return !cli_fail(call, "give either --barrier or --plugin");
     if (plugin)
         return (request->barrier = barrier_load(plugin, &call->error)) != NULL;
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autofree char *names = barrier_names();
     for (const inq_barrier *const *each = barriers; *each; each++) {
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*each)->name);
         if (g_strcmp0(barrier_name, (*each)->name) == 0)
             request->barrier = *each;
     }
     return !barrier_name || request->barrier ||
-           !cli_fail(call, "there is no barrier `%s`: choose from %s", barrier_name, names->str);
+           !cli_fail(call, "there is no barrier `%s`: choose from %s", barrier_name, names);
 }
 
 /* Another barrier makes little sense in a collector that is built around its own. */
@@ -70,7 +76,7 @@ static const char *default_collectors(const gc_request *request) {
         return "shenandoah";
     if (request->barrier && request->barrier != &barrier_none)
         return "g1";
-    return explores ? "cms,g1,shenandoah" : "stw,generational,cms,g1,shenandoah";
+    return explores ? "cms,g1,shenandoah" : ALL_COLLECTORS;
 }
 
 static bool choose_collectors(cli_call *call, gc_request *request) {
@@ -241,6 +247,13 @@ static int run(cli_call *call) {
     return trace ? cli_close_trace(call, trace, study(call, trace, &request)) : CLI_FAILED;
 }
 
+static char *choices(const char *option) {
+    return g_str_equal(option, "barrier")     ? barrier_names()
+           : g_str_equal(option, "collector") ? g_strdup(ALL_COLLECTORS)
+           : g_str_equal(option, "without")   ? g_strdup("weak-read, rescan")
+                                              : NULL;
+}
+
 const cli_command cli_gc = {
     .name = "gc",
     .operands = "TRACE",
@@ -253,6 +266,7 @@ const cli_command cli_gc = {
                 "  inquest gc app.inq --collector g1 --barrier none --html lost.html\n"
                 "  inquest gc examples/gc/lost-object.txt --barrier satb-black --explore\n",
     .options = options,
+    .choices = choices,
     .finding_kinds = gc_finding_kinds,
     .operand_count = 1,
     .reports = true,

@@ -160,6 +160,10 @@ static int run(cli_call *call) {
     return analyse(call, given, path, is_piped ? "standard input" : path, !is_piped);
 }
 
+static char *choices(const char *option) {
+    return g_str_equal(option, "top") ? jit_list_names() : NULL;
+}
+
 const cli_command cli_jit = {
     .name = "jit",
     .operands = "LOG | -- COMMAND…",
@@ -178,6 +182,7 @@ const cli_command cli_jit = {
                 "  inquest jit jit.log --compare old.log --fail-on warning\n"
                 "  jfr print --json --events jdk.Deoptimization app.jfr | inquest jit -\n",
     .options = options,
+    .choices = choices,
     .finding_kinds = jit_finding_kinds,
     .top_help = "Show the list of a KIND, or N rows of each table (default 10; 0 for all)",
     .operand_count = 1,

@@ -160,6 +160,10 @@ static int run(cli_call *call) {
     return foreground_end_alike(wait_status);
 }
 
+static char *choices(const char *option) {
+    return g_str_equal(option, "level") ? g_strdup("heap, frames") : NULL;
+}
+
 const cli_command cli_record = {
     .name = "record",
     .operands = "-- COMMAND…",
@@ -173,6 +177,7 @@ const cli_command cli_record = {
         "  inquest record --verify --app com.example -- mvn test\n"
         "  inquest record --delay 5m --duration 30s --every 1h --max-size 2G -- bin/server\n",
     .options = options,
+    .choices = choices,
     .operand_count = 1,
     .takes_more = true,
     .runs_command = true,

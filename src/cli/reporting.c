@@ -7,7 +7,7 @@
 
 static const char *const severity_gates[] = {"error", "warning", "any", NULL};
 
-void reporting_add_options(reporting *self, const cli_command *command, GOptionContext *context) {
+void reporting_add_options(reporting *self, const cli_command *command, GArray *options) {
     const char *top_help = "Show N rows of each table in text (default 10; 0 for all)";
     const GOptionEntry forms[] = {
         CLI_FLAG_OPTION("json", 0, &self->json, "Print one JSON object, with every row"),
@@ -15,16 +15,17 @@ void reporting_add_options(reporting *self, const cli_command *command, GOptionC
          command->top_help ? command->top_help : top_help, command->top_help ? "N|KIND" : "N"},
         CLI_VALUE_OPTION("html", 0, &self->html, "FILE", "Also write the report as one web page"),
         CLI_FLAG_OPTION("force", 'f', &self->force, "Replace output files that exist"),
-        G_OPTION_ENTRY_NULL,
     };
-    const GOptionEntry gates[] = {
-        {"fail-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->gates,
-         "Exit with 1 after a finding of one of these kinds", "KIND,…"},
-        G_OPTION_ENTRY_NULL,
-    };
-    g_option_context_add_main_entries(context, forms, NULL);
+    const GOptionEntry gates = {"fail-on",
+                                0,
+                                0,
+                                G_OPTION_ARG_FILENAME_ARRAY,
+                                &self->gates,
+                                "Exit with 1 after a finding of one of these kinds",
+                                "KIND,…"};
+    g_array_append_vals(options, forms, G_N_ELEMENTS(forms));
     if (command->finding_kinds)
-        g_option_context_add_main_entries(context, gates, NULL);
+        g_array_append_val(options, gates);
 }
 
 char *reporting_gate_names(const cli_command *command) {

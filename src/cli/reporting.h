@@ -11,7 +11,8 @@ typedef struct reporting {
     size_t rows;
 } reporting;
 
-void reporting_add_options(reporting *self, const cli_command *command, GOptionContext *context);
+/* Appends to an array of GOptionEntry. */
+void reporting_add_options(reporting *self, const cli_command *command, GArray *options);
 
 /* What --fail-on takes, as a list for people. The caller frees it. */
 char *reporting_gate_names(const cli_command *command);
@@ -23,6 +24,5 @@ bool reporting_prepare(reporting *self, const cli_command *command, cli_call *ca
 int reporting_show(const reporting *self, cli_call *call, int status);
 
 void reporting_clear(reporting *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reporting, reporting_clear)
 
 #endif

@@ -1,4 +1,4 @@
-/* What a file is, for telling someone who brought the wrong one. */
+/* What a file is, for choosing its command, or telling someone who brought the wrong one. */
 #ifndef INQUEST_INPUT_KIND_H
 #define INQUEST_INPUT_KIND_H
 
@@ -9,12 +9,17 @@ typedef enum input_kind {
     INPUT_TRACE,
     INPUT_HPROF,
     INPUT_JFR,
-    INPUT_ELF,
+    INPUT_CORE,
+    INPUT_RISCV,
+    INPUT_ELF, /* any other */
+    INPUT_AR,
     INPUT_ARCHIVE,
     INPUT_BINARY,
     INPUT_CRASH_LOG,
     INPUT_THREAD_DUMP,
     INPUT_JIT_LOG,
+    INPUT_JFR_JSON,
+    INPUT_COMPILE_COMMANDS,
     INPUT_NDJSON,
     INPUT_TEXT_TRACE,
     INPUT_CLASS_LIST,
@@ -24,7 +29,12 @@ typedef enum input_kind {
 
 /* A guess from the start of the file. */
 input_kind input_kind_of(const input *in);
-/* Words that follow "it is": "a thread dump", and what to try if Inquest reads that kind. */
+/* The same, but it reads on through a log for a crash report, or else a dump or a text trace. */
+input_kind input_kind_within(input *in);
+
+/* Words that follow "it is": "a thread dump". */
+const char *input_kind_name(input_kind kind);
+/* The same, and what to try if Inquest reads that kind. */
 const char *input_kind_description(input_kind kind);
 
 #endif

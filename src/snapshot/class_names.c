@@ -1,11 +1,12 @@
 #include "snapshot/class_names.h"
 
+#include "input/spelling.h"
+
 #include <string.h>
 
 enum {
     MOST_SUGGESTED = 5,
-    SHORTEST_GUESSED = 3,  /* characters: anything is near a shorter name */
-    LONGEST_COMPARED = 200 /* characters */
+    SHORTEST_GUESSED = 3, /* characters: anything is near a shorter name */
 };
 
 typedef struct candidate {
@@ -20,22 +21,6 @@ enum {
     NEAR, /* plus the number of edits */
     FAR = 100
 };
-
-static unsigned edit_distance(const char *a, const char *b) {
-    size_t length = strnlen(b, LONGEST_COMPARED);
-    unsigned row[LONGEST_COMPARED + 1];
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        unsigned diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            unsigned replaced = diagonal + (*a != b[j - 1]);
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
 
 static const char *last_part(const char *dotted) {
     const char *dot = strrchr(dotted, '.');
@@ -52,7 +37,7 @@ static unsigned distance_between(const char *typed, const char *name) {
         return SAME_ENDING;
     g_autofree char *small_want = g_ascii_strdown(last_part(want), -1);
     g_autofree char *small_have = g_ascii_strdown(last_part(have), -1);
-    unsigned edits = edit_distance(small_want, small_have);
+    unsigned edits = spelling_distance(small_want, small_have);
     size_t length = strlen(small_want);
     if (length < SHORTEST_GUESSED)
         return edits ? FAR : NEAR;
