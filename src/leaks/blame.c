@@ -243,7 +243,8 @@ void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_
     if (count)
         history_scan(heap->trace, &query, hear, &heard);
 
-    for (inquiry *each = inquiries; each < inquiries + count; each++) {
+    for (guint i = 0; i < count; i++) {
+        inquiry *each = &inquiries[i];
         each->samples = heard.samples;
         heard.samples += each->nodes->len;
         if (each->nodes == each->about->probes) {

@@ -49,7 +49,6 @@ void trace_file_open(trace_file *file, const char *path) {
         return;
     }
     file->size = (uint64_t)about.st_size;
-    file->payload = g_malloc(CHUNK_SIZE_LIMIT);
     file_header header;
     if (!S_ISREG(about.st_mode))
         trace_file_end(file, INQ_UNREADABLE, "not a regular file");
@@ -115,6 +114,7 @@ bool trace_file_next_chunk(trace_file *file) {
 
 bool trace_file_read_payload(trace_file *file) {
     const chunk_header *header = &file->chunk.header;
+    file->payload = g_realloc(file->payload, header->size + 1);
     if (!read_at(file, file->payload, header->size, file->chunk.offset + sizeof *header))
         return end_short(file);
     if (header->payload_checksum != chunk_payload_checksum(file->payload, header->size))

@@ -4,6 +4,7 @@
 #include "trace/dictionary.h"
 #include "trace/file.h"
 #include "trace/generations.h"
+#include <sys/mman.h>
 
 enum {
     OBJECT_ALIGNMENT = 8
@@ -31,8 +32,11 @@ inq_trace *inq_trace_open(const char *path) {
     inq_trace *trace = g_new0(inq_trace, 1);
     trace->wanted_kinds = trace->end = UINT64_MAX;
     trace->alignment = OBJECT_ALIGNMENT;
-    trace->decoder = g_aligned_alloc(1, sizeof(decoder), _Alignof(decoder));
-    memset(trace->decoder, 0, offsetof(decoder, model));
+    /* A small trace touches little of this, but a sanitizer's malloc would touch it all. */
+    trace->decoder =
+        mmap(NULL, sizeof(decoder), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (trace->decoder == MAP_FAILED)
+        g_error("out of memory");
     trace->zstd = ZSTD_createDCtx();
     dictionary_init(&trace->names);
     trace_file_open(&trace->file, path);
@@ -46,7 +50,7 @@ void inq_trace_close(inq_trace *trace) {
     dictionary_clear(&trace->names);
     generations_clear(&trace->generations);
     ZSTD_freeDCtx(trace->zstd);
-    g_aligned_free(trace->decoder);
+    munmap(trace->decoder, sizeof(decoder));
     g_free(trace);
 }
 
