@@ -249,7 +249,7 @@ static bisect_boundary find(finder *self) {
         weigh_hypotheses(self);
         bool gives_up = self->history->skip_limit && skips >= self->history->skip_limit;
         bisect_boundary found = suspects_so_far(self, gives_up);
-        bool is_sure = found.probability >= bisect_confidence(self->search);
+        bool is_sure = 1 - found.probability <= (1 - bisect_confidence(self->search)) / 2;
         if (found.suspects->len && (is_sure || gives_up))
             return found;
         g_array_unref(found.suspects);

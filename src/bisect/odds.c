@@ -3,8 +3,9 @@
 #include <math.h>
 
 double odds_log_likelihood(bisect_tally bad) {
-    double flaky = lgamma(bad.failures + 1.0) + lgamma(bad.passes + 1.0) -
-                   lgamma(bad.failures + bad.passes + 2.0);
+    /* The prior is Beta(1/2, 1), and its normalising constant is 2. */
+    double flaky = lgamma(bad.failures + 0.5) + lgamma(bad.passes + 1.0) -
+                   lgamma(bad.failures + bad.passes + 1.5) - M_LN2;
     return (bad.passes ? flaky : log1p(exp(flaky))) - M_LN2;
 }
 

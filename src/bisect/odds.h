@@ -2,7 +2,7 @@
  * How much a passing run is worth. A good configuration never shows the failure, and a bad one
  * shows it at a rate that nobody knows. So one failure is proof, and a pass is only evidence.
  *
- * Before any run it is an even bet that the rate is 1; otherwise any rate is as likely as another.
+ * Before any run it is an even bet that the rate is 1; otherwise low rates are the likelier.
  * The first half makes a reliable test cheap, and a single pass of a bad configuration removes it.
  */
 #ifndef INQUEST_BISECT_ODDS_H

@@ -7,11 +7,12 @@
 #define GLANCE_DOUBT 0.1
 
 enum {
-    /* Two show whether the failure always looks the same, and a third helps to tell a rate. */
-    RELIABLE_FAILURES = 2,
-    FLAKY_FAILURES = 3,
-    /* Skipped when it has failed in other ways twice, and that many more times for each pass. */
-    OTHERS_PER_PASS = 4,
+    /* At the bad end. They show how the failure looks and how often it comes, need no build, and
+     * make every later pass worth more. */
+    FIRST_FAILURES = 4,
+    /* So many failures of another kind skip a trial, and as many again for each pass. */
+    RELIABLE_OTHERS = 3,
+    FLAKY_OTHERS = 5,
 };
 
 typedef struct mean {
@@ -26,6 +27,7 @@ struct bisect_search {
     GStringChunk *texts;
     GArray *sought; /* the bad end's failures */
     bool is_learning;
+    bool has_flaky_others;
     GError *error;
     const char *stage;
 
@@ -152,10 +154,12 @@ static void count_run(bisect_search *self, bisect_evidence *evidence, bisect_run
         evidence->trouble = kept(self, trouble);
         evidence->others += run->is_other || run->verdict == BISECT_FAILS;
         bool is_final = run->verdict == BISECT_SKIPPED && !run->is_other;
-        evidence->is_skipped =
-            !evidence->failures &&
-            (is_final || evidence->others >= 2 + OTHERS_PER_PASS * evidence->passes);
+        unsigned enough =
+            self->has_flaky_others || evidence->passes ? FLAKY_OTHERS : RELIABLE_OTHERS;
+        evidence->is_skipped = !evidence->failures &&
+                               (is_final || evidence->others >= enough * (evidence->passes + 1));
     }
+    self->has_flaky_others |= evidence->others && (evidence->passes || evidence->failures);
     bisect_run_clear(run);
 }
 
@@ -166,7 +170,9 @@ static bisect_run run_anew(bisect_search *self, bisect_trial *trial, gint64 *set
         bool is_built = trial->prepare(trial);
         *setup_micros = MAX(*setup_micros, 0) + g_get_monotonic_time() - start;
         if (!is_built)
-            return (bisect_run){BISECT_SKIPPED, .manner = g_strdup("it does not build"),
+            return (bisect_run){BISECT_SKIPPED,
+                                .manner =
+                                    g_strdup(trial->trouble ? trial->trouble : "it does not build"),
                                 .detail = g_strdup("")};
     }
     self->is_prepared = true;
@@ -238,8 +244,14 @@ static bisect_verdict run_until_settled(bisect_search *self, bisect_trial *trial
     return BISECT_STOPPED;
 }
 
+/* An answer rests on a few passes, which share the doubt. */
 bisect_verdict bisect_judge(bisect_search *self, bisect_trial *trial) {
-    return run_until_settled(self, trial, 1 - self->settings.confidence);
+    return run_until_settled(self, trial, (1 - self->settings.confidence) / 4);
+}
+
+bisect_verdict bisect_insist(bisect_search *self, bisect_trial *trial) {
+    double doubt = (1 - self->settings.confidence) / 4;
+    return run_until_settled(self, trial, self->known_bad.passes ? doubt / 20 : doubt);
 }
 
 bisect_verdict bisect_glance(bisect_search *self, bisect_trial *trial) {
@@ -288,7 +300,7 @@ static void report_not_bad(const bisect_search *self, const bisect_trial *bad, u
 static bool knows_the_failure(const bisect_search *self, const bisect_evidence *bad) {
     unsigned patience = self->settings.patience * (bad->failures + 1);
     return bad->is_skipped || bad->passes + bad->others >= patience ||
-           bad->failures >= (bad->passes ? FLAKY_FAILURES : RELIABLE_FAILURES);
+           bad->failures >= FIRST_FAILURES;
 }
 
 bisect_verdict bisect_check_bad(bisect_search *self, bisect_trial *bad, report *out) {

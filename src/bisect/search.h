@@ -43,6 +43,8 @@ void bisect_report_failing_good(bisect_search *self, const bisect_trial *good, r
 /* Runs a trial until it fails, or until a bad one would have failed, to the stated confidence. It
  * runs nothing if its key has been judged. */
 bisect_verdict bisect_judge(bisect_search *self, bisect_trial *trial);
+/* The same with more runs if the test is flaky, for a pass that was picked from many. */
+bisect_verdict bisect_insist(bisect_search *self, bisect_trial *trial);
 /* The same with fewer runs, for sifting: BISECT_PASSES is wrong up to one time in ten. */
 bisect_verdict bisect_glance(bisect_search *self, bisect_trial *trial);
 /* Judges a trial as if it had never been run, to confirm an answer by runs that did not choose it.

@@ -10,7 +10,8 @@
 #include "bisect/boundary.h"
 
 enum {
-    SKIP_LIMIT = 6
+    SKIP_LIMIT = 6,
+    ATTEMPTS = 3,
 };
 
 typedef struct narrowing {
@@ -72,7 +73,7 @@ static void drop_a_spoiler(narrowing *self) {
 static bool holds_with_all(narrowing *self) {
     while (true) {
         bisect_verdict verdict =
-            verdict_by(self->wanted == BISECT_FAILS ? bisect_judge : bisect_glance, self,
+            verdict_by(self->wanted == BISECT_FAILS ? bisect_insist : bisect_glance, self,
                        (choice){.prefix = self->rest->len});
         if (verdict != BISECT_SKIPPED || self->rest->len == 0)
             return verdict == self->wanted;
@@ -161,8 +162,8 @@ static bool narrow(narrowing *self) {
     return true;
 }
 
-bisect_subset bisect_find_subset(bisect_search *search, const bisect_things *things,
-                                 bisect_verdict wanted) {
+static bisect_subset attempt(bisect_search *search, const bisect_things *things,
+                             bisect_verdict wanted) {
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(unsigned));
     g_autoptr(GArray) rest = g_array_new(FALSE, FALSE, sizeof(unsigned));
     for (unsigned i = 0; i < things->count; i++)
@@ -173,7 +174,17 @@ bisect_subset bisect_find_subset(bisect_search *search, const bisect_things *thi
     bool is_minimal = thin_out(&self);
     while (!is_minimal && spare_a_pair(&self))
         is_minimal = thin_out(&self);
-    if (bisect_is_stopped(search))
+    if (verdict_by(bisect_insist, &self, (choice){0}) != wanted)
         return (bisect_subset){0};
     return (bisect_subset){g_steal_pointer(&members), is_minimal};
+}
+
+/* An attempt that luck has led astray ends in a failure where it had counted on a pass. The next
+ * knows that, and gets the other verdicts for nothing. */
+bisect_subset bisect_find_subset(bisect_search *search, const bisect_things *things,
+                                 bisect_verdict wanted) {
+    bisect_subset found = attempt(search, things, wanted);
+    for (unsigned i = 1; i < ATTEMPTS && !found.members && bisect_known_bad(search).passes; i++)
+        found = attempt(search, things, wanted);
+    return found;
 }

@@ -3,6 +3,7 @@
 void bisect_trial_clear(bisect_trial *self) {
     g_free(self->label);
     g_free(self->key);
+    g_free(self->trouble);
     g_strfreev(self->command);
     g_strfreev(self->environment);
     g_free(self->directory);

@@ -15,6 +15,7 @@ typedef struct bisect_trial {
      * first of a row of runs, and false skips the trial. It may set what follows. */
     bool (*prepare)(struct bisect_trial *self);
     void *context;
+    char *trouble; /* why `prepare` failed, if there is more to say than that it does not build */
 
     /* Where these are NULL, the search's own hold. */
     char **command, **environment;
