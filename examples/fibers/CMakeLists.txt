@@ -2,5 +2,4 @@
 add_executable(example-fibers scenarios.c scheduler.c slots.c driver.c groups.c watchdog.c crash.c)
 target_compile_options(example-fibers PRIVATE -g -pthread)
 target_link_options(example-fibers PRIVATE -pthread)
-set_target_properties(example-fibers PROPERTIES OUTPUT_NAME fibers
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+set_target_properties(example-fibers PROPERTIES OUTPUT_NAME fibers)

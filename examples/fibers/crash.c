@@ -64,7 +64,7 @@ static void report_crash(int number, siginfo_t *signal, void *context) {
     say(current_fiber() ? ", in a fiber\n" : ", outside any fiber\n");
     if (!print_with_lines(frames + HANDLER_FRAMES, count))
         backtrace_symbols_fd(frames + HANDLER_FRAMES, count, STDERR_FILENO);
-    raise(number); /* which is no longer caught, and arrives when we return */
+    raise(number); /* which is no longer caught */
 }
 
 void prepare_thread_for_crashes(void) {
@@ -86,7 +86,8 @@ void fibers_catch_crashes(void) {
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         program[0] = '\0';
     const struct sigaction action = {.sa_sigaction = report_crash,
-                                     .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+                                     .sa_flags =
+                                         SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER};
     const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
         sigaction(fatal[i], &action, NULL);
