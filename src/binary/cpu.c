@@ -48,6 +48,16 @@ const cpu *cpu_of_elf_machine(unsigned machine) {
     return machine == EM_X86_64 ? &x86_64 : machine == EM_AARCH64 ? &aarch64 : NULL;
 }
 
+const cpu *cpu_of_this_machine(void) {
+#if defined(__x86_64__)
+    return &x86_64;
+#elif defined(__aarch64__)
+    return &aarch64;
+#else
+    return NULL;
+#endif
+}
+
 registers cpu_registers(const cpu *self, const register_order *order, const uint64_t *array) {
     registers result = {.pc = array[order->pc]};
     for (unsigned i = 0; i < self->register_count; i++)

@@ -32,8 +32,9 @@ typedef struct cpu {
     uint8_t signal_return[8]; /* how the code that it returns to starts */
 } cpu;
 
-/* NULL if it is neither. */
+/* These return NULL if it is neither. */
 const cpu *cpu_of_elf_machine(unsigned machine);
+const cpu *cpu_of_this_machine(void);
 
 registers cpu_registers(const cpu *self, const register_order *order, const uint64_t *array);
 

@@ -125,6 +125,11 @@ static void free_library(void *data) {
     g_free(self);
 }
 
+static size_t read_memory(const image *self, uint64_t address, void *buffer, size_t size) {
+    return self->live ? live_process_read(self->live, address, buffer, size)
+                      : core_file_read(self->core, address, buffer, size);
+}
+
 /* Takes the run of one file's mappings that starts at `first`, and returns where the next does. */
 static guint add_mapped_file(image *self, guint first) {
     const core_mapping *all = (const core_mapping *)self->core->mappings->data;
@@ -140,7 +145,9 @@ static guint add_mapped_file(image *self, guint first) {
         last = i;
     }
     uint64_t page[PAGE / sizeof(uint64_t)];
-    size_t size = core_file_read(self->core, all[first].start, page, sizeof page);
+    /* Reading a living process's data files, or its devices, would disturb it. */
+    size_t size =
+        has_code || !self->live ? read_memory(self, all[first].start, page, sizeof page) : 0;
     g_auto(identity) in_core = identify(page, size);
     if (!all[first].offset && (in_core.layout || (has_code && !size))) {
         library *added = add_library(self, all[first].path, all[first].start, all[last].end);
@@ -155,33 +162,52 @@ static int compare_libraries(const void *a, const void *b) {
     return ((*first)->start > (*second)->start) - ((*first)->start < (*second)->start);
 }
 
+static void add_vdso(image *self) {
+    const core_segment *vdso = core_file_segment_at(self->core, self->core->vdso);
+    size_t size = !vdso ? 0 : self->live ? vdso->end - vdso->start : vdso->stored;
+    if (!size)
+        return;
+    void *bytes = g_malloc(size);
+    add_library(self, "[vdso]", vdso->start, vdso->end)->contents =
+        g_bytes_new_take(bytes, read_memory(self, vdso->start, bytes, size));
+}
+
+static image *image_new(core_file *core, live_process *live, const char *root) {
+    elf_version(EV_CURRENT);
+    image *self = g_new(image, 1);
+    *self = (image){
+        core, live, root ? g_canonicalize_filename(root, NULL) : NULL,
+        g_ptr_array_new_with_free_func(free_library),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref)};
+    for (guint i = 0; i < core->mappings->len;)
+        i = add_mapped_file(self, i);
+    add_vdso(self);
+    g_ptr_array_sort(self->libraries, compare_libraries);
+    return self;
+}
+
 image *image_open(const char *path, const char *root, GError **error) {
     if (root && !g_file_test(root, G_FILE_TEST_IS_DIR)) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOTDIR, "%s: no such directory", root);
         return NULL;
     }
     core_file *core = core_file_open(path, error);
-    if (!core)
-        return NULL;
-    image *self = g_new(image, 1);
-    *self = (image){
-        core, root ? g_canonicalize_filename(root, NULL) : NULL,
-        g_ptr_array_new_with_free_func(free_library),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref)};
-    for (guint i = 0; i < core->mappings->len;)
-        i = add_mapped_file(self, i);
-    const core_segment *vdso = core_file_segment_at(core, core->vdso);
-    if (vdso && vdso->stored)
-        add_library(self, "[vdso]", vdso->start, vdso->end)->contents =
-            g_bytes_new(vdso->bytes, vdso->stored);
-    g_ptr_array_sort(self->libraries, compare_libraries);
-    return self;
+    return core ? image_new(core, NULL, root) : NULL;
+}
+
+image *image_of_thread(pid_t thread) {
+    g_autofree char *root = g_strdup_printf("/proc/%d/root", thread);
+    live_process *live = live_process_open(thread);
+    return live ? image_new(&live->layout, live, root) : NULL;
 }
 
 void image_close(image *self) {
     g_hash_table_unref(self->data_files);
     g_ptr_array_unref(self->libraries);
-    core_file_close(self->core);
+    if (self->live)
+        live_process_close(self->live);
+    else
+        core_file_close(self->core);
     g_free(self->root);
     g_free(self);
 }
@@ -232,7 +258,12 @@ size_t image_read_some(const image *self, uint64_t address, void *buffer, size_t
     size_t done = 0;
     while (done < size) {
         uint8_t *rest = (uint8_t *)buffer + done;
-        size_t more = core_file_read(self->core, address + done, rest, size - done);
+        /* A living process's code may have breakpoints in it. */
+        size_t more = self->live && image_is_code(self, address + done)
+                          ? read_from_file(self, address + done, rest, size - done)
+                          : 0;
+        if (!more)
+            more = read_memory(self, address + done, rest, size - done);
         if (!more && !(more = read_from_file(self, address + done, rest, size - done)))
             break;
         done += more;

@@ -1,8 +1,9 @@
-/* A dead process's memory: its core, and the files that it had mapped, which a core leaves out. */
+/* A process's memory: its core and the files that it had mapped, which a core leaves out, or else
+ * the living process itself. */
 #ifndef INQUEST_BINARY_IMAGE_H
 #define INQUEST_BINARY_IMAGE_H
 
-#include "binary/core_file.h"
+#include "binary/live_process.h"
 
 typedef enum library_state {
     LIBRARY_FOUND,
@@ -24,6 +25,7 @@ typedef struct library {
 
 typedef struct image {
     core_file *core;
+    live_process *live; /* or NULL. If there is one, `core` is its layout */
     char *root;
     GPtrArray *libraries;   /* by address */
     GHashTable *data_files; /* paths to GBytes */
@@ -31,6 +33,8 @@ typedef struct image {
 
 /* `root`, or NULL, is a directory with the process's files, at their own paths or all together. */
 image *image_open(const char *path, const char *root, GError **error);
+/* Of the process that has this thread. NULL if live_process_open fails. */
+image *image_of_thread(pid_t thread);
 void image_close(image *self);
 
 /* From now on reads this mapped file, which is no library, where the core has nothing. */

@@ -5,9 +5,19 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
+struct place_cache {
+    GMutex lock;
+    GHashTable *known; /* a file's identity with an offset, to its places */
+    GStringChunk *names;
+};
+
 struct symbols {
+    const image *process;
+    place_cache *cache; /* or NULL */
     Dwfl *modules;
     Dwfl_Callbacks callbacks;
     char *debug_path;
@@ -57,6 +67,7 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 
 symbols *symbols_new(const image *process) {
     symbols *self = g_new0(symbols, 1);
+    self->process = process;
     self->debug_path =
         g_strconcat(process->root ? process->root : "", "/usr/lib/debug:/usr/lib/debug", NULL);
     self->callbacks = (Dwfl_Callbacks){.find_elf = find_elf,
@@ -151,12 +162,8 @@ static source_place add_inlined(symbols *self, Dwarf_Die *unit, uint64_t pc, GAr
     return place;
 }
 
-const GArray *symbols_at(symbols *self, uint64_t address) {
-    GArray *places = g_hash_table_lookup(self->known, GSIZE_TO_POINTER(address));
-    if (places)
-        return places;
-    places = g_array_new(FALSE, FALSE, sizeof(source_place));
-    g_hash_table_insert(self->known, GSIZE_TO_POINTER(address), places);
+static GArray *look_up(symbols *self, uint64_t address) {
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(source_place));
     source_place place = {0};
     Dwfl_Module *module = dwfl_addrmodule(self->modules, address);
     if (module) {
@@ -173,6 +180,69 @@ const GArray *symbols_at(symbols *self, uint64_t address) {
             place.function = readable_name(self, name);
     }
     g_array_append_val(places, place);
+    return places;
+}
+
+place_cache *place_cache_new(void) {
+    place_cache *self = g_new0(place_cache, 1);
+    g_mutex_init(&self->lock);
+    self->known =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    self->names = g_string_chunk_new(4096);
+    return self;
+}
+
+void place_cache_free(place_cache *self) {
+    g_mutex_clear(&self->lock);
+    g_hash_table_unref(self->known);
+    g_string_chunk_free(self->names);
+    g_free(self);
+}
+
+void symbols_use_cache(symbols *self, place_cache *cache) {
+    self->cache = cache;
+}
+
+/* NULL if the address is in no file. */
+static char *cache_key(const symbols *self, uint64_t address) {
+    const library *owner = image_library_at(self->process, address);
+    struct stat file;
+    if (!owner || !owner->contents || !owner->file || stat(owner->file, &file) != 0)
+        return NULL;
+    return g_strdup_printf("%s %ju %jd.%ld %" PRIx64, owner->path, (uintmax_t)file.st_ino,
+                           (intmax_t)file.st_mtime, file.st_mtim.tv_nsec, address - owner->start);
+}
+
+static const char *keep_name(place_cache *cache, const char *name) {
+    return name ? g_string_chunk_insert_const(cache->names, name) : NULL;
+}
+
+static GArray *look_up_with_cache(symbols *self, uint64_t address) {
+    place_cache *cache = self->cache;
+    g_autofree char *key = cache ? cache_key(self, address) : NULL;
+    if (!key)
+        return look_up(self, address);
+    g_mutex_lock(&cache->lock);
+    GArray *places = g_hash_table_lookup(cache->known, key);
+    if (!places) {
+        places = look_up(self, address);
+        for (guint i = 0; i < places->len; i++) {
+            source_place *place = &g_array_index(places, source_place, i);
+            place->function = keep_name(cache, place->function);
+            place->file = keep_name(cache, place->file);
+        }
+        g_hash_table_insert(cache->known, g_steal_pointer(&key), places);
+    }
+    g_mutex_unlock(&cache->lock);
+    return g_array_ref(places);
+}
+
+const GArray *symbols_at(symbols *self, uint64_t address) {
+    GArray *places = g_hash_table_lookup(self->known, GSIZE_TO_POINTER(address));
+    if (!places) {
+        places = look_up_with_cache(self, address);
+        g_hash_table_insert(self->known, GSIZE_TO_POINTER(address), places);
+    }
     return places;
 }
 

@@ -19,6 +19,15 @@ typedef struct source_place {
  * function that has it. It lasts as long as `self`. */
 const GArray *symbols_at(symbols *self, uint64_t address);
 
+/* What has been looked up, by file and offset, so that the next process of the same program need
+ * read no debug information. Threads may share one. */
+typedef struct place_cache place_cache;
+
+place_cache *place_cache_new(void);
+void place_cache_free(place_cache *self);
+/* The cache must outlive `self`. */
+void symbols_use_cache(symbols *self, place_cache *cache);
+
 /* The address of each of a library's symbols `names`, which end with NULL; 0 where there is none.
  */
 void symbols_find(symbols *self, const library *owner, const char *const *names,

@@ -10,7 +10,7 @@
 struct unwinder {
     const image *process;
     Dwfl *modules;
-    Elf *core; /* tells libdw the CPU */
+    Elf *core; /* tells libdw the CPU, as a living process's libraries do */
     unwind_frame frame;
     unsigned frames_seen;
 };
@@ -45,8 +45,9 @@ unwinder *unwinder_new(const image *process, symbols *names) {
     unwinder *self = g_new0(unwinder, 1);
     self->process = process;
     self->modules = symbols_modules(names);
-    self->core =
-        elf_memory(g_mapped_file_get_contents(process->core->contents), process->core->size);
+    if (!process->live)
+        self->core =
+            elf_memory(g_mapped_file_get_contents(process->core->contents), process->core->size);
     dwfl_attach_state(self->modules, self->core, THREAD_ID, &callbacks, self);
     return self;
 }
