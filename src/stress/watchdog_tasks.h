@@ -1,0 +1,45 @@
+/* What /proc says of processes and their threads, without stopping them. */
+#ifndef INQUEST_STRESS_WATCHDOG_TASKS_H
+#define INQUEST_STRESS_WATCHDOG_TASKS_H
+
+#include "stress/watchdog.h"
+
+typedef enum task_wait {
+    TASK_RUNNING, /* or in a ptrace stop */
+    TASK_FUTEX,
+    TASK_CHILD,
+    TASK_SIGNAL,
+    TASK_SLEEP,
+    TASK_INPUT, /* or output */
+    TASK_OTHER, /* also if the system call may not be read */
+    TASK_ENDED,
+} task_wait;
+
+typedef struct futex_wait {
+    uint64_t address;
+    uint32_t expected;
+    bool is_private, has_timeout, inherits_priority;
+} futex_wait;
+
+typedef struct task {
+    pid_t id, process, tracer;
+    char name[16];
+    char state; /* R, S, D, T, t, Z */
+    task_wait wait;
+    futex_wait futex;
+    uint64_t sp, pc;          /* 0 unless it is blocked */
+    uint64_t caught, ignored; /* signal n is bit n - 1 */
+    uint64_t switches;        /* how often it has left a CPU */
+} task;
+
+/* False if there is no such thread. */
+bool task_read(pid_t id, task *self);
+
+/* Both of pid_t. Parents come before their children. */
+GArray *task_processes(const watchdog_tree *tree);
+GArray *task_threads(pid_t process);
+
+/* /proc/ID/NAME. NULL if it cannot be read. */
+char *task_file(pid_t id, const char *name);
+
+#endif
