@@ -133,6 +133,10 @@ void code_file_close(code_file *self) {
     g_free(self);
 }
 
+int code_compare_addresses(const void *a, const void *b) {
+    return CODE_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 size_t code_count_below(const GArray *array, size_t offset, uint64_t key) {
     size_t low = 0, high = array->len, stride = g_array_get_element_size((GArray *)array);
     while (low < high) {
@@ -147,6 +151,24 @@ size_t code_count_below(const GArray *array, size_t offset, uint64_t key) {
 
 size_t code_relocations_before(const code_member *member, uint64_t address) {
     return code_count_below(member->relocations, offsetof(code_relocation, address), address);
+}
+
+const code_relocation *code_relocation_at(const code_member *member, uint64_t address) {
+    size_t index = code_relocations_before(member, address);
+    const code_relocation *found = index < member->relocations->len
+                                       ? &g_array_index(member->relocations, code_relocation, index)
+                                       : NULL;
+    return found && found->address == address ? found : NULL;
+}
+
+const code_symbol *code_thread_local_at(const code_member *member, uint64_t offset) {
+    const GPtrArray *all = member->reader->thread_locals;
+    for (guint i = 0; i < all->len; i++) {
+        const code_symbol *each = all->pdata[i];
+        if (offset - each->address < each->size)
+            return each;
+    }
+    return NULL;
 }
 
 size_t code_symbols_before(const code_member *member, uint64_t address) {

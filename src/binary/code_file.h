@@ -10,6 +10,7 @@
 
 #include "binary/disassembler.h"
 
+#include <elf.h>
 #include <elfutils/libdw.h>
 #include <glib.h>
 #include <stdbool.h>
@@ -83,6 +84,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(code_file, code_file_close)
 const code_section *code_section_at(const code_member *member, uint64_t address);
 const code_function *code_function_at(const code_member *member, uint64_t address);
 const code_symbol *code_symbol_at(const code_member *member, uint64_t address);
+/* These too, for the first relocation at the address, and for an offset in a thread's block. */
+const code_relocation *code_relocation_at(const code_member *member, uint64_t address);
+const code_symbol *code_thread_local_at(const code_member *member, uint64_t offset);
 
 /* How many of the member's symbols or relocations stand before the address. */
 size_t code_symbols_before(const code_member *member, uint64_t address);
@@ -96,6 +100,14 @@ uint64_t code_listed_address(const code_member *member, uint64_t address);
 
 /* The demangled name, or "sub_1a2b" by its address. The caller frees it. */
 char *code_function_title(const code_function *function);
+
+/* How many elements of an array that is sorted by the uint64_t at `offset` are below `key`. */
+size_t code_count_below(const GArray *array, size_t offset, uint64_t key);
+
+#define CODE_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Orders uint64_t. */
+int code_compare_addresses(const void *a, const void *b);
 
 /* What follows reads DWARF when it is first asked for, and is for one thread at a time. */
 

@@ -16,10 +16,6 @@ static int compare_ranges(const void *a, const void *b) {
     return CODE_ORDER(first->start, second->start);
 }
 
-static int compare_addresses(const void *a, const void *b) {
-    return CODE_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static size_t padding_at(isa set, const uint8_t *bytes, size_t size) {
     if (set == ISA_AARCH64)
         return size >= 4 && (!code_number(bytes, 4) || code_number(bytes, 4) == 0xd503201f) ? 4 : 0;
@@ -80,7 +76,7 @@ static GArray *likely_starts(const code_member *self) {
         if (!each->symbol)
             g_array_append_val(starts, each->addend);
     }
-    g_array_sort(starts, compare_addresses);
+    g_array_sort(starts, code_compare_addresses);
     return starts;
 }
 
@@ -124,6 +120,12 @@ static void add_nameless(finder *self, const code_section *section, uint64_t at,
     }
 }
 
+/* Where a linker for aarch64 has moved one instruction of a function. */
+static bool is_erratum_stub(const code_symbol *symbol) {
+    return g_str_has_prefix(symbol->name, "e843419@") ||
+           g_str_has_prefix(symbol->name, "__CortexA53843419_");
+}
+
 static void add_section(finder *self, const code_section *section) {
     code_member *member = self->member;
     const code_symbol *const *all = (const code_symbol *const *)member->symbols->pdata;
@@ -146,7 +148,7 @@ static void add_section(finder *self, const code_section *section) {
         }
         size = MIN(size, end_of(section) - symbol->address);
         covered = MAX(covered, symbol->address + size);
-        if (symbol->type != STT_OBJECT)
+        if (symbol->type != STT_OBJECT && !is_erratum_stub(symbol))
             add_function(member, section,
                          (code_function){.symbols = all + first,
                                          .symbol_count = next - first,
@@ -204,9 +206,5 @@ const code_relocation *code_stub_at(const code_member *member, uint64_t address)
         return NULL;
     uint64_t slot = slot_of_stub(member->set, section->bytes + (address - section->address),
                                  end_of(section) - address, address);
-    size_t index = code_relocations_before(member, slot);
-    const code_relocation *found = index < member->relocations->len
-                                       ? &g_array_index(member->relocations, code_relocation, index)
-                                       : NULL;
-    return found && found->address == slot ? found : NULL;
+    return code_relocation_at(member, slot);
 }

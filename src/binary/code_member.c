@@ -170,6 +170,8 @@ static void place_symbol(const code_member *self, code_symbol *symbol, size_t se
             symbol->name = symbol->section->name;
     } else if (section != SHN_UNDEF && symbol->type != STT_TLS) {
         symbol->section = code_section_at(self, symbol->address);
+        if (!symbol->section) /* it may mark a section's end */
+            symbol->section = code_section_at(self, symbol->address - 1);
     }
 }
 
@@ -229,6 +231,8 @@ static void list_symbols(code_member *self, const symbol_table *table) {
     for (size_t i = 0; i < table->count; i++) {
         if (names_something(&table->symbols[i]))
             g_ptr_array_add(self->symbols, &table->symbols[i]);
+        else if (table->symbols[i].type == STT_TLS)
+            g_ptr_array_add(self->reader->thread_locals, &table->symbols[i]);
     }
 }
 
@@ -310,6 +314,7 @@ code_member *code_member_read(GBytes *contents, const char *path, const char *na
     *reader = (code_reader){.name = g_strdup(name),
                             .contents = g_bytes_ref(contents),
                             .elf = code_elf_of(contents),
+                            .thread_locals = g_ptr_array_new(),
                             .tables = g_ptr_array_new_with_free_func(g_free)};
     code_member *self = g_new(code_member, 1);
     *self = (code_member){.name = reader->name,
@@ -337,6 +342,7 @@ void code_member_free(code_member *self) {
     g_bytes_unref(reader->debug_contents);
     g_bytes_unref(reader->mini_contents);
     g_ptr_array_unref(reader->tables);
+    g_ptr_array_unref(reader->thread_locals);
     g_free(reader->numbered);
     g_free(reader->name);
     g_free(reader);

@@ -12,6 +12,7 @@ typedef struct code_reader {
     const code_section **numbered; /* by their index in the file; NULL if not loaded */
     size_t section_count;
     GPtrArray *tables; /* arrays of code_symbol */
+    GPtrArray *thread_locals;
 
     bool has_sought_dwarf;
     Dwarf *dwarf;
@@ -41,10 +42,5 @@ const code_section *code_section_named(const code_member *member, const char *na
 
 /* Of code_range: the functions that .eh_frame describes, in no order. */
 GArray *code_unwound_ranges(const code_member *member);
-
-/* How many elements of an array that is sorted by the uint64_t at `offset` are below `key`. */
-size_t code_count_below(const GArray *array, size_t offset, uint64_t key);
-
-#define CODE_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

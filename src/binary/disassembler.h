@@ -23,8 +23,8 @@ enum {
 };
 
 typedef struct disassembly {
-    size_t length; /* 0 if the bytes are no instruction, or only the start of one */
-    char text[96]; /* with single spaces; Intel's syntax on x86 */
+    size_t length;  /* 0 if the bytes are no instruction, or only the start of one */
+    char text[128]; /* with single spaces; Intel's syntax on x86 */
 } disassembly;
 
 /* NULL, or a sentence that says why this instruction set cannot be decoded, and what to install. */

@@ -1,0 +1,234 @@
+#include "asmdiff/asmdiff.h"
+
+#include "asmdiff/comparer.h"
+#include "asmdiff/pairing.h"
+
+enum {
+    NEAR = 8 /* instructions */
+};
+
+/* One file's share of the work that the two can do at once. */
+typedef struct side {
+    const char *path, *debug_directory;
+    code_file *file;
+    edition *digested;
+    GError *error;
+} side;
+
+static void *open_side(void *data) {
+    side *self = data;
+    self->file = code_file_open(self->path, self->debug_directory, &self->error);
+    if (self->file && !self->file->members->len)
+        g_set_error(&self->error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: the archive is empty",
+                    self->path);
+    return NULL;
+}
+
+static void *digest_side(void *data) {
+    side *self = data;
+    self->digested = edition_new(self->file);
+    return NULL;
+}
+
+static void for_both(side sides[2], GThreadFunc work) {
+    GThread *other = g_thread_new("asmdiff", work, &sides[1]);
+    work(&sides[0]);
+    g_thread_join(other);
+}
+
+static isa set_of(const code_file *file) {
+    return ((const code_member *)file->members->pdata[0])->set;
+}
+
+static const char *cpu_name(const code_file *file) {
+    return set_of(file) == ISA_X86_64    ? "x86-64"
+           : set_of(file) == ISA_AARCH64 ? "aarch64"
+                                         : "riscv64";
+}
+
+static bool can_compare(const code_file *before, const code_file *after, GError **error) {
+    if (set_of(before) != set_of(after)) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is for %s, but %s is for %s",
+                    before->path, cpu_name(before), after->path, cpu_name(after));
+        return false;
+    }
+    const char *problem = disassembler_problem(set_of(before));
+    if (problem)
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOSYS, problem);
+    return !problem;
+}
+
+static bool is_atomic(const line *each) {
+    static const char *const helpers[] = {"__aarch64_cas", "__aarch64_swp", "__aarch64_ld",
+                                          "__atomic_", "__sync_"};
+    const char *callee = each->places[0] ? each->places[0]->name : NULL;
+    for (size_t i = 0; callee && i < G_N_ELEMENTS(helpers); i++) {
+        if (g_str_has_prefix(callee, helpers[i]))
+            return true;
+    }
+    return each->spelling->is_atomic;
+}
+
+static bool has_atomic_near(const aligned_side *code, uint32_t start, uint32_t end) {
+    for (uint32_t i = start - MIN(start, NEAR); i < MIN(code->count, end + NEAR); i++) {
+        if (is_atomic(&code->lines[i]))
+            return true;
+    }
+    return false;
+}
+
+static asmdiff_change measure(const alignment *pair) {
+    const aligned_side *before = &pair->before, *after = &pair->after;
+    asmdiff_change change = {.before = before->routine->code,
+                             .after = after->routine->code,
+                             .instructions = after->count,
+                             .opcodes_differ = before->count != after->count};
+    for (uint32_t i = 0; !change.opcodes_differ && i < after->count; i++)
+        change.opcodes_differ =
+            before->lines[i].spelling->opcode_hash != after->lines[i].spelling->opcode_hash;
+    for (stretch gap = {0}; alignment_next_gap(pair, &gap);) {
+        if (!change.distance)
+            change.address =
+                change.after->address +
+                (after->count ? after->lines[MIN(gap.after_start, after->count - 1)].offset : 0);
+        size_t removed = gap.before_end - gap.before_start, added = gap.after_end - gap.after_start;
+        change.removed += removed;
+        change.added += added;
+        change.distance += MAX(removed, added);
+        change.is_near_atomic = change.is_near_atomic ||
+                                has_atomic_near(before, gap.before_start, gap.before_end) ||
+                                has_atomic_near(after, gap.after_start, gap.after_end);
+    }
+    return change;
+}
+
+/* `titled` is the one of the two whose name is shown. */
+static void compare_pair(asmdiff *self, routine *before, routine *after, const routine *titled) {
+    asmdiff_change change = {0};
+    if (!comparer_is_plainly_same(self->comparer, before, after)) {
+        g_auto(alignment) pair = comparer_align(self->comparer, before, after);
+        change = measure(&pair);
+    }
+    if (!change.distance) {
+        self->same++;
+        return;
+    }
+    change.name = code_function_title(titled->code);
+    self->distance += change.distance;
+    g_ptr_array_add(self->changed, g_memdup2(&change, sizeof change));
+}
+
+static bool is_wanted(const routine *each, const char *part) {
+    if (!part)
+        return true;
+    if (!each)
+        return false;
+    for (size_t i = 0; i < each->code->symbol_count; i++) {
+        if (strstr(each->code->symbols[i]->name, part))
+            return true;
+    }
+    g_autofree char *title = code_function_title(each->code);
+    return strstr(title, part);
+}
+
+static void add_lonely(asmdiff *self, GPtrArray *list, const routine *each) {
+    g_ptr_array_add(list, (void *)each->code);
+    self->distance += each->instruction_count;
+}
+
+static void compare_all(asmdiff *self, const asmdiff_options *options) {
+    const edition *before = self->comparer->before, *after = self->comparer->after;
+    for (size_t i = 0; i < after->count; i++) {
+        routine *each = &after->routines[i], *partner = each->partner;
+        if (options->progress)
+            *options->progress = (double)i / (double)after->count;
+        if (!is_wanted(each, options->function) && !is_wanted(partner, options->function))
+            continue;
+        if (partner)
+            compare_pair(self, partner, each, each->name || !partner->name ? each : partner);
+        else
+            add_lonely(self, self->added, each);
+    }
+    for (size_t i = 0; i < before->count; i++) {
+        routine *each = &before->routines[i], *partner = each->partner;
+        if ((partner && partner->partner == each) || !is_wanted(each, options->function))
+            continue;
+        if (partner)
+            compare_pair(self, each, partner, each);
+        else
+            add_lonely(self, self->removed, each);
+    }
+}
+
+static int compare_changes(const void *a, const void *b) {
+    const asmdiff_change *first = *(asmdiff_change *const *)a,
+                         *second = *(asmdiff_change *const *)b;
+    int order = CODE_ORDER(second->is_near_atomic, first->is_near_atomic);
+    order = order ? order : CODE_ORDER(first->distance, second->distance);
+    order = order ? order : CODE_ORDER(second->opcodes_differ, first->opcodes_differ);
+    return order ? order : strcmp(first->name, second->name);
+}
+
+static void free_change(void *change) {
+    g_free(((asmdiff_change *)change)->name);
+    g_free(change);
+}
+
+asmdiff *asmdiff_compare(const char *before, const char *after, const asmdiff_options *options,
+                         GError **error) {
+    static const asmdiff_options defaults = {0};
+    options = options ? options : &defaults;
+    side sides[] = {{.path = before, .debug_directory = options->debug_directory},
+                    {.path = after, .debug_directory = options->debug_directory}};
+    for_both(sides, open_side);
+    g_autoptr(code_file) first = sides[0].file, second = sides[1].file;
+    g_autoptr(GError) first_error = sides[0].error, second_error = sides[1].error;
+    if (first_error || second_error) {
+        g_propagate_error(error, g_error_copy(first_error ? first_error : second_error));
+        return NULL;
+    }
+    if (!can_compare(first, second, error))
+        return NULL;
+    for_both(sides, digest_side);
+    pair_by_name(sides[0].digested, sides[1].digested);
+    pair_nameless(sides[0].digested, sides[1].digested);
+
+    asmdiff *self = g_new(asmdiff, 1);
+    *self = (asmdiff){.before = g_steal_pointer(&first),
+                      .after = g_steal_pointer(&second),
+                      .changed = g_ptr_array_new_with_free_func(free_change),
+                      .added = g_ptr_array_new(),
+                      .removed = g_ptr_array_new(),
+                      .comparer = g_new(comparer, 1)};
+    *self->comparer = (comparer){.before = sides[0].digested,
+                                 .after = sides[1].digested,
+                                 .opcodes_only = options->opcodes_only,
+                                 .is_filtered = options->function != NULL,
+                                 .spellings = spellings_new()};
+    compare_all(self, options);
+    g_ptr_array_sort(self->changed, compare_changes);
+    return self;
+}
+
+void asmdiff_free(asmdiff *self) {
+    g_ptr_array_unref(self->changed);
+    g_ptr_array_unref(self->added);
+    g_ptr_array_unref(self->removed);
+    edition_free(self->comparer->before);
+    edition_free(self->comparer->after);
+    g_hash_table_unref(self->comparer->spellings);
+    g_free(self->comparer);
+    code_file_close(self->before);
+    code_file_close(self->after);
+    g_free(self);
+}
+
+const asmdiff_change *asmdiff_change_named(const asmdiff *self, const char *name) {
+    for (guint i = 0; i < self->changed->len; i++) {
+        const asmdiff_change *each = self->changed->pdata[i];
+        if (strcmp(each->name, name) == 0 || g_strcmp0(each->before->name, name) == 0 ||
+            g_strcmp0(each->after->name, name) == 0)
+            return each;
+    }
+    return NULL;
+}

@@ -1,0 +1,233 @@
+#include "asmdiff/comparer.h"
+
+#include "asmdiff/literals.h"
+
+enum {
+    MAX_POINTER_DEPTH = 2,
+    MAX_DISTANCE_BEFORE = 64, /* as in array[i - 1] */
+};
+
+static bool places_match(comparer *self, place *before, place *after, unsigned depth);
+
+static bool share_a_name(const code_symbol *const *first, size_t first_count,
+                         const code_symbol *const *second, size_t second_count) {
+    for (size_t i = 0; i < first_count; i++) {
+        for (size_t j = 0; j < second_count; j++) {
+            if (strcmp(first[i]->name, second[j]->name) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool are_counterparts(const routine *before, const routine *after) {
+    const code_function *first = before->code, *second = after->code;
+    return before->partner == after || ((first->symbol_count > 1 || second->symbol_count > 1) &&
+                                        share_a_name(first->symbols, first->symbol_count,
+                                                     second->symbols, second->symbol_count));
+}
+
+static bool have_same_anchor(const GArray *before, int64_t first, const GArray *after,
+                             int64_t second) {
+    return code_count_below(before, 0, (uint64_t)first) ==
+           code_count_below(after, 0, (uint64_t)second);
+}
+
+static bool code_matches(comparer *self, const place *before, const place *after) {
+    routine *first = before->routine, *second = after->routine;
+    const alignment *current = self->current;
+    if (current && first == current->before.routine && second == current->after.routine)
+        return have_same_anchor(current->before.anchors, before->offset, current->after.anchors,
+                                after->offset);
+    if (!are_counterparts(first, second))
+        return false;
+    if (before->offset == after->offset)
+        return true;
+    if (first->partner != second || first->shape == second->shape)
+        return false;
+    /* Such as a jump between a function and its cold part, which has changed. */
+    if (!first->anchors) {
+        g_auto(alignment) other = alignment_of(first, second, self->spellings, false);
+        first->anchors = g_array_ref(other.before.anchors);
+        second->anchors = g_array_ref(other.after.anchors);
+    }
+    return have_same_anchor(first->anchors, before->offset, second->anchors, after->offset);
+}
+
+/* The function that ends at this address, or NULL. */
+static const routine *routine_ending_at(const place *at) {
+    const routine *last = unit_routine_at(at->unit, at->address - 1);
+    return last && last->code->address + last->code->size == at->address ? last : NULL;
+}
+
+static bool tables_match(comparer *self, const place *before, const place *after) {
+    /* Where the counts really differ, so does the code that checks the index. */
+    size_t count = MIN(literals_entry_count(before), literals_entry_count(after));
+    for (size_t i = 0; i < count; i++) {
+        place *first = place_at(before->unit, literals_entry(before, i));
+        place *second = place_at(after->unit, literals_entry(after, i));
+        if (places_match(self, first, second, 0))
+            continue;
+        const routine *ended = routine_ending_at(first); /* a case that cannot happen */
+        if (!ended || !ended->partner || ended->partner != routine_ending_at(second))
+            return false;
+    }
+    return true;
+}
+
+static size_t without_padding(const uint8_t *bytes, size_t size) {
+    while (size && !bytes[size - 1])
+        size--;
+    return size;
+}
+
+static bool contents_match(comparer *self, const place *before, const place *after, size_t size,
+                           unsigned depth) {
+    const uint8_t *first = literals_bytes(before), *second = literals_bytes(after);
+    for (size_t at = 0; at < size; at += 8) {
+        size_t count = MIN(8, size - at);
+        bool is_equal = memcmp(first + at, second + at, count) == 0;
+        bool is_relocated = code_relocation_at(before->unit->member, before->address + at) ||
+                            code_relocation_at(after->unit->member, after->address + at);
+        if (is_equal && !is_relocated)
+            continue;
+        place *from = count == 8 ? place_behind(before->unit, before->address + at) : NULL;
+        place *to = count == 8 ? place_behind(after->unit, after->address + at) : NULL;
+        if (from && to ? depth < MAX_POINTER_DEPTH && !places_match(self, from, to, depth + 1)
+                       : from || to || !is_equal)
+            return false;
+    }
+    return true;
+}
+
+static bool literals_match(comparer *self, const place *before, const place *after,
+                           unsigned depth) {
+    const char *first = literals_text(before), *second = literals_text(after);
+    if (literals_is_string(before) || literals_is_string(after))
+        return g_strcmp0(first, second) == 0;
+    size_t first_size = literals_size(before), second_size = literals_size(after);
+    if (before->size && after->size && first_size != second_size)
+        return false;
+    /* What follows a short string is another string, and differs by chance. */
+    if (first && second && first_size != second_size &&
+        without_padding(literals_bytes(before), first_size) !=
+            without_padding(literals_bytes(after), second_size))
+        return strcmp(first, second) == 0;
+    if (first && second && strcmp(first, second) != 0)
+        return false;
+    return contents_match(self, before, after, MIN(first_size, second_size), depth);
+}
+
+/* The symbols that an address may have been meant to be relative to. */
+typedef struct neighbours {
+    const code_symbol *const *all;
+    size_t count;
+} neighbours;
+
+static neighbours neighbours_of(const place *at) {
+    const code_member *member = at->unit->member;
+    const code_symbol *const *all = (const code_symbol *const *)member->symbols->pdata;
+    size_t first = code_symbols_before(member, at->address);
+    size_t end = code_symbols_before(member, at->address + MAX_DISTANCE_BEFORE + 1);
+    if (first)
+        first = code_symbols_before(member, all[first - 1]->address);
+    return (neighbours){end ? all + first : NULL, at->address ? end - first : 0};
+}
+
+static bool starts_symbol(const place *at) {
+    return at->kind == PLACE_NAMED && !at->offset;
+}
+
+/* A variable may have aliases, and a loop's bound lies past its array, in whatever comes next. */
+static bool are_beside_same_symbol(const place *before, const place *after) {
+    neighbours first = neighbours_of(before), second = neighbours_of(after);
+    for (size_t i = 0; i < first.count; i++) {
+        const code_symbol *symbol = first.all[i];
+        int64_t offset = (int64_t)(before->address - symbol->address);
+        bool is_inside = offset >= 0 && (uint64_t)offset < MAX(symbol->size, 1);
+        bool is_outside = (uint64_t)offset == symbol->size ||
+                          (offset < 0 && !(starts_symbol(before) && starts_symbol(after)));
+        if (!is_inside && (!is_outside || before->is_accessed || symbol->type != STT_OBJECT))
+            continue;
+        for (size_t j = 0; j < second.count; j++) {
+            if (second.all[j]->address == after->address - (uint64_t)offset &&
+                second.all[j]->size == symbol->size &&
+                strcmp(second.all[j]->name, symbol->name) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_surely_address(const place *at) {
+    if (at->kind != PLACE_LITERAL)
+        return at->kind == PLACE_TABLE || (at->kind <= PLACE_NAMED && !at->offset);
+    const code_section *section = code_section_at(at->unit->member, at->address);
+    const char *text = literals_text(at);
+    return (text && *text && (at->address == section->address || !text[-1])) ||
+           at->address % 8 == 0;
+}
+
+static bool is_variable(const place *at) {
+    return at->kind == PLACE_NAMELESS || at->kind == PLACE_NAMED;
+}
+
+static bool judge(comparer *self, place *before, place *after, unsigned depth) {
+    if ((before->is_unsure || before->kind == PLACE_NUMBER) && before->address == after->address &&
+        !(is_surely_address(before) && is_surely_address(after)))
+        return true;
+    if (before->kind == PLACE_CODE && after->kind == PLACE_CODE)
+        return code_matches(self, before, after);
+    if (before->kind == PLACE_TABLE && after->kind == PLACE_TABLE)
+        return tables_match(self, before, after);
+    if (before->name && after->name) {
+        if (before->hint == after->hint)
+            return true;
+    } else if (literals_bytes(before) && literals_bytes(after)) {
+        if (literals_match(self, before, after, depth))
+            return true;
+        if (before->kind == PLACE_LITERAL && after->kind == PLACE_LITERAL &&
+            (literals_is_string(before) || literals_is_string(after)))
+            return false;
+    } else if (before->partner || after->partner) {
+        if (before->partner && before->partner->address == after->address)
+            return true;
+    } else if ((before->kind == PLACE_NAMELESS || after->kind == PLACE_NAMELESS) &&
+               (is_variable(before) || literals_bytes(before)) &&
+               (is_variable(after) || literals_bytes(after))) {
+        return true;
+    }
+    return before->kind != PLACE_CODE && are_beside_same_symbol(before, after);
+}
+
+static bool places_match(comparer *self, place *before, place *after, unsigned depth) {
+    if (!before || !after)
+        return before == after;
+    if (before->known_match == after)
+        return true;
+    bool is_match = judge(self, before, after, depth);
+    if (is_match && !depth && !self->current)
+        before->known_match = after;
+    return is_match;
+}
+
+bool comparer_is_plainly_same(comparer *self, const routine *before, const routine *after) {
+    bool is_same = before->shape == after->shape && before->place_count == after->place_count;
+    for (uint32_t i = 0; is_same && !self->opcodes_only && i < before->place_count; i++)
+        is_same = places_match(self, routine_places(before)[i], routine_places(after)[i], 0);
+    return is_same;
+}
+
+alignment comparer_align(comparer *self, routine *before, routine *after) {
+    alignment result = alignment_of(before, after, self->spellings, self->opcodes_only);
+    self->current = &result;
+    for (uint32_t i = 0; !self->opcodes_only && i < result.before.count; i++) {
+        for (size_t j = 0; j < MAX_REFERENCES && result.matches[i] != UNMATCHED; j++) {
+            if (!places_match(self, result.before.lines[i].places[j],
+                              result.after.lines[result.matches[i]].places[j], 0))
+                result.matches[i] = UNMATCHED;
+        }
+    }
+    self->current = NULL;
+    return result;
+}

@@ -1,0 +1,20 @@
+/* Whether two functions, and the places that they refer to, are the same. */
+#ifndef INQUEST_ASMDIFF_COMPARER_H
+#define INQUEST_ASMDIFF_COMPARER_H
+
+#include "asmdiff/alignment.h"
+
+typedef struct comparer {
+    edition *before, *after;
+    bool opcodes_only, is_filtered;
+    GHashTable *spellings;
+    const alignment *current; /* or NULL */
+} comparer;
+
+/* A quick test, which nearly all unchanged functions pass, and no changed one does. */
+bool comparer_is_plainly_same(comparer *self, const routine *before, const routine *after);
+
+/* The full test: every line that differs is left unmatched. */
+alignment comparer_align(comparer *self, routine *before, routine *after);
+
+#endif

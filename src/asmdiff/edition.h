@@ -1,0 +1,62 @@
+/* One of the two files, digested: each function is a hash of its shape, and the places that it
+ * refers to. */
+#ifndef INQUEST_ASMDIFF_EDITION_H
+#define INQUEST_ASMDIFF_EDITION_H
+
+#include "asmdiff/scan.h"
+
+typedef struct routine {
+    const code_function *code;
+    struct unit *unit;
+    uint64_t shape; /* all of it but the places outside that it refers to */
+    uint64_t name;  /* name_hash() of its name; 0 if it has none */
+    uint32_t instruction_count;
+    uint32_t first_place, place_count; /* in its edition's `uses` */
+    struct routine *partner;           /* in the other build, or NULL */
+    GArray *anchors;                   /* see alignment.h; NULL until needed */
+} routine;
+
+/* What belongs to one code_member. */
+typedef struct unit {
+    const code_member *member;
+    struct edition *edition;
+    routine *routines;
+    uint64_t global_pointer;
+    GHashTable *places;
+    GArray *starts; /* of uint64_t, in order: where something read-only is known to start */
+} unit;
+
+typedef struct edition {
+    code_file *file;
+    unit *units;
+    routine *routines; /* as many as the file has functions, and in their order */
+    size_t count;
+    GPtrArray *uses;   /* of place */
+    GPtrArray *places; /* which owns them */
+} edition;
+
+/* LLVM must be loaded. */
+edition *edition_new(code_file *file);
+void edition_free(edition *self);
+
+/* NULL if the address is in no function. */
+routine *unit_routine_at(const unit *self, uint64_t address);
+
+static inline struct place *const *routine_places(const routine *self) {
+    return (struct place *const *)self->unit->edition->uses->pdata + self->first_place;
+}
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t more) {
+    unsigned __int128 product = (unsigned __int128)(hash ^ more ^ UINT64_C(0x2545f4914f6cdd1d)) *
+                                UINT64_C(0x9e3779b97f4a7c15);
+    return (uint64_t)product ^ (uint64_t)(product >> 64) ^ hash << 1;
+}
+
+/* NULL hashes to 0. */
+uint64_t text_hash(const char *text);
+
+/* Leaves out the numbers that compilers give to clones and local variables, and any version:
+ * f.part.3 is f.part.12. */
+uint64_t name_hash(const char *name);
+
+#endif

@@ -1,0 +1,140 @@
+#include "asmdiff/literals.h"
+
+enum {
+    MAX_GUESSED_SIZE = 1 << 16,
+    ENTRIES_TO_TRY = 64,
+    SURE_TEXT_LENGTH = 4
+};
+
+bool literals_are_in(const code_member *member, const code_section *section) {
+    if (!section || !section->bytes)
+        return false;
+    /* Without symbols, vtables and the like would pass for literals. */
+    return !(section->flags & SHF_WRITE) || g_str_has_prefix(section->name, ".srodata") ||
+           (!member->is_stripped && (g_str_has_prefix(section->name, ".data.rel.ro") ||
+                                     (!member->is_object && strcmp(section->name, ".sdata") == 0)));
+}
+
+void literals_find_starts(unit *owner) {
+    const GArray *relocations = owner->member->relocations;
+    for (guint i = 0; i < relocations->len; i++) {
+        const code_relocation *each = &g_array_index(relocations, code_relocation, i);
+        uint64_t target = (each->symbol ? each->symbol->address : 0) + (uint64_t)each->addend;
+        const code_section *from = code_section_at(owner->member, each->address);
+        const code_section *to = code_section_at(owner->member, target);
+        if (from && from->flags & SHF_WRITE && to && !(to->flags & (SHF_WRITE | SHF_EXECINSTR)))
+            g_array_append_val(owner->starts, target);
+    }
+    g_array_sort(owner->starts, code_compare_addresses);
+}
+
+uint64_t literals_number(const code_member *member, uint64_t address, size_t size) {
+    const code_section *section = code_section_at(member, address);
+    if (!section || !section->bytes || size > section->size - (address - section->address))
+        return 0;
+    uint64_t number = code_number(section->bytes + (address - section->address), size);
+    const code_relocation *each = code_relocation_at(member, address);
+    const code_relocation *all = (const code_relocation *)member->relocations->data;
+    for (; each && each < all + member->relocations->len && each->address == address; each++) {
+        uint64_t value = (each->symbol ? each->symbol->address : 0) + (uint64_t)each->addend;
+        if (member->set == ISA_RISCV64 && each->type == R_RISCV_SUB32)
+            number -= value;
+        else if (each->type == (member->set == ISA_X86_64    ? R_X86_64_PC32
+                                : member->set == ISA_AARCH64 ? R_AARCH64_PREL32
+                                                             : R_RISCV_32_PCREL))
+            number = value - address;
+        else
+            number = value;
+    }
+    return number;
+}
+
+static uint64_t entry_of(const code_member *member, uint64_t address, table_form form,
+                         size_t index) {
+    uint64_t number = literals_number(member, address + index * form.entry_size, form.entry_size);
+    if (form.is_signed)
+        number = (uint64_t)code_signed(number, 8 * form.entry_size);
+    return form.base + (number << form.shift);
+}
+
+static bool is_code(const code_member *member, uint64_t address) {
+    return code_function_at(member, address) || code_function_at(member, address - 1);
+}
+
+table_form literals_table_at(const routine *user, uint64_t address) {
+    const code_function *function = user->code;
+    const code_member *member = function->member;
+    if (address % 4 || (member->is_object && !code_relocation_at(member, address)))
+        return (table_form){0};
+    const table_form forms[] = {{address, 4, 0, true}, {0, 8, 0, false}, {0, 4, 0, false}};
+    size_t form_count = member->is_object || member->is_fixed ? G_N_ELEMENTS(forms) : 1;
+    for (size_t i = 0; i < form_count; i++) {
+        for (size_t j = 0; j < ENTRIES_TO_TRY; j++) {
+            uint64_t target = entry_of(member, address, forms[i], j);
+            if (target - function->address - 1 < function->size - 1)
+                return forms[i];
+            if (!is_code(member, target))
+                break;
+        }
+    }
+    return (table_form){0};
+}
+
+uint64_t literals_entry(const place *table, size_t index) {
+    return entry_of(table->unit->member, table->address, table->table, index);
+}
+
+size_t literals_entry_count(const place *table) {
+    size_t limit = literals_size(table) / table->table.entry_size, count = 0;
+    while (count < limit && is_code(table->unit->member, literals_entry(table, count)))
+        count++;
+    return count;
+}
+
+const uint8_t *literals_bytes(const place *self) {
+    const code_section *section = code_section_at(self->unit->member, self->address);
+    return literals_are_in(self->unit->member, section)
+               ? section->bytes + (self->address - section->address)
+               : NULL;
+}
+
+static size_t rest_of_section(const place *self) {
+    const code_section *section = code_section_at(self->unit->member, self->address);
+    return section->address + section->size - self->address;
+}
+
+size_t literals_size(const place *self) {
+    size_t size = rest_of_section(self);
+    if (self->size)
+        return MIN(size, self->size);
+    const GArray *starts = self->unit->starts;
+    const GPtrArray *symbols = self->unit->member->symbols;
+    size_t start = code_count_below(starts, 0, self->address + 1);
+    size_t symbol = code_symbols_before(self->unit->member, self->address + 1);
+    if (start < starts->len)
+        size = MIN(size, g_array_index(starts, uint64_t, start) - self->address);
+    if (symbol < symbols->len)
+        size = MIN(size, ((code_symbol *)symbols->pdata[symbol])->address - self->address);
+    return MIN(size, MAX_GUESSED_SIZE);
+}
+
+const char *literals_text(const place *self) {
+    const char *text = (const char *)literals_bytes(self);
+    const char *end = text && !self->is_accessed ? memchr(text, 0, rest_of_section(self)) : NULL;
+    if (!end || code_relocation_at(self->unit->member, self->address))
+        return NULL;
+    for (const char *at = text; at < end; at++) {
+        if (g_ascii_iscntrl(*at) && !g_ascii_isspace(*at) && *at != '\033')
+            return NULL;
+    }
+    return g_utf8_validate(text, end - text, NULL) ? text : NULL;
+}
+
+bool literals_is_string(const place *self) {
+    const char *text = literals_text(self);
+    if (!text || self->size)
+        return text && strlen(text) + 1 == self->size;
+    const code_section *section = code_section_at(self->unit->member, self->address);
+    return strlen(text) >= SURE_TEXT_LENGTH ||
+           (section->flags & SHF_STRINGS && section->entry_size == 1);
+}

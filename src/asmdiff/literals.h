@@ -1,0 +1,30 @@
+/* Strings, constants and jump tables. Nothing says where they end, so the next thing that is
+ * named or referred to does. */
+#ifndef INQUEST_ASMDIFF_LITERALS_H
+#define INQUEST_ASMDIFF_LITERALS_H
+
+#include "asmdiff/place.h"
+
+/* `section` may be NULL. */
+bool literals_are_in(const code_member *member, const code_section *section);
+
+/* Completes `starts`, once every function has been scanned. */
+void literals_find_starts(unit *owner);
+
+/* The number of up to 8 bytes at an address, with an object's relocations applied; else 0. */
+uint64_t literals_number(const code_member *member, uint64_t address, size_t size);
+
+/* How the jump table at this address is read, if `user` has one there. */
+table_form literals_table_at(const routine *user, uint64_t address);
+size_t literals_entry_count(const place *table);
+uint64_t literals_entry(const place *table, size_t index);
+
+/* Its bytes, or NULL if it is not read-only. */
+const uint8_t *literals_bytes(const place *self);
+/* Its own size if that is known, or else what lies before the next thing. */
+size_t literals_size(const place *self);
+/* NULL unless it reads as text, which a short array of numbers may do too. */
+const char *literals_text(const place *self);
+bool literals_is_string(const place *self);
+
+#endif

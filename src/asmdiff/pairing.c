@@ -1,0 +1,104 @@
+#include "asmdiff/pairing.h"
+
+/* Those with one key. */
+typedef struct queue {
+    routine *first;
+    size_t before_count, after_count;
+} queue;
+
+void pair_by_key(edition *before, edition *after, uint64_t (*key_of)(const routine *each),
+                 unsigned rules) {
+    g_autoptr(GHashTable) by_key = g_hash_table_new(NULL, NULL);
+    g_autofree queue *queues = g_new0(queue, before->count);
+    g_autofree routine **next = g_new(routine *, before->count);
+    g_autofree queue **wanted = g_new0(queue *, after->count);
+    for (size_t i = before->count; i-- > 0;) {
+        void *key =
+            before->routines[i].partner ? NULL : GSIZE_TO_POINTER(key_of(&before->routines[i]));
+        if (!key)
+            continue;
+        queue *found = g_hash_table_lookup(by_key, key);
+        if (!found)
+            g_hash_table_insert(by_key, key, found = &queues[i]);
+        next[i] = found->first;
+        found->first = &before->routines[i];
+        found->before_count++;
+    }
+    for (size_t i = 0; i < after->count; i++) {
+        if (!after->routines[i].partner &&
+            (wanted[i] =
+                 g_hash_table_lookup(by_key, GSIZE_TO_POINTER(key_of(&after->routines[i])))))
+            wanted[i]->after_count++;
+    }
+    for (size_t i = 0; i < after->count; i++) {
+        queue *found = wanted[i];
+        if (!found || !found->first ||
+            (rules & PAIR_UNIQUE && found->before_count + found->after_count > 2))
+            continue;
+        routine *first = found->first;
+        found->first = next[first - before->routines];
+        if (!(rules & PAIR_NAMELESS) || pair_has_nameless(first, &after->routines[i]))
+            pair_up(first, &after->routines[i]);
+    }
+}
+
+static uint64_t by_name(const routine *each) {
+    return each->name;
+}
+
+static uint64_t by_name_and_shape(const routine *each) {
+    return each->name ? hash_mix(each->name, each->shape) : 0;
+}
+
+static uint64_t by_origin(const routine *each) {
+    if (!each->name)
+        return 0;
+    const char *source = each->code->symbols[0]->source;
+    return hash_mix(hash_mix(each->name, text_hash(source)), text_hash(each->code->member->name));
+}
+
+static uint64_t by_origin_and_shape(const routine *each) {
+    return each->name ? hash_mix(by_origin(each), each->shape) : 0;
+}
+
+static uint64_t by_origin_and_number(const routine *each) {
+    return each->name ? hash_mix(by_origin(each), text_hash(each->code->name)) : 0;
+}
+
+/* f.isra.0 may have become f.constprop.0, or plain f. */
+static uint64_t by_stem(const routine *each) {
+    if (!each->name)
+        return 0;
+    const char *name = each->code->name;
+    g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+    return text_hash(stem) + (strstr(name, ".cold") != NULL);
+}
+
+static void pair_by_alias(edition *one, edition *other) {
+    g_autoptr(GHashTable) lonely = g_hash_table_new(g_str_hash, g_str_equal);
+    for (routine *each = one->routines; each < one->routines + one->count; each++) {
+        for (size_t i = 0; !each->partner && i < each->code->symbol_count; i++)
+            g_hash_table_insert(lonely, (char *)each->code->symbols[i]->name, each);
+    }
+    for (size_t i = 0; g_hash_table_size(lonely) && i < other->count; i++) {
+        routine *each = &other->routines[i];
+        for (size_t j = 0; j < each->code->symbol_count; j++) {
+            routine *found = g_hash_table_lookup(lonely, each->code->symbols[j]->name);
+            if (!found || found->partner ||
+                (each->code->symbol_count == 1 && found->code->symbol_count == 1))
+                continue;
+            found->partner = each;
+            each->partner = each->partner ? each->partner : found;
+        }
+    }
+}
+
+void pair_by_name(edition *before, edition *after) {
+    static uint64_t (*const keys[])(const routine *) = {by_origin_and_shape, by_origin_and_number,
+                                                        by_origin, by_name_and_shape, by_name};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        pair_by_key(before, after, keys[i], 0);
+    pair_by_alias(before, after);
+    pair_by_alias(after, before);
+    pair_by_key(before, after, by_stem, PAIR_UNIQUE);
+}

@@ -1,0 +1,232 @@
+#include "asmdiff/place.h"
+
+#include "asmdiff/literals.h"
+#include "binary/demangle.h"
+
+#include <inttypes.h>
+
+enum {
+    BRIEF_WIDTH = 40,
+    FULL_WIDTH = 400
+};
+
+static place *keep(place made) {
+    place *kept = g_memdup2(&made, sizeof made);
+    g_ptr_array_add(made.unit->edition->places, kept);
+    return kept;
+}
+
+static place *named(unit *owner, const char *name, uint64_t address, int64_t offset) {
+    return keep((place){.kind = PLACE_NAMED,
+                        .unit = owner,
+                        .address = address,
+                        .name = name,
+                        .offset = offset,
+                        .hint = name_hash(name) + (uint64_t)offset});
+}
+
+static place *place_of_symbol(unit *owner, const code_symbol *symbol, int64_t offset) {
+    if (symbol->section && symbol->type != STT_OBJECT)
+        return place_at(owner, symbol->address + (uint64_t)offset);
+    return named(owner, symbol->name, symbol->section ? symbol->address + (uint64_t)offset : 0,
+                 offset);
+}
+
+static bool is_thread_local(const code_member *member, uint32_t type) {
+    if (member->set == ISA_X86_64)
+        return (type >= R_X86_64_DTPMOD64 && type <= R_X86_64_TPOFF64) || type == R_X86_64_TLSDESC;
+    if (member->set == ISA_AARCH64)
+        return type >= R_AARCH64_TLS_DTPMOD && type <= R_AARCH64_TLSDESC;
+    return type >= R_RISCV_TLS_DTPMOD32 && type <= R_RISCV_TLS_TPREL64;
+}
+
+static place *place_of_relocation(unit *owner, const code_relocation *relocation) {
+    if (relocation->symbol)
+        return place_of_symbol(owner, relocation->symbol, relocation->addend);
+    if (!is_thread_local(owner->member, relocation->type))
+        return place_at(owner, (uint64_t)relocation->addend);
+    const code_symbol *variable = code_thread_local_at(owner->member, (uint64_t)relocation->addend);
+    bool is_whole_block = relocation->type == R_X86_64_DTPMOD64;
+    if (variable && !is_whole_block)
+        return named(owner, variable->name, 0, relocation->addend - (int64_t)variable->address);
+    return keep((place){.kind = PLACE_NAMELESS, .unit = owner, .address = relocation->address});
+}
+
+place *place_behind(unit *owner, uint64_t address) {
+    const code_relocation *relocation = code_relocation_at(owner->member, address);
+    if (relocation)
+        return place_of_relocation(owner, relocation);
+    uint64_t value = literals_number(owner->member, address, 8);
+    return !owner->member->is_object && code_section_at(owner->member, value)
+               ? place_at(owner, value)
+               : NULL;
+}
+
+static bool is_got(const code_section *section) {
+    return strcmp(section->name, ".got") == 0 || strcmp(section->name, ".got.plt") == 0;
+}
+
+/* Such as CSWTCH.12 and __func__.3, whose names say nothing of what they hold. */
+static bool is_compilers_own(const code_symbol *symbol) {
+    return symbol->binding == STB_LOCAL && strchr(symbol->name, '.');
+}
+
+static place *classify_data(place made, const code_section *section, const routine *user) {
+    const code_member *member = made.unit->member;
+    const code_symbol *symbol = code_symbol_at(member, made.address);
+    bool is_constant = literals_are_in(member, section);
+    if (symbol && !(is_constant && (is_compilers_own(symbol) || !symbol->size))) {
+        place *variable =
+            named(made.unit, symbol->name, made.address, (int64_t)(made.address - symbol->address));
+        variable->is_unsure = made.is_unsure;
+        variable->is_accessed = made.is_accessed;
+        return variable;
+    }
+    if (!is_constant) {
+        made.kind = section || !made.is_unsure ? PLACE_NAMELESS : PLACE_NUMBER;
+        return keep(made);
+    }
+    if (user && !made.is_accessed && !made.table.entry_size)
+        made.table = literals_table_at(user, made.address);
+    made.kind = made.table.entry_size ? PLACE_TABLE : PLACE_LITERAL;
+    if (symbol && !made.size)
+        made.size = (uint32_t)(symbol->address + symbol->size - made.address);
+    if (made.kind == PLACE_LITERAL)
+        made.hint = text_hash(literals_text(&made));
+    g_array_append_val(made.unit->starts, made.address);
+    return keep(made);
+}
+
+static place *classify(place made, const routine *user) {
+    unit *owner = made.unit;
+    made.routine = unit_routine_at(owner, made.address);
+    const code_section *section = code_section_at(owner->member, made.address);
+    const code_relocation *slot = made.routine ? NULL : code_stub_at(owner->member, made.address);
+    if (slot && user)
+        return place_of_relocation(owner, slot);
+    if (user && section && is_got(section) && !made.is_unsure) {
+        place *behind = place_behind(owner, made.address);
+        if (behind)
+            return behind;
+    }
+    /* A branch to what cannot be reached may point just past its function. */
+    if (!made.routine && !made.is_accessed && (!section || section->flags & SHF_EXECINSTR))
+        made.routine = unit_routine_at(owner, made.address - 1);
+    if (!made.routine)
+        return classify_data(made, section, user);
+    made.kind = PLACE_CODE;
+    made.name = made.routine->code->name;
+    made.offset = (int64_t)(made.address - made.routine->code->address);
+    made.hint = made.offset ? 0 : made.routine->name;
+    return keep(made);
+}
+
+static place *intern(place wanted, const routine *user) {
+    /* An address has 48 bits at most, but an unsure one may be any number. */
+    uint64_t traits = wanted.size << 3 | wanted.is_accessed << 2 | wanted.is_unsure << 1 | !user;
+    if (wanted.address >> 48)
+        return classify(wanted, user);
+    void *key = GSIZE_TO_POINTER(wanted.address | traits << 48);
+    place *found = g_hash_table_lookup(wanted.unit->places, key);
+    if (!found) {
+        found = classify(wanted, user);
+        g_hash_table_insert(wanted.unit->places, key, found);
+    }
+    return found;
+}
+
+place *place_at(unit *owner, uint64_t address) {
+    return intern((place){.unit = owner, .address = address}, NULL);
+}
+
+static uint32_t size_of_x86_access(const instruction *from) {
+    static const char *const sizes[] = {" byte ptr",    " word ptr",    " dword ptr",  " qword ptr",
+                                        " xmmword ptr", " ymmword ptr", " zmmword ptr"};
+    disassembly decoded = disassemble(ISA_X86_64, from->bytes, from->length);
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        if (strstr(decoded.text, sizes[i]))
+            return 1u << i;
+    }
+    return 10; /* x87's */
+}
+
+place *place_used_by(const routine *user, const instruction *from, const reference *to) {
+    if (to->symbol)
+        return place_of_symbol(user->unit, to->symbol, (int64_t)to->address);
+    place wanted = {.unit = user->unit,
+                    .address = to->address,
+                    .size = to->size,
+                    .table = to->table,
+                    .is_unsure = to->is_unsure,
+                    .is_accessed = to->use == USE_ACCESS};
+    place *found = intern(wanted, user);
+    if (found->kind != PLACE_LITERAL || !found->is_accessed || wanted.size)
+        return found;
+    wanted.size = size_of_x86_access(from);
+    return intern(wanted, user);
+}
+
+static void describe_name(const char *name, bool is_brief, GString *out) {
+    g_autofree char *plain = g_strndup(name, strcspn(name, "@"));
+    g_autofree char *demangled =
+        is_brief ? cplus_demangle(plain, DMGL_AUTO) : demangle_symbol(plain);
+    const char *shown = demangled ? demangled : plain;
+    bool is_cut = is_brief && strlen(shown) > BRIEF_WIDTH;
+    g_string_append_printf(out, "%.*s%s", is_cut ? BRIEF_WIDTH : INT_MAX, shown, is_cut ? "…" : "");
+}
+
+static void describe_table(const place *self, size_t width, GString *out) {
+    size_t start = out->len, count = literals_entry_count(self), i = 0;
+    g_string_append(out, "cases{");
+    for (; i < count && out->len - start < width; i++)
+        g_string_append_printf(out, "%s%" PRIx64, i ? " " : "",
+                               code_listed_address(self->unit->member, literals_entry(self, i)));
+    g_string_append(out, i < count ? " …}" : "}");
+}
+
+static void describe_literal(const place *self, size_t width, GString *out) {
+    const char *text = literals_text(self);
+    size_t size = literals_size(self), start = out->len, at = 0;
+    if (text && (literals_is_string(self) || strlen(text) + 1 >= size)) {
+        g_autofree char *head = g_strndup(text, width);
+        g_autofree char *escaped = g_strescape(head, NULL);
+        g_string_append_printf(out, "\"%s%s\"", escaped, strlen(text) > width ? "…" : "");
+        return;
+    }
+    g_string_append_c(out, '{');
+    for (; at < size && out->len - start < width; at += 8) {
+        const place *target = size - at >= 8 ? place_behind(self->unit, self->address + at) : NULL;
+        g_string_append(out, at ? " " : "");
+        if (target && target->name)
+            describe_name(target->name, true, out);
+        else
+            g_string_append_printf(
+                out, "%#" PRIx64,
+                literals_number(self->unit->member, self->address + at, MIN(8, size - at)));
+    }
+    g_string_append(out, at < size ? " …}" : "}");
+}
+
+void place_describe(const place *self, const routine *user, bool is_brief, GString *out) {
+    const code_member *member = self->unit->member;
+    size_t width = is_brief ? BRIEF_WIDTH : FULL_WIDTH;
+    uint64_t listed = code_listed_address(member, self->address);
+    if (self->kind == PLACE_TABLE) {
+        describe_table(self, width / 2, out);
+    } else if (self->kind == PLACE_LITERAL) {
+        describe_literal(self, width, out);
+    } else if (self->kind == PLACE_NAMELESS) {
+        g_string_append_printf(out, "data_%" PRIx64, listed);
+    } else if (self->kind == PLACE_NUMBER || (self->is_unsure && self->routine && self->offset)) {
+        g_string_append_printf(out, "%#" PRIx64, self->address);
+    } else if (self->routine == user && self->offset) {
+        g_string_append_printf(out, "%" PRIx64, listed);
+    } else {
+        if (self->name)
+            describe_name(self->name, is_brief, out);
+        else
+            g_string_append_printf(out, "sub_%" PRIx64, listed - (uint64_t)self->offset);
+        if (self->offset)
+            g_string_append_printf(out, "%+" PRId64, self->offset);
+    }
+}

@@ -1,0 +1,42 @@
+/* What an address stands for, in terms that outlast a new layout. A PLT stub or a GOT slot stands
+ * for what it leads to. */
+#ifndef INQUEST_ASMDIFF_PLACE_H
+#define INQUEST_ASMDIFF_PLACE_H
+
+#include "asmdiff/edition.h"
+
+typedef enum place_kind {
+    PLACE_CODE,     /* an offset in a function */
+    PLACE_NAMED,    /* an offset in a variable, or in what another file defines */
+    PLACE_LITERAL,  /* read-only data that is known by its contents */
+    PLACE_TABLE,    /* a jump table */
+    PLACE_NAMELESS, /* a variable that is known only by who uses it */
+    PLACE_NUMBER,   /* no address after all */
+} place_kind;
+
+typedef struct place {
+    place_kind kind;
+    bool is_unsure, is_accessed;
+    unit *unit;
+    uint64_t address; /* 0 if it is not in this file */
+    routine *routine;
+    const char *name;
+    int64_t offset;
+    uint32_t size; /* of a literal, or 0 if that is not known */
+    table_form table;
+    uint64_t hint; /* a hash of its name or text, or 0. It is a first guess at what is the same */
+    const struct place *known_match;
+    struct place *partner; /* where one of the two is nameless */
+} place;
+
+/* These last as long as the edition. */
+place *place_used_by(const routine *user, const instruction *from, const reference *to);
+place *place_at(unit *owner, uint64_t address);
+
+/* What the 8 bytes at this address point to; NULL if they seem to be no pointer. */
+place *place_behind(unit *owner, uint64_t address);
+
+/* For people. A brief one may look like another. */
+void place_describe(const place *self, const routine *user, bool is_brief, GString *out);
+
+#endif

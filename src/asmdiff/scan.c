@@ -1,0 +1,145 @@
+#include "asmdiff/scan.h"
+
+void scan_function(scan *self, const code_function *function, uint64_t global_pointer) {
+    self->function = function;
+    self->global_pointer = global_pointer;
+    self->count = 0;
+    if (function->member->set == ISA_X86_64)
+        scan_x86(self);
+    else if (function->member->set == ISA_AARCH64)
+        scan_aarch64(self);
+    else
+        scan_riscv(self);
+}
+
+void scan_clear(scan *self) {
+    g_free(self->all);
+}
+
+const code_relocation *scan_relocation(const scan *self, size_t offset) {
+    const code_function *function = self->function;
+    if (!function->relocation_count)
+        return NULL;
+    const GArray *all = function->member->relocations;
+    uint64_t address = function->address + offset;
+    for (size_t i = code_relocations_before(function->member, address); i < all->len; i++) {
+        const code_relocation *each = &g_array_index(all, code_relocation, i);
+        if (each->address != address)
+            break;
+        if (each->symbol) /* the others are hints to the linker */
+            return each;
+    }
+    return NULL;
+}
+
+reference *scan_refer_by(instruction *from, reference_use use, const code_relocation *relocation,
+                         int64_t extra) {
+    const code_symbol *symbol = relocation->symbol;
+    reference *added = scan_refer(from, use, (uint64_t)relocation->addend + (uint64_t)extra);
+    /* A variable's name says more than the address does, which may lie outside it. */
+    if (!symbol->section || (symbol->type == STT_OBJECT && symbol->binding != STB_LOCAL))
+        added->symbol = symbol;
+    else
+        added->address += symbol->address;
+    return added;
+}
+
+/* NULL unless it branches to the start of one of the function's instructions. */
+static instruction *target_of(const scan *self, const instruction *branch) {
+    const reference *to = &branch->references[0];
+    if (!branch->reference_count || to->use != USE_BRANCH || !scan_is_within(self, to))
+        return NULL;
+    uint64_t offset = to->address - self->function->address;
+    size_t low = 0, high = self->count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(self->all[middle].offset <= offset ? &low : &high) = middle;
+    }
+    return self->all[low].offset == offset ? &self->all[low] : NULL;
+}
+
+void scan_mark_targets(scan *self) {
+    for (size_t i = 0; i < self->count; i++) {
+        instruction *target = target_of(self, &self->all[i]);
+        if (target)
+            target->traits |= TRAIT_TARGET;
+    }
+}
+
+void scan_spill(origins *known, int64_t slot, unsigned from) {
+    g_hash_table_insert(known->spills, GSIZE_TO_POINTER(slot), known->of[from]);
+}
+
+void scan_reload(origins *known, int64_t slot, unsigned to) {
+    known->of[to] = g_hash_table_lookup(known->spills, GSIZE_TO_POINTER(slot));
+}
+
+/*
+ * A compiler completes an address only where every path brings the same upper part, so any one real
+ * path will do, and no fixpoint is needed. The one false path is from a call that never returns
+ * into the block that happens to follow it. So where a branch leads there too, the call goes last.
+ * What no branch reaches is taken for a case of the nearest indirect jump before it.
+ */
+typedef struct path {
+    instruction *next;
+    origins known;
+} path;
+
+typedef struct walk {
+    scan *code;
+    void (*step)(scan *self, instruction *each, origins *known);
+    GArray *branches, *returns, *switches; /* of path */
+} walk;
+
+static void follow(walk *self, path along) {
+    const instruction *end = self->code->all + self->code->count;
+    while (along.next < end && !(along.next->traits & TRAIT_VISITED)) {
+        instruction *each = along.next++;
+        each->traits |= TRAIT_VISITED;
+        self->step(self->code, each, &along.known);
+        instruction *target = each->traits & TRAIT_CALL ? NULL : target_of(self->code, each);
+        if (target && !(target->traits & TRAIT_VISITED))
+            g_array_append_vals(self->branches, &(path){target, along.known}, 1);
+        if (each->traits & TRAIT_SWITCH)
+            g_array_append_val(self->switches, along);
+        if (each->traits & TRAIT_LEAVES)
+            return;
+        while (along.next < end && each->traits & TRAIT_CALL &&
+               (along.next->traits & (TRAIT_NOP | TRAIT_TARGET)) == TRAIT_NOP)
+            along.next++;
+        if (each->traits & TRAIT_CALL && along.next < end && along.next->traits & TRAIT_TARGET) {
+            g_array_append_val(self->returns, along);
+            return;
+        }
+    }
+}
+
+void scan_flow(scan *self, void (*step)(scan *self, instruction *each, origins *known)) {
+    scan_mark_targets(self);
+    g_autoptr(GHashTable) spills = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) branches = g_array_new(FALSE, FALSE, sizeof(path));
+    g_autoptr(GArray) returns = g_array_new(FALSE, FALSE, sizeof(path));
+    g_autoptr(GArray) switches = g_array_new(FALSE, FALSE, sizeof(path));
+    walk paths = {self, step, branches, returns, switches};
+    origins at_switch = {.spills = spills};
+    guint returned = 0;
+    for (instruction *start = self->all; start < self->all + self->count; start++) {
+        if (start->traits & (TRAIT_VISITED | TRAIT_NOP))
+            continue;
+        const instruction *nearest = NULL;
+        for (guint i = 0; i < switches->len; i++) {
+            const path *each = &g_array_index(switches, path, i);
+            if (!nearest || (each->next <= start && (each->next > nearest || nearest > start))) {
+                nearest = each->next;
+                at_switch = each->known;
+            }
+        }
+        follow(&paths, (path){start, at_switch});
+        while (branches->len || returned < returns->len) {
+            path next = branches->len ? g_array_index(branches, path, branches->len - 1)
+                                      : g_array_index(returns, path, returned++);
+            g_array_set_size(branches, branches->len - (branches->len > 0));
+            follow(&paths, next);
+        }
+    }
+}
