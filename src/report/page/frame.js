@@ -42,7 +42,7 @@ function preparePrinting() {
  */
 function contentsOf(sections) {
     const entries = sections.slice(0, LONGEST_CONTENTS).flatMap(section => {
-        const title = section.querySelector(":scope > h2")?.textContent;
+        const title = section.querySelector(":scope > h2 > span")?.textContent;
         return title
             ? [{section, link: html("a", {href: `#${section.id}`, title}, html("span", {}, title))}]
             : [];

@@ -1,6 +1,11 @@
 /* The report as a whole: its head, the findings, and a card for each exhibit. */
 "use strict";
 
+/** @param {Column} fact */
+function isVerdict(fact) {
+    return fact.label === "Verdict";
+}
+
 /** @param {Column[]} facts */
 function factList(facts, kind = "facts") {
     return facts.length > 0 && html("dl", {class: kind}, ...facts.map(fact =>
@@ -44,13 +49,23 @@ function nestedParts({facts, findings, exhibits, notes}) {
 }
 
 /**
- * Charts stand together, two to a line. They lead a report that has no findings.
+ * A last remark in brackets recedes, and stays out of the contents.
+ * @param {string} title
+ */
+function headingFor(title) {
+    const [name, remark] = title.split(/ (\([^()]* [^()]*\))$/);
+    return html("h2", {}, prose(name), remark ? html("small", {}, ` ${remark}`) : null);
+}
+
+/**
+ * Charts stand together, two to a line. They lead a report that has no other answer.
  * @param {Parts} parts
  */
-function sectionsOf({findings, exhibits, notes}) {
+function sectionsOf({facts, findings, exhibits, notes}) {
     const charts = exhibits.items.filter(exhibit => exhibit.form === "series");
     const ordered = exhibits.items.filter(exhibit => exhibit.form !== "series");
-    ordered.splice(findings.total ? exhibits.items.indexOf(charts[0]) : 0, 0, ...charts);
+    const hasAnswer = findings.total > 0 || facts.items.some(isVerdict);
+    ordered.splice(hasAnswer ? exhibits.items.indexOf(charts[0]) : 0, 0, ...charts);
     const paired = charts.slice(0, charts.length - charts.length % 2);
     const sections = ordered.map(exhibit => ({
         title: strings[exhibit.title],
@@ -61,13 +76,13 @@ function sectionsOf({findings, exhibits, notes}) {
         sections.unshift({title: "Findings", kind: "bare", content: findingList(findings)});
     if (notes.total > 0)
         sections.push({title: "Notes", kind: "card", content: bullets(notes, "notes")});
-    return sections.map(({title, kind, content}, i) => html("section",
-        {id: `part-${i + 1}`, class: kind}, title && html("h2", {}, prose(title)), content));
+    return sections.map(({title, kind, content}, i) =>
+        html("section", {id: `part-${i + 1}`, class: kind}, title && headingFor(title), content));
 }
 
 /** @param {Parts} parts */
 function headOf({facts, findings}) {
-    const verdict = facts.items.find(fact => fact.label === "Verdict");
+    const verdict = facts.items.find(isVerdict);
     const numbers = facts.items.filter(isQuantity);
     /* A few figures would only stand between the reader and a finding. */
     const figures = numbers.length > (findings.total ? 4 : 1) ? numbers : [];

@@ -1,7 +1,7 @@
 /* Line charts, drawn by Chart.js. */
 "use strict";
 
-const TICK_WIDTH = 90;
+const TICK_WIDTH = 70;
 
 /**
  * @param {Column["type"]} type

@@ -2,16 +2,19 @@
 "use strict";
 
 const FIRST_ROWS = 15, FIRST_CHILDREN = 6, SMALL_TABLE = 25, SMALL_TREE = 60, MOST_LINES = 3000;
-const SHORT_WORDS = 24;
+const SHORT_WORDS = 24, SHORT_LINE = 100;
 
 /**
- * Only long words are wrapped.
- * @param {Column} column
+ * Only long words are wrapped, and only in a table that is too wide without that.
+ * @param {Table} table
  */
-function classOf(column) {
-    if (isQuantity(column) || column.type === "id")
-        return "number";
-    return column.cells.some(cell => format("text", cell).length > SHORT_WORDS) ? "long" : "words";
+function classesOf({columns, depths}) {
+    const widths = columns.map(column => isQuantity(column) ? column.label.length + 4
+        : column.cells.reduce((/** @type {number} */ widest, cell, row) =>
+            Math.max(widest, format("text", cell).length + 2 * depths[row]), 0));
+    const fits = widths.reduce((sum, width) => sum + width + 4, 0) <= SHORT_LINE;
+    return columns.map((column, i) => isQuantity(column) || column.type === "id" ? "number"
+        : widths[i] > SHORT_WORDS && !fits ? "long" : "words");
 }
 
 /** @param {Column} column */
@@ -31,7 +34,7 @@ class TableView {
         const isTree = table.depths.some(depth => depth > 0);
         this.isWhole = table.whole || count <= (isTree || isNested ? SMALL_TREE : SMALL_TABLE);
         this.canOpen = isTree || Object.keys(table.under).length > 0;
-        this.classes = table.columns.map(classOf);
+        this.classes = classesOf(table);
         this.leading = Math.max(0, this.classes.findIndex(each => each !== "number"));
         /** @type {Column | null} */
         this.sorted = null;

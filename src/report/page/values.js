@@ -17,6 +17,15 @@ function formatCount(count) {
 }
 
 /**
+ * As printf does it, which rounds a tie to the even digit.
+ * @param {number} number
+ * @param {number} decimals
+ */
+function fixed(number, decimals) {
+    return (decimals === 1 && number % 1 === 0.25 ? number - 0.05 : number).toFixed(decimals);
+}
+
+/**
  * @param {number} number
  * @param {number} step
  * @param {string[]} units
@@ -26,7 +35,7 @@ function formatScaled(number, step, units, decimals) {
     let unit = 0;
     for (; number >= step - 0.05 && unit + 1 < units.length; unit++)
         number /= step;
-    return `${number.toFixed(unit ? decimals : 0)} ${units[unit]}`;
+    return `${fixed(number, unit ? decimals : 0)} ${units[unit]}`;
 }
 
 /** @param {number} nanos */
@@ -56,7 +65,7 @@ function format(type, cell) {
     case "nanos":
         return formatNanos(cell);
     case "share":
-        return `${(100 * cell).toFixed(1)}%`;
+        return `${fixed(100 * cell, 1)}%`;
     case "real":
         return Math.abs(cell) < 999.5 ? String(Number(cell.toPrecision(3))) : formatCount(cell);
     case "countChange":
@@ -82,12 +91,13 @@ function isQuantity(column) {
 }
 
 /**
- * Prose, with what stands in backticks as code.
+ * Prose, with the JVM's options, and what stands in backticks, as code.
  * @param {string} text
  */
 function prose(text) {
-    const pieces = text.split(/`([^`]+)`/);
-    return html("span", {}, ...pieces.map((piece, i) => i % 2 ? html("code", {}, piece) : piece));
+    const pieces = text.split(/(`[^`]+`|\B-X\w[\w:+=-]*\w(?=[.,:;)]?(?: |$)))/);
+    return html("span", {}, ...pieces.map((piece, i) =>
+        i % 2 ? html("code", {}, piece.replace(/`/g, "")) : piece));
 }
 
 /**
