@@ -1,5 +1,4 @@
 /* The HTML page, in a real browser. */
-#include "handmade_trace.h"
 #include "report/render.h"
 #include "support/browser.h"
 
@@ -117,9 +116,8 @@ static void test_order_and_themes(void) {
     if (!browser_open(write_page(made, "everything")))
         return;
     assert_page("texts('#part-1 .title')", "shop.Shop leaks|Nothing grows outside the heap");
-    assert_page(
-        "all('.half canvas').map(each => Chart.getChart(each).scales.x.type)",
-        "linear,logarithmic");
+    assert_page("all('.half canvas').map(each => Chart.getChart(each).scales.x.type)",
+                "linear,logarithmic");
     assert_page("all('nav div a').every(link => all(link.hash).length === 1)", "true");
     const char *paper = "getComputedStyle(document.body).backgroundColor";
     const char *light = browser_ask(paper);
@@ -274,7 +272,7 @@ static void test_values_match_text(void) {
     g_autoptr(report) made = report_new("Values");
     report *facts = report_under_finding(report_add_finding(made, REPORT_INFO, "values", "Values"));
     g_autoptr(GString) expected = g_string_new(NULL);
-    for (uint64_t n = 0; n < 1UL << 52; n = n * 7 + 3) {
+    for (uint64_t n = 0; n < 1UL << 52; n = n == 171 ? 1280 /* a tie */ : n * 7 + 3) {
         const report_value values[] = {report_count(n),
                                        report_bytes(n),
                                        report_nanos(n),
@@ -326,49 +324,106 @@ static void test_huge_report(void) {
     assert_page("all('#part-3 .row').length", "3000");
 }
 
-/* Opens the command's page, and all that is folded in it. */
-static bool open_page_of(words arguments) {
-    const char *path = scratch_path(text_of("%s.html", arguments[0]));
-    assert_status(
-        run_words(concat_words(concat_words(WORDS(INQUEST), arguments), WORDS("--html", path))), 0);
-    if (!browser_open(path))
-        return false;
-    browser_ask("all('details').forEach(each => each.open = true)");
-    g_assert_false(
-        g_regex_match_simple("undefined|NaN|\\[object ", browser_ask("texts('main')"), 0, 0));
-    return true;
-}
-
-static void test_pages_of_traces(void) {
-    const char *trace = scratch_path("app.inq");
-    trace_writer *to = begin_trace(trace);
-    emit_order(to, ORDER, 1);
-    EMIT(to, ROOT_ADD, .root_kind = INQ_ROOT_JNI_GLOBAL, .object = 1);
-    end_trace(to);
-    if (!open_page_of(WORDS("summary", trace)))
+static void test_tree_by_keyboard(void) {
+    g_autoptr(report) made = report_new("Tree");
+    add_tree(made, "Root");
+    if (!browser_open(write_page(made, "tree-by-keyboard")))
         return;
-    assert_contains(browser_ask("texts('.flames button')"), "shop.Order");
-    open_page_of(WORDS("leaks", trace));
-    open_page_of(WORDS("heap", trace));
-    open_page_of(WORDS("why", "shop.Order", trace));
-    open_page_of(
-        WORDS("gc", SOURCE_DIR "/examples/gc/lost-object.txt", "--barrier", "none", "--explore"));
-    browser_click(BUTTON("Next"));
+    const char *focus = "document.activeElement.textContent";
+    browser_tab_to(BUTTON("Root30"));
+    browser_press("ArrowDown");
+    assert_page(focus, "java.util.HashMap");
+    for (int i = 0; i < 3; i++) /* closes it, goes to its parent, and closes that */
+        browser_press("ArrowLeft");
+    browser_press("ArrowDown");
+    assert_page(focus, "Root29");
     browser_press("End");
-    assert_contains(browser_ask("all('.node').map(each => each.dataset.colour)"), "black");
+    assert_page(focus, "Root16");
+    browser_press("Home");
+    browser_press("Tab");
+    assert_page(focus, "Show more (15 left)");
+    browser_press("Enter");
+    assert_page(focus, "Root15");
 }
 
-static void test_pages_of_logs(void) {
-    const char *samples = g_getenv("INQUEST_SAMPLES");
-    if (!samples) {
-        g_test_skip("INQUEST_SAMPLES is not set");
+/* What pressing a button puts on the clipboard. */
+static const char *copied_by(const char *control) {
+    browser_ask("document.oncopy = () => window.copied = document.activeElement.value");
+    browser_tab_to(control);
+    browser_press("Enter");
+    assert_page("document.activeElement.textContent", "Copied");
+    return browser_ask("window.copied");
+}
+
+static void test_listings_and_copying(void) {
+    const char *diff = "@@ cas\n  lr.w a5, (a0)\n- sext.w a1, a1 ; cas.c:7\n+ nop\n";
+    const char *command = text_of("java -cp %s  Main", (char *)keep(g_strnfill(9000, 'x')));
+    g_autoptr(report) made = report_new("Listings");
+    report_add_command(report_add_finding(made, REPORT_INFO, "kind", "Title"), "%s", command);
+    report_add_listing(made, NULL, "Diff", diff);
+    report_add_listing(made, NULL, "Commands", "$ ./run --once\ngit bisect reset");
+    if (!browser_open(write_page(made, "listings")))
         return;
-    }
-    if (!open_page_of(WORDS("threads", text_of("%s/threads/dump_o01.txt", samples))))
+    assert_page("texts('.removed, .removed .faint, .added')",
+                "- sext.w a1, a1 ; cas.c:7\n| ; cas.c:7|+ nop\n");
+    g_assert_true(g_str_has_prefix(copied_by("all('nav .copy')[0]"), "Listings\n\ninfo: Title\n"));
+    g_assert_cmpstr(copied_by("all('.advice .copy')[0]"), ==, command);
+    g_assert_cmpstr(copied_by("all('.listing .copy')[0]"), ==, diff);
+    g_assert_cmpstr(copied_by("all('.commands .copy')[0]"), ==, "./run --once");
+}
+
+/* The texts that fall short of WCAG's 4.5 to 1. A canvas mixes the backgrounds under each. */
+#define FAINT_TEXTS                                                                                \
+    "(pen => {"                                                                                    \
+    "  const paint = colour => { pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1); };"             \
+    "  const under = it => { if (it) { under(it.parentElement);"                                   \
+    "                                  paint(getComputedStyle(it).backgroundColor); } };"          \
+    "  const light = () => [0.2126, 0.7152, 0.0722].reduce((sum, weight, i) => sum + weight *"     \
+    "      ((pen.getImageData(0, 0, 1, 1).data[i] / 255 + 0.055) / 1.055) ** 2.4, 0.05);"          \
+    "  return all('body :not(script, svg *)')"                                                     \
+    "    .filter(it => [...it.childNodes].some(node => node instanceof Text)).filter(it => {"      \
+    "      under(it); const back = light();"                                                       \
+    "      paint(getComputedStyle(it).color);"                                                     \
+    "      return Math.max(light() / back, back / light()) < 4.5;"                                 \
+    "    }).map(it => it.textContent);"                                                            \
+    "})(document.createElement('canvas').getContext('2d', {willReadFrequently: true}))"
+
+static void test_contrast(void) {
+    g_autoptr(report) made = everything("shop.Shop");
+    report_add_finding(made, REPORT_WARNING, "kind", "A warning");
+    report_add_listing(made, NULL, "Tones",
+                       "@@ f\n+ a ; b\n- c ; d\n=> e\n  - holds f\nJ  g\njava.io.H.i\ngit log");
+    if (!browser_open(write_page(made, "contrast")))
         return;
-    assert_page("all('.node[data-colour=alarm]').length", "5");
-    open_page_of(WORDS("crash", text_of("%s/hs_err", samples)));
-    open_page_of(WORDS("jit", text_of("%s/jit-logs/jdk8u144-linux.log", samples)));
+    assert_page(FAINT_TEXTS, "");
+    browser_prefer_dark(true);
+    assert_page("document.documentElement.className", "dark");
+    assert_page(FAINT_TEXTS, "");
+    browser_ask("all('h1')[0].style.color = '#555'");
+    assert_page(FAINT_TEXTS, "shop.Shop");
+    browser_prefer_dark(false);
+}
+
+static void test_phone_and_paper(void) {
+    g_autoptr(report) made = everything(keep(g_strnfill(120, 'W')));
+    for (int i = 0; i < 5; i++)
+        report_add_evidence(report_add_finding(made, REPORT_INFO, "kind", "Title"), "Proof %d", i);
+    if (!browser_open(write_page(made, "phone")))
+        return;
+    g_assert_cmpstr(
+        browser_ask_on_phone(
+            "all('body *').filter(it => !it.closest('.scroller *, pre *, .contents *') &&"
+            " it.getBoundingClientRect().right > innerWidth).map(it => it.tagName + '.' + "
+            "it.className)"),
+        ==, "");
+    g_assert_cmpstr(browser_ask_on_phone("document.documentElement.scrollWidth <= innerWidth"), ==,
+                    "true");
+    browser_click("all('#theme')[0]");
+    const char *state = "document.documentElement.className + all('.finding[open]').length";
+    browser_ask(text_of("addEventListener('beforeprint', () => window.printed = %s)", state));
+    browser_print();
+    assert_page("window.printed", "6");
+    assert_page(state, "dark2");
 }
 
 int main(int argc, char **argv) {
@@ -384,7 +439,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/page/nothing-overlaps", test_nothing_overlaps);
     g_test_add_func("/page/values-match-text", test_values_match_text);
     g_test_add_func("/page/huge-report", test_huge_report);
-    g_test_add_func("/page/pages-of-traces", test_pages_of_traces);
-    g_test_add_func("/page/pages-of-logs", test_pages_of_logs);
+    g_test_add_func("/page/tree-by-keyboard", test_tree_by_keyboard);
+    g_test_add_func("/page/listings-and-copying", test_listings_and_copying);
+    g_test_add_func("/page/contrast", test_contrast);
+    g_test_add_func("/page/phone-and-paper", test_phone_and_paper);
     return g_test_run();
 }

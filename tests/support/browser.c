@@ -9,7 +9,12 @@
 enum {
     COMMAND_FD = 3,
     ANSWER_FD = 4,
-    PATIENCE_MILLIS = 120000
+    PATIENCE_MILLIS = 120000,
+    WIDTH = 1280,
+    PHONE_WIDTH = 380,
+    HEIGHT = 900,
+    TAB_KEY = 9,
+    MOST_TABS = 200
 };
 
 static struct {
@@ -86,9 +91,9 @@ static void stop(void) {
     g_subprocess_wait(browser.process, NULL, NULL);
 }
 
-static void resize(int height) {
+static void resize(int width, int height) {
     tell("Emulation.setDeviceMetricsOverride",
-         json_pack("{s:i, s:i, s:i, s:b}", "width", 1360, "height", height, "deviceScaleFactor", 1,
+         json_pack("{s:i, s:i, s:i, s:b}", "width", width, "height", height, "deviceScaleFactor", 1,
                    "mobile", false));
 }
 
@@ -120,7 +125,8 @@ static void start(void) {
     browser.session = text_of("%s", text_at(attached, "sessionId"));
     for (words domain = WORDS("Page", "Runtime", "Log", "Network"); *domain; domain++)
         tell(text_of("%s.enable", *domain), NULL);
-    resize(900);
+    resize(WIDTH, HEIGHT);
+    tell("Emulation.setFocusEmulationEnabled", json_pack("{s:b}", "enabled", true));
 }
 
 bool browser_open(const char *path) {
@@ -178,19 +184,55 @@ void browser_type(const char *element, const char *text) {
 
 void browser_press(const char *key) {
     const char *text = g_str_equal(key, "Enter") ? "\r" : NULL;
-    tell("Input.dispatchKeyEvent",
-         json_pack("{s:s, s:s, s:s*}", "type", "keyDown", "key", key, "text", text));
+    int code = g_str_equal(key, "Tab") ? TAB_KEY : 0;
+    tell("Input.dispatchKeyEvent", json_pack("{s:s, s:s, s:s*, s:i}", "type", "keyDown", "key", key,
+                                             "text", text, "windowsVirtualKeyCode", code));
     tell("Input.dispatchKeyEvent", json_pack("{s:s, s:s}", "type", "keyUp", "key", key));
+}
+
+/* Unlike browser_ask(), this does not wait for a frame. */
+static bool holds(const char *condition) {
+    json_auto_t *answer = call("Runtime.evaluate", json_pack("{s:s}", "expression", condition));
+    return json_is_true(json_object_get(json_object_get(answer, "result"), "value"));
+}
+
+void browser_tab_to(const char *element) {
+    browser_ask(text_of("window.wanted = %s", element));
+    for (int tabs = 0; !holds("document.activeElement === window.wanted"); tabs++) {
+        if (tabs == MOST_TABS)
+            g_error("Tab does not reach %s", element);
+        browser_press("Tab");
+    }
+    g_assert_true(holds("getComputedStyle(document.activeElement).outlineStyle === 'solid'"));
+}
+
+void browser_prefer_dark(bool is_dark) {
+    tell("Emulation.setEmulatedMedia",
+         json_pack("{s:[{s:s, s:s}]}", "features", "name", "prefers-color-scheme", "value",
+                   is_dark ? "dark" : "light"));
+}
+
+const char *browser_ask_on_phone(const char *expression) {
+    resize(PHONE_WIDTH, HEIGHT);
+    browser_ask("0");
+    const char *answer = browser_ask(expression);
+    resize(WIDTH, HEIGHT);
+    return answer;
+}
+
+void browser_print(void) {
+    tell("Page.printToPDF", json_pack("{s:s}", "pageRanges", "1"));
 }
 
 void browser_screenshot(const char *name) {
     const char *directory = g_getenv("INQUEST_SCREENSHOTS");
     if (!directory)
         return;
-    resize((int)g_ascii_strtod(browser_ask("Math.min(document.body.scrollHeight, 8000)"), NULL));
+    resize(WIDTH,
+           (int)g_ascii_strtod(browser_ask("Math.min(document.body.scrollHeight, 8000)"), NULL));
     browser_ask("0");
     json_auto_t *shot = call("Page.captureScreenshot", NULL);
-    resize(900);
+    resize(WIDTH, HEIGHT);
     gsize length = 0;
     g_autofree guchar *picture = g_base64_decode(text_at(shot, "data"), &length);
     g_assert_true(g_file_set_contents(text_of("%s/%s.png", directory, name), (char *)picture,

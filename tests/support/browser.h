@@ -22,6 +22,15 @@ void browser_type(const char *element, const char *text);
 /* "Enter", "ArrowDown", "+": to whatever has the focus. */
 void browser_press(const char *key);
 
+/* Presses Tab until the element has the focus. Aborts if it never has, or does not show it. */
+void browser_tab_to(const char *element);
+
+/* The system's theme, for this page and later ones. */
+void browser_prefer_dark(bool is_dark);
+/* browser_ask(), in a window that is 380 pixels wide. */
+const char *browser_ask_on_phone(const char *expression);
+void browser_print(void);
+
 /* Saves NAME.png, if INQUEST_SCREENSHOTS is set. */
 void browser_screenshot(const char *name);
 

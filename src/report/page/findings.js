@@ -60,7 +60,7 @@ function findingList({items, total}) {
         const shown = list.children.length;
         matching.slice(shown, room).forEach((each, i) => list.append(findingView(each, shown + i)));
         more.hidden = matching.length <= room;
-        more.textContent = `Show more (${formatCount(matching.length - room)} left)`;
+        more.textContent = `Show more (${formatCount(Math.max(matching.length - room, 0))} left)`;
     };
     const search = searchBox(wanted => {
         matching = items.filter(each =>
