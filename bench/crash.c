@@ -1,4 +1,5 @@
 /* How fast crash logs are triaged. */
+#include "inputs.h"
 #include "measure.h"
 #include "tables.h"
 
@@ -33,14 +34,15 @@ static char *crash_log_of(const char *java, const char *directory, const char *w
     return text;
 }
 
-/* Each copy gets a pid of its own, so that none is a duplicate. Returns their size in all. */
-static size_t fill(const char *java, const char *directory, int count, GPtrArray *paths) {
+/* Each copy gets a pid of its own, so that none is a duplicate. */
+size_t make_crash_logs(const bench_setup *setup, const char *directory, GPtrArray *paths) {
     static const char *const ways[] = {"unsafe-null", "unsafe-wild", "damage-then-collect",
                                        "full-heap"};
     const int way_count = G_N_ELEMENTS(ways);
+    int count = MAX(LOGS * setup->percent / 100, 1);
     size_t bytes = 0;
     for (int way = 0; way < way_count; way++) {
-        g_autofree char *original = crash_log_of(java, directory, ways[way]);
+        g_autofree char *original = crash_log_of(setup->java, directory, ways[way]);
         for (int i = way; i < count; i += way_count) {
             g_autoptr(GString) text = g_string_new(original);
             g_autofree char *pid = g_strdup_printf(", pid=%d", i + 1);
@@ -71,8 +73,8 @@ void print_crash_table(const bench_setup *setup) {
     if (!g_mkdtemp(directory))
         err(EXIT_FAILURE, "%s", directory);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    int count = MAX(LOGS * setup->percent / 100, 1);
-    size_t bytes = fill(setup->java, directory, count, paths);
+    size_t bytes = make_crash_logs(setup, directory, paths);
+    int count = (int)paths->len;
     puts("| Input | Logs | MB | Seconds | Logs a second | Peak memory, MB "
          "|\n|---|--:|--:|--:|--:|--:|");
     print_row("One log", setup->rounds, 1, bytes / (size_t)count,

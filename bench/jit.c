@@ -1,4 +1,5 @@
 /* How fast a LogCompilation log is diagnosed, beside an XML parser that does nothing with it. */
+#include "inputs.h"
 #include "measure.h"
 #include "tables.h"
 
@@ -63,12 +64,16 @@ static void swell_storm(const char *from, const char *to, int times) {
         err(EXIT_FAILURE, "%s", to);
 }
 
-static void print_program_row(const bench_setup *setup) {
-    g_autofree char *log = scratch("programs");
-    g_autofree char *flag = g_strconcat("-XX:LogFile=", log, NULL);
+void make_jit_log(const bench_setup *setup, const char *path) {
+    g_autofree char *flag = g_strconcat("-XX:LogFile=", path, NULL);
     g_autofree char *size = g_strdup_printf("%d", MAX(setup->percent / SHRINK, 1));
     TIME_COMMAND(setup->java, LOGGING, flag, "-XX:CompileThresholdScaling=0.02", "-cp",
                  BUILD_DIR "/bench/workloads.jar", "AllPrograms", size);
+}
+
+static void print_program_row(const bench_setup *setup) {
+    g_autofree char *log = scratch("programs");
+    make_jit_log(setup, log);
     print_row("H2, Xalan, Rhino and javac in one JVM", log, setup->rounds);
     g_remove(log);
 }

@@ -1,4 +1,5 @@
 /* How fast large thread dumps are read and judged. */
+#include "inputs.h"
 #include "measure.h"
 #include "tables.h"
 
@@ -56,14 +57,13 @@ static void write_thread(FILE *out, form kind, int thread) {
     fputs(kind == JSON ? "]}\n" : "\n", out);
 }
 
-static void print_row(const bench_setup *setup, const char *title, form kind) {
+/* Returns its size in megabytes. */
+static double write_dump(const char *path, form kind, int threads) {
     static const char *const starts[] = {
         "Full thread dump OpenJDK 64-Bit Server VM (25+36 mixed mode):\n\n",
         "1\n2026-01-25T15:46:04.439828Z\n25+36\n\n",
         "{\n\"threadDump\": {\n\"threadContainers\": [{\n\"threads\": [\n"};
     static const char *const ends[] = {"JNI global refs: 1, weak refs: 0\n", "", "]}]}}\n"};
-    g_autofree char *path = g_strdup_printf("%s/bench/threads-%d.txt", BUILD_DIR, getpid());
-    int threads = THREADS / 100 * setup->percent;
     FILE *out = fopen(path, "we");
     if (!out)
         g_error("cannot write %s", path);
@@ -73,6 +73,17 @@ static void print_row(const bench_setup *setup, const char *title, form kind) {
     fputs(ends[kind], out);
     double megabytes = (double)ftell(out) / 1e6;
     fclose(out);
+    return megabytes;
+}
+
+void make_thread_dump(const bench_setup *setup, const char *path) {
+    write_dump(path, JSTACK, THREADS / 100 * setup->percent);
+}
+
+static void print_row(const bench_setup *setup, const char *title, form kind) {
+    g_autofree char *path = g_strdup_printf("%s/bench/threads-%d.txt", BUILD_DIR, getpid());
+    int threads = THREADS / 100 * setup->percent;
+    double megabytes = write_dump(path, kind, threads);
     series text = {0}, json = {0};
     while (text.count < setup->rounds) {
         text.runs[text.count++] = TIME_COMMAND(INQUEST, "threads", path);
