@@ -15,6 +15,7 @@ target_include_directories(test-natives SYSTEM PRIVATE ${build_jdk}/include
 target_compile_options(test-natives PRIVATE -Wno-missing-prototypes)
 
 add_library(test-bad-disk MODULE preload/bad_disk.c)
+add_subdirectory(mishaps)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test-support STATIC ${support_sources})

@@ -13,6 +13,7 @@ struct unwinder {
     Elf *core; /* tells libdw the CPU, as a living process's libraries do */
     unwind_frame frame;
     unsigned frames_seen;
+    uint64_t steps_left;
 };
 
 enum {
@@ -34,8 +35,11 @@ static bool read_memory(Dwfl *modules G_GNUC_UNUSED, Dwarf_Addr address, Dwarf_W
 static bool give_registers(Dwfl_Thread *thread, void *data) {
     const unwinder *self = data;
     dwfl_thread_state_register_pc(thread, unwind_place(&self->frame));
-    return dwfl_thread_state_registers(thread, 0, self->process->core->cpu->register_count,
-                                       self->frame.state.values);
+    const cpu *kind = self->process->core->cpu;
+    /* x86 numbers its pc next, and the tables for a PLT compute with it. */
+    if (kind->elf_machine == EM_X86_64)
+        dwfl_thread_state_registers(thread, (int)kind->register_count, 1, &self->frame.state.pc);
+    return dwfl_thread_state_registers(thread, 0, kind->register_count, self->frame.state.values);
 }
 
 unwinder *unwinder_new(const image *process, symbols *names) {
@@ -44,6 +48,7 @@ unwinder *unwinder_new(const image *process, symbols *names) {
                                                     .set_initial_registers = give_registers};
     unwinder *self = g_new0(unwinder, 1);
     self->process = process;
+    self->steps_left = UINT64_MAX;
     self->modules = symbols_modules(names);
     if (!process->live)
         self->core =
@@ -55,6 +60,10 @@ unwinder *unwinder_new(const image *process, symbols *names) {
 void unwinder_free(unwinder *self) {
     elf_end(self->core);
     g_free(self);
+}
+
+void unwinder_limit(unwinder *self, unsigned steps) {
+    self->steps_left = steps;
 }
 
 /* aarch64 may sign a return address, in the bits that addresses do not use. */
@@ -108,6 +117,9 @@ unwind_result unwind_by_tables(unwinder *self, unwind_frame *frame) {
         return UNWIND_NO_TABLES;
     if (is_outermost)
         return UNWIND_OUTERMOST;
+    if (!self->steps_left)
+        return UNWIND_FAILED;
+    self->steps_left--;
     self->frame = *frame;
     self->frames_seen = 0;
     dwfl_getthread_frames(self->modules, THREAD_ID, take_frame, self);

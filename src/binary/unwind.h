@@ -21,6 +21,9 @@ typedef struct unwinder unwinder;
 unwinder *unwinder_new(const image *process, symbols *names);
 void unwinder_free(unwinder *self);
 
+/* Makes unwind_by_tables fail after this many more steps. An overflowed stack has very many. */
+void unwinder_limit(unwinder *self, unsigned steps);
+
 typedef enum unwind_result {
     UNWIND_DONE,
     UNWIND_OUTERMOST,

@@ -64,7 +64,7 @@ watchdog_scene *watchdog_at_hang(watchdog *self, const watchdog_tree *tree);
 /* The thread is in the ptrace stop for a fatal signal, or in the PTRACE_EVENT_EXIT stop that
  * followed it. If a handler caught a fault and then gave up, the scene is of that fault. Never
  * NULL. Afterwards the caller may also deliver the signal and let other processes run on: this
- * stops no other process, and no other thread. */
+ * stops no other process, and only collecting stops the other threads. */
 watchdog_scene *watchdog_at_signal(watchdog *self, pid_t thread, int number);
 
 /* After any failed run, traced or not, with the path of the file that holds its output. If a JVM

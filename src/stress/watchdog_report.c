@@ -8,6 +8,7 @@
 enum {
     MOST_SENTENCES = 8, /* about locks */
     MOST_LINES = 24,    /* of a stack */
+    VALUE_WIDTH = 92,
     NAMED_THREADS = 3,
     NULL_PAGES = 0x10000,
 };
@@ -130,6 +131,21 @@ static void list_locks(const GPtrArray *threads, report *out) {
     }
 }
 
+/* gdb puts a whole array on one line. This breaks it after commas. */
+static void append_wrapped(GString *lines, const char *name, const char *value) {
+    size_t line_start = lines->len;
+    g_string_append_printf(lines, "%s =", name);
+    g_auto(GStrv) parts = g_strsplit(value, ", ", -1);
+    for (char **part = parts; *part; part++) {
+        if (part > parts && lines->len - line_start + strlen(*part) > VALUE_WIDTH) {
+            line_start = lines->len + 1;
+            g_string_append(lines, "\n ");
+        }
+        g_string_append_printf(lines, " %s%s", *part, part[1] ? "," : "");
+    }
+    g_string_append_c(lines, '\n');
+}
+
 static void list_answers(const watchdog_scene *self, report *out) {
     static const report_column columns[] = {
         {"expression", NULL, REPORT_TEXT}, {"value", NULL, REPORT_TEXT}, {0}};
@@ -137,7 +153,7 @@ static void list_answers(const watchdog_scene *self, report *out) {
     g_autoptr(GString) lines = g_string_new(NULL);
     for (size_t i = 0; self->answers[i]; i++) {
         REPORT_ROW(table, report_text(self->owner->shown[i]), report_text(self->answers[i]));
-        g_string_append_printf(lines, "%s = %s\n", self->owner->shown[i], self->answers[i]);
+        append_wrapped(lines, self->owner->shown[i], self->answers[i]);
     }
     report_add_listing(out, NULL, "State", lines->str);
 }
@@ -150,7 +166,7 @@ static char *list_frames(const scene_thread *thread, bool has_died) {
     while (end > 0 && !frames[end - 1].is_own)
         end--;
     bool shows_all = end == 0;
-    if (shows_all)
+    if (shows_all || (end + 1 == thread->frames->len && !frames[end].is_code))
         end = thread->frames->len;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < end; i++) {
@@ -165,7 +181,7 @@ static char *list_frames(const scene_thread *thread, bool has_died) {
         g_string_append_c(text, '\n');
     }
     if (lines > MOST_LINES)
-        g_string_append_printf(text, "... and %u more\n", lines - MOST_LINES);
+        g_string_append(text, "... and more\n");
     return g_string_free(text, FALSE);
 }
 

@@ -87,6 +87,8 @@ int scene_suspicion(const scene_thread *thread) {
         return 0;
     if ((site && !site->is_own) || thread->about.wait == TASK_SIGNAL)
         return 1; /* such as a sanitizer's helper, or a shell */
+    if (thread->holder && thread->holder->about.wait == TASK_RUNNING)
+        return 1; /* that may be for a moment. If not, the holder tells more */
     return thread->lock == LOCK_MUTEX || thread->lock == LOCK_READ_WRITE ? 3 : 2;
 }
 

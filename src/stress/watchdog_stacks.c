@@ -13,6 +13,7 @@
 enum {
     STOP_PATIENCE = 2 * G_TIME_SPAN_SECOND,
     POLL_MICROS = 50,
+    MOST_FRAMES = 1000,
     MESSAGE_SIZE = 400,
 };
 
@@ -114,6 +115,7 @@ static scene_frame keep_frame(watchdog_scene *self, const stack_frame *frame) {
 }
 
 static thread_stack walk(const scene_thread *thread) {
+    unwinder_limit(thread->process->reader->tables, MOST_FRAMES);
     return stack_reader_walk(thread->process->reader,
                              &(core_thread){(uint32_t)thread->about.id, thread->state});
 }

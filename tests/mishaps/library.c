@@ -1,0 +1,5 @@
+#include "library.h"
+
+int library_read(const int *place) {
+    return place[2]; /* reads through null */
+}
