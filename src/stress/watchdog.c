@@ -48,14 +48,22 @@ watchdog_scene *watchdog_at_hang(watchdog *self, const watchdog_tree *tree) {
     watchdog_scene *scene = scene_new(self);
     scene->is_proved = watchdog_is_stuck(tree);
     g_autoptr(GArray) ids = task_processes(tree);
+    jvm_dump *dump = jvm_dump_new();
     /* All dumps come first, since serving a JVM would resume the threads that we have stopped. */
     for (guint i = 0; i < ids->len; i++) {
         pid_t id = g_array_index(ids, pid_t, i), witness = living_thread(id);
         if (!witness)
             continue;
-        jvm_dump *dump = jvm_dump_take(id, tree);
-        scene_add_process(scene, id, witness)->dump = dump;
+        g_autoptr(GError) refusal = NULL;
+        bool is_dumped = jvm_dump_add(dump, id, tree, &refusal);
+        scene_process *added = scene_add_process(scene, id, witness);
+        added->is_dumped = is_dumped;
+        added->why_no_dump = refusal ? scene_keep(scene, refusal->message) : NULL;
+        if (is_dumped)
+            scene->jvm_dump = dump;
     }
+    if (!scene->jvm_dump)
+        jvm_dump_free(dump);
     for (EACH_OF(scene_process, process, scene->processes)) {
         scene_add_threads(scene, process);
         scene_find_locks(process);
@@ -113,16 +121,8 @@ bool watchdog_save(watchdog_scene *scene, const char *stem, GError **error) {
         g_autofree char *path = g_strconcat(stem, ".hs_err.log", NULL);
         return jvm_crash_save(scene->jvm_crash, path, error);
     }
-    unsigned count = 0;
-    for (EACH_OF(scene_process, process, scene->processes)) {
-        if (!process->dump)
-            continue;
-        g_autofree char *path = ++count == 1 ? g_strconcat(stem, ".threads.txt", NULL)
-                                             : g_strdup_printf("%s.threads-%u.txt", stem, count);
-        if (!jvm_dump_save(process->dump, path, error))
-            return false;
-    }
-    return true;
+    g_autofree char *path = g_strconcat(stem, ".threads.txt", NULL);
+    return !scene->jvm_dump || jvm_dump_save(scene->jvm_dump, path, error);
 }
 
 static void free_process(scene_process *process) {
@@ -132,7 +132,6 @@ static void free_process(scene_process *process) {
         g_free(thread);
     }
     g_ptr_array_unref(process->threads);
-    g_clear_pointer(&process->dump, jvm_dump_free);
     g_free(process);
 }
 
@@ -140,6 +139,7 @@ void watchdog_scene_free(watchdog_scene *scene) {
     for (EACH_OF(scene_process, process, scene->processes))
         free_process(process);
     g_ptr_array_unref(scene->processes);
+    g_clear_pointer(&scene->jvm_dump, jvm_dump_free);
     g_clear_pointer(&scene->jvm_crash, jvm_crash_free);
     g_string_chunk_free(scene->texts);
     g_strfreev(scene->answers);

@@ -68,7 +68,7 @@ watchdog_scene *watchdog_at_hang(watchdog *self, const watchdog_tree *tree);
 watchdog_scene *watchdog_at_signal(watchdog *self, pid_t thread, int number);
 
 /* After any failed run, traced or not, with the path of the file that holds its output. If a JVM
- * crashed in it, gives the scene of its hs_err log, which is better than the one at its signal.
+ * crashed in it, gives the scene of its hs_err log, unless the one at its signal has that already.
  * Otherwise NULL. Freeing such a scene uncollected removes the log, so that they do not pile up. */
 watchdog_scene *watchdog_after_exit(watchdog *self, const char *output_path);
 

@@ -24,9 +24,9 @@ static void add_command(GStrvBuilder *words, const char *verb, const char *objec
 
 /* A mark stands before each answer, and after the last. */
 static GStrv command_for(const watchdog *owner, const scene_thread *thread, const char *socket) {
-    static const char *const settings[] = {
-        "debuginfod enabled off", "sysroot /",        "may-call-functions off", 
-        "print array-indexes on", "remotetimeout 60", "max-value-size 16777216"};
+    static const char *const settings[] = {"debuginfod enabled off", "sysroot /",
+                                           "may-call-functions off", "print array-indexes on",
+                                           "remotetimeout 60",       "max-value-size 16777216"};
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, owner->gdb, "-nx", "-batch", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
@@ -112,7 +112,8 @@ static bool take_answers(watchdog_scene *self, const scene_thread *thread) {
                            : error          ? error->message
                                             : "no answer";
         const char *value = *said == '$' ? strstr(said, " =") : NULL;
-        answers[i] = value ? g_strchug(g_strdup(value + 2)) : g_strdelimit(g_strdup_printf("<gdb: %s>", said), "\n", ' ');
+        answers[i] = value ? g_strchug(g_strdup(value + 2))
+                           : g_strdelimit(g_strdup_printf("<gdb: %s>", said), "\n", ' ');
         has_value |= value != NULL;
     }
     if (has_value || !self->answers) {

@@ -6,55 +6,46 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-enum {
-    MOST_UNWANTED = 64 /* more than there can be runs between two sights of one log */
-};
-
 struct crash_logs {
     GMutex lock;
     time_t start;
-    GQueue unwanted;  /* of paths, oldest first */
-    GHashTable *kept; /* paths */
+    GHashTable *taken; /* paths */
 };
 
 struct jvm_crash {
     crash_logs *logs;
     GPtrArray *cases; /* of crash_case: just one */
-    char *path;       /* NULL if the JVM wrote only to the output */
+    char *path;       /* where the JVM wrote it. NULL if it wrote only to the output */
     GBytes *contents; /* of the file, once it is kept */
+    char *saved_path;
 };
 
 crash_logs *crash_logs_new(void) {
     crash_logs *self = g_new0(crash_logs, 1);
     g_mutex_init(&self->lock);
     self->start = time(NULL);
-    self->kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return self;
 }
 
-static void remove_unwanted(crash_logs *self, guint spared) {
-    while (self->unwanted.length > spared) {
-        g_autofree char *path = g_queue_pop_head(&self->unwanted);
-        if (!g_hash_table_contains(self->kept, path))
-            g_unlink(path);
-    }
-}
-
 void crash_logs_free(crash_logs *self) {
-    remove_unwanted(self, 0);
-    g_hash_table_unref(self->kept);
+    g_hash_table_unref(self->taken);
     g_mutex_clear(&self->lock);
     g_free(self);
 }
 
-/* A log under a name of the user's choice is the user's. */
-static void discard(crash_logs *self, const char *path) {
-    if (!g_regex_match_simple("/hs_err_pid\\d+\\.log$", path, G_REGEX_RAW, 0))
-        return;
+/* Any other name is the user's choice: the file is theirs, and each run may write it anew. */
+static bool has_default_name(const char *path) {
+    return g_regex_match_simple("/hs_err_pid\\d+\\.log$", path, G_REGEX_RAW, 0);
+}
+
+/* Returns whether that is a change. */
+static bool set_taken(crash_logs *self, const char *path, bool is_taken) {
     g_mutex_lock(&self->lock);
-    g_queue_push_tail(&self->unwanted, g_strdup(path));
-    remove_unwanted(self, MOST_UNWANTED);
+    bool is_change = is_taken ? g_hash_table_add(self->taken, g_strdup(path))
+                              : g_hash_table_remove(self->taken, path);
     g_mutex_unlock(&self->lock);
+    return is_change;
 }
 
 static void take_first(crash_log *log, void *cases) {
@@ -80,22 +71,27 @@ static jvm_crash *crash_in(crash_logs *logs, const char *path, const char *name)
     return self;
 }
 
-/* A log that is older than the runs is none of theirs, whoever names it. */
-static jvm_crash *crash_in_log(crash_logs *logs, const char *link) {
-    g_autofree char *path = realpath(link, NULL);
+/* Its real path, or NULL. A log that is older than the runs is none of theirs, whoever names it. */
+static char *fresh_log(const crash_logs *logs, const char *path) {
     GStatBuf about;
-    if (!path || g_stat(path, &about) != 0 || !S_ISREG(about.st_mode) ||
-        about.st_mtime < logs->start)
-        return NULL;
+    bool is_fresh =
+        g_stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_mtime >= logs->start;
+    return is_fresh ? realpath(path, NULL) : NULL;
+}
+
+static jvm_crash *crash_in_log(crash_logs *logs, const char *path) {
     jvm_crash *self = crash_in(logs, path, path);
+    if (self && has_default_name(path) && !set_taken(logs, path, true))
+        g_clear_pointer(&self, jvm_crash_free);
     if (self)
-        self->path = g_steal_pointer(&path);
+        self->path = g_strdup(path);
     return self;
 }
 
 jvm_crash *jvm_crash_of_process(crash_logs *logs, pid_t process) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/cwd/hs_err_pid%d.log", process, process);
-    return crash_in_log(logs, path);
+    g_autofree char *link = g_strdup_printf("/proc/%d/cwd/hs_err_pid%d.log", process, process);
+    g_autofree char *path = fresh_log(logs, link);
+    return path ? crash_in_log(logs, path) : NULL;
 }
 
 jvm_crash *jvm_crash_in_output(crash_logs *logs, const char *output_path) {
@@ -109,17 +105,24 @@ jvm_crash *jvm_crash_in_output(crash_logs *logs, const char *output_path) {
         return NULL;
     if (slice_cut(&rest, "report file with more information is saved as:", NULL) &&
         slice_cut(&rest, "# ", NULL) && slice_cut(&rest, "\n", &named)) {
-        g_autofree char *path = slice_dup(slice_trim(named));
-        jvm_crash *self = crash_in_log(logs, path);
-        if (self)
-            return self;
+        g_autofree char *name = slice_dup(slice_trim(named)), *path = fresh_log(logs, name);
+        if (path)
+            return crash_in_log(logs, path);
     }
     return crash_in(logs, output_path, "the run's output");
 }
 
+static void remove_original(const jvm_crash *self) {
+    if (has_default_name(self->path))
+        g_unlink(self->path);
+}
+
 void jvm_crash_free(jvm_crash *self) {
     if (self->path && !self->contents)
-        discard(self->logs, self->path);
+        remove_original(self);
+    if (self->path)
+        set_taken(self->logs, self->path, false);
+    g_free(self->saved_path);
     g_ptr_array_unref(self->cases);
     g_bytes_unref(self->contents);
     g_free(self->path);
@@ -136,12 +139,8 @@ char *jvm_crash_signature(const jvm_crash *self) {
 void jvm_crash_keep(jvm_crash *self) {
     char *text;
     gsize size;
-    if (!self->path || self->contents || !g_file_get_contents(self->path, &text, &size, NULL))
-        return;
-    self->contents = g_bytes_new_take(text, size);
-    g_mutex_lock(&self->logs->lock);
-    g_hash_table_add(self->logs->kept, g_strdup(self->path));
-    g_mutex_unlock(&self->logs->lock);
+    if (self->path && g_file_get_contents(self->path, &text, &size, NULL))
+        self->contents = g_bytes_new_take(text, size);
 }
 
 bool jvm_crash_save(jvm_crash *self, const char *path, GError **error) {
@@ -152,12 +151,9 @@ bool jvm_crash_save(jvm_crash *self, const char *path, GError **error) {
                                   (gssize)g_bytes_get_size(self->contents),
                                   G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
         return false;
-    g_mutex_lock(&self->logs->lock);
-    g_hash_table_remove(self->logs->kept, self->path);
-    g_mutex_unlock(&self->logs->lock);
-    discard(self->logs, self->path);
-    g_free(self->path);
-    self->path = g_strdup(path);
+    remove_original(self);
+    g_free(self->saved_path);
+    self->saved_path = g_strdup(path);
     g_ptr_array_unref(self->cases);
     self->cases = cases_in(path, path); /* its advice names the file */
     return true;
@@ -165,9 +161,10 @@ bool jvm_crash_save(jvm_crash *self, const char *path, GError **error) {
 
 void jvm_crash_report(jvm_crash *self, report_finding *finding) {
     crash_triage(self->cases, report_under_finding(finding));
-    report_add_detail(finding, "crash_log", report_name(self->path));
-    if (self->path) {
-        g_autofree char *path = shell_word(self->path);
-        report_add_command(finding, "inquest crash %s", path);
+    const char *path = self->saved_path ? self->saved_path : self->path;
+    report_add_detail(finding, "crash_log", report_name(path));
+    if (path) {
+        g_autofree char *word = shell_word(path);
+        report_add_command(finding, "inquest crash %s", word);
     }
 }

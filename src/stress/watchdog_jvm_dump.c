@@ -7,6 +7,8 @@
 #include "threads/reader.h"
 #include "threads/threads.h"
 
+#include <errno.h>
+#include <gio/gio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,25 +23,27 @@ enum {
 typedef struct request {
     jvm_process jvm;
     FILE *text;
+    GError *error;
     gint is_done;
 } request;
 
 struct jvm_dump {
-    char *text, *saved_path;
-    gsize size;
+    GString *text;
+    char *saved_path;
 };
 
 static void request_clear(void *data) {
     request *self = data;
     fclose(self->text);
     close(self->jvm.tmp);
+    g_clear_error(&self->error);
 }
 
 static void *ask(void *data) {
     request *self = data;
     fprintf(self->text, "%d:\n", self->jvm.own_pid);
     /* The second has the virtual threads, where there are such. */
-    if (attach_run(&self->jvm, "threaddump", "-l", self->text, NULL))
+    if (attach_run(&self->jvm, "threaddump", "-l", self->text, &self->error))
         attach_run_to_file(&self->jvm, "Thread.dump_to_file -overwrite", self->text, NULL);
     fflush(self->text);
     /* A JVM that is killed leaves its socket behind. */
@@ -57,11 +61,11 @@ static void let_run(const watchdog_tree *tree) {
 }
 
 /* A JVM is refused while its first thread is in a ptrace stop. */
-static bool open_jvm(pid_t process, const watchdog_tree *tree, jvm_process *jvm) {
+static bool open_jvm(pid_t process, const watchdog_tree *tree, jvm_process *jvm, GError **error) {
     g_autofree char *maps = task_file(process, "maps");
-    for (int i = 0; i < OPEN_TRIES && maps && strstr(maps, "/libjvm.so"); i++) {
+    for (int i = 1; i <= OPEN_TRIES && maps && strstr(maps, "/libjvm.so"); i++) {
         let_run(tree);
-        if (jvm_process_open(process, jvm, NULL))
+        if (jvm_process_open(process, jvm, i == OPEN_TRIES ? error : NULL))
             return true;
     }
     return false;
@@ -71,56 +75,70 @@ static char *path_of_descriptor(int descriptor) {
     return g_strdup_printf("/proc/self/fd/%d", descriptor);
 }
 
-static dump_set *parse(const jvm_dump *self) {
+static dump_set *parse(const GString *text, const char *name) {
     dump_set *set = dump_set_new();
     int file = memfd_create("dump", MFD_CLOEXEC);
-    if (write(file, self->text, self->size) == (ssize_t)self->size) {
+    if (write(file, text->str, text->len) == (ssize_t)text->len) {
         g_autofree char *path = path_of_descriptor(file);
         g_autoptr(input) in = input_open(path);
-        input_rename(in, self->saved_path ? self->saved_path : "the JVM's thread dump");
+        input_rename(in, name ? name : "the thread dump");
         threads_read(in, set);
     }
     close(file);
     return set;
 }
 
-static jvm_dump *dump_in(FILE *text) {
-    jvm_dump *self = g_new0(jvm_dump, 1);
-    g_autofree char *path = path_of_descriptor(fileno(text));
-    g_file_get_contents(path, &self->text, &self->size, NULL);
-    g_autoptr(dump_set) set = parse(self);
-    if (set->dumps->len == 0)
-        g_clear_pointer(&self, jvm_dump_free);
-    return self;
+static bool take_answer(jvm_dump *self, const request *asking, bool is_done, GError **error) {
+    g_autofree char *path = path_of_descriptor(fileno(asking->text));
+    g_autofree char *bytes = NULL;
+    g_autoptr(GString) text =
+        g_string_new(g_file_get_contents(path, &bytes, NULL, NULL) ? bytes : "");
+    g_autoptr(dump_set) set = parse(text, NULL);
+    if (set->dumps->len > 0)
+        g_string_append(self->text, text->str);
+    else
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                            is_done && asking->error
+                                ? asking->error->message
+                                : "it does not answer, as when a thread never reaches a safepoint");
+    return set->dumps->len > 0;
 }
 
-jvm_dump *jvm_dump_take(pid_t process, const watchdog_tree *tree) {
+bool jvm_dump_add(jvm_dump *self, pid_t process, const watchdog_tree *tree, GError **error) {
     jvm_process jvm;
-    if (!open_jvm(process, tree, &jvm))
-        return NULL;
+    if (!open_jvm(process, tree, &jvm, error))
+        return false;
     FILE *text = fdopen(memfd_create("dump", MFD_CLOEXEC), "w");
     if (!text) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, g_strerror(errno));
         close(jvm.tmp);
-        return NULL;
+        return false;
     }
     request *asking = g_atomic_rc_box_new(request);
-    *asking = (request){jvm, text, false};
+    *asking = (request){jvm, .text = text};
     GThread *asker = g_thread_new("thread dump", ask, g_atomic_rc_box_acquire(asking));
     gint64 deadline = g_get_monotonic_time() + PATIENCE;
-    while (!g_atomic_int_get(&asking->is_done) && g_get_monotonic_time() < deadline)
+    bool is_done;
+    while (!(is_done = g_atomic_int_get(&asking->is_done)) && g_get_monotonic_time() < deadline)
         let_run(tree);
-    if (g_atomic_int_get(&asking->is_done))
+    if (is_done)
         g_thread_join(asker);
     else
         g_thread_unref(asker);
     fflush(text);
-    jvm_dump *dump = dump_in(text);
+    bool is_added = take_answer(self, asking, is_done, error);
     g_atomic_rc_box_release_full(asking, request_clear);
-    return dump;
+    return is_added;
+}
+
+jvm_dump *jvm_dump_new(void) {
+    jvm_dump *self = g_new0(jvm_dump, 1);
+    self->text = g_string_new(NULL);
+    return self;
 }
 
 void jvm_dump_free(jvm_dump *self) {
-    g_free(self->text);
+    g_string_free(self->text, TRUE);
     g_free(self->saved_path);
     g_free(self);
 }
@@ -138,10 +156,19 @@ static char *place_of_java_thread(const dump_thread *thread) {
     return g_strdup_printf("%s (running)", site->method);
 }
 
+/* A build tool's JVM comes before those that it starts, and only waits for them. */
+static const thread_dump *telling_dump(const dump_set *set) {
+    for (EACH_OF(thread_dump, dump, set->dumps)) {
+        if (dump->cycles->len > 0)
+            return dump;
+    }
+    return set->dumps->pdata[set->dumps->len - 1];
+}
+
 char *jvm_dump_signature(const jvm_dump *self) {
-    g_autoptr(dump_set) set = parse(self);
+    g_autoptr(dump_set) set = parse(self->text, NULL);
     history_complete(set);
-    const thread_dump *dump = set->dumps->pdata[0];
+    const thread_dump *dump = telling_dump(set);
     bool has_cycle = dump->cycles->len > 0;
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     for (EACH_THREAD(thread, dump->threads)) {
@@ -155,7 +182,7 @@ char *jvm_dump_signature(const jvm_dump *self) {
 }
 
 bool jvm_dump_save(jvm_dump *self, const char *path, GError **error) {
-    if (!g_file_set_contents(path, self->text, (gssize)self->size, error))
+    if (!g_file_set_contents(path, self->text->str, (gssize)self->text->len, error))
         return false;
     g_free(self->saved_path);
     self->saved_path = g_strdup(path);
@@ -163,7 +190,7 @@ bool jvm_dump_save(jvm_dump *self, const char *path, GError **error) {
 }
 
 void jvm_dump_report(jvm_dump *self, report_finding *finding) {
-    g_autoptr(dump_set) set = parse(self);
+    g_autoptr(dump_set) set = parse(self->text, self->saved_path);
     threads_analyze(set, report_under_finding(finding));
     report_add_detail(finding, "thread_dump", report_name(self->saved_path));
     if (self->saved_path) {

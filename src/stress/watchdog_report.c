@@ -158,21 +158,27 @@ static void list_answers(const watchdog_scene *self, report *out) {
     report_add_listing(out, NULL, "State", lines->str);
 }
 
-/* Of the system's frames, people need only the one that the program called, and any that crashed.
- */
+static bool has_own_frame(const scene_thread *thread) {
+    const scene_frame *site = scene_site(thread);
+    return site && site->is_own;
+}
+
+/* Of the system's frames, people need only the one that was called, and any that crashed. Where
+ * none is the program's own, only the C library counts as the system. */
 static char *list_frames(const scene_thread *thread, bool has_died) {
     const scene_frame *frames = (const scene_frame *)thread->frames->data;
-    guint end = thread->frames->len, lines = 0;
-    while (end > 0 && !frames[end - 1].is_own)
-        end--;
-    bool shows_all = end == 0;
-    if (shows_all || (end + 1 == thread->frames->len && !frames[end].is_code))
-        end = thread->frames->len;
+    bool has_own = has_own_frame(thread);
+    guint count = thread->frames->len, lines = 0;
+    g_autofree bool *is_telling = g_new0(bool, count + 1);
+    for (guint i = 0; i < count; i++)
+        is_telling[i] = has_own ? frames[i].is_own : frames[i].is_code && !frames[i].is_libc;
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < end; i++) {
+    for (guint i = 0; i < count; i++) {
         const scene_frame *frame = &frames[i];
-        bool matters = shows_all || frame->is_own || !frame->is_code || frames[i + 1].is_own ||
-                       (has_died && i == 0);
+        bool is_startup = !frame->function || g_str_has_prefix(frame->function, "__libc_start");
+        bool matters = is_telling[i] || (is_telling[i + 1] && !(lines && is_startup)) ||
+                       (i == 0 && (has_died || count == 1)) ||
+                       (!frame->is_code && (i + 1 < count || is_telling[i - (i > 0)]));
         if (!matters || ++lines > MOST_LINES)
             continue;
         g_string_append(text, frame->text);
@@ -277,7 +283,7 @@ static void list_stacks(const watchdog_scene *self, const GPtrArray *threads, re
 
 /* A JVM's dump tells more than its native stacks, except of the mutexes of native code. */
 static bool is_worth_showing(const scene_thread *thread) {
-    if (!thread->process->dump || waits_for_holder(thread))
+    if (!thread->process->is_dumped || waits_for_holder(thread))
         return true;
     for (EACH_OF(scene_thread, other, thread->process->threads)) {
         if (other->holder == thread && waits_for_holder(other))
@@ -321,11 +327,14 @@ static void explain_gaps(const GPtrArray *threads, report_finding *finding) {
                             without_registers, threads->len);
 }
 
-static void report_jvm_dumps(const watchdog_scene *self, report_finding *finding) {
+static void report_jvms(const watchdog_scene *self, report_finding *finding) {
     for (EACH_OF(scene_process, process, self->processes)) {
-        if (process->dump)
-            jvm_dump_report(process->dump, finding);
+        if (process->why_no_dump)
+            report_add_evidence(finding, "The JVM in process %d gave no thread dump: %s.",
+                                process->id, process->why_no_dump);
     }
+    if (self->jvm_dump)
+        jvm_dump_report(self->jvm_dump, finding);
 }
 
 void watchdog_report(watchdog_scene *scene, report_finding *finding) {
@@ -352,5 +361,5 @@ void watchdog_report(watchdog_scene *scene, report_finding *finding) {
         return;
     list_locks(threads, below);
     list_stacks(scene, threads, below);
-    report_jvm_dumps(scene, finding);
+    report_jvms(scene, finding);
 }

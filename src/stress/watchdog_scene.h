@@ -25,7 +25,8 @@ typedef struct scene_frame {
     const char *file, *library;
     unsigned line, repeats;
     bool is_code; /* and not a remark between frames */
-    bool is_own;  /* and not the C or C++ library's, a sanitizer's or the JVM's */
+    bool is_libc;
+    bool is_own; /* and not the C or C++ library's, a sanitizer's or the JVM's */
 } scene_frame;
 
 typedef enum lock_kind {
@@ -58,7 +59,8 @@ typedef struct scene_process {
     GPtrArray *threads; /* of scene_thread */
     image *memory;      /* NULL if it may not be read, and after collecting */
     struct stack_reader *reader;
-    struct jvm_dump *dump; /* or NULL */
+    bool is_dumped;
+    const char *why_no_dump; /* NULL unless it is a JVM */
 } scene_process;
 
 typedef struct scene_death {
@@ -78,6 +80,7 @@ struct watchdog_scene {
     GPtrArray *processes; /* of scene_process */
     bool is_proved;       /* to be stuck */
     scene_death death;
+    struct jvm_dump *jvm_dump;   /* or NULL */
     struct jvm_crash *jvm_crash; /* or NULL */
     GStrv answers;               /* gdb's, one for each expression; or NULL */
 };

@@ -112,10 +112,8 @@ char *scene_sign_hang(const watchdog_scene *self) {
                 g_ptr_array_add(places, place_of_thread(thread));
         }
     }
-    for (EACH_OF(scene_process, process, self->processes)) {
-        if (process->dump && !has_cycle)
-            return jvm_dump_signature(process->dump);
-    }
+    if (self->jvm_dump && !has_cycle)
+        return jvm_dump_signature(self->jvm_dump);
     g_autofree char *list = scene_list_places(places);
     return g_strconcat(has_cycle ? "deadlock" : "hang", places->len ? " in " : "", list, NULL);
 }

@@ -107,6 +107,7 @@ static scene_frame keep_frame(watchdog_scene *self, const stack_frame *frame) {
                         .line = frame->place.line,
                         .repeats = frame->repeats,
                         .is_code = is_code,
+                        .is_libc = stack_frame_is_libc(frame),
                         .is_own = is_own(frame)};
     char *name_end = frame->owner && kept.function ? g_strrstr(text, " (") : NULL;
     if (name_end)

@@ -9,6 +9,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -78,7 +79,7 @@ static void lost_wake_up(void) {
 }
 
 static void *take_mailbox(void *unused) {
-    pthread_mutex_lock(&mailbox_lock);
+    pthread_mutex_lock(&mailbox_lock); /* takes it */
     return unused;
 }
 
@@ -90,20 +91,22 @@ static void abandoned(void) {
 static void relock(void) {
     pthread_mutex_t on_stack = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&on_stack);
-    pthread_mutex_lock(&on_stack);
+    pthread_mutex_lock(&on_stack); /* again */
 }
 
 static void *read_catalog(void *unused) {
-    pthread_rwlock_rdlock(&catalog_lock);
+    pthread_rwlock_rdlock(&catalog_lock); /* reads it */
     return unused;
 }
 
 static void join_reader(void) {
     pthread_rwlock_wrlock(&catalog_lock);
-    pthread_join(start(read_catalog), NULL);
+    pthread_join(start(read_catalog), NULL); /* joins */
 }
 
 static void spin(void) {
+    puts("spinning");
+    fflush(stdout);
     while (!letters)
         library_read((const int[]){0, 0, 0});
 }
