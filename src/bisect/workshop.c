@@ -1,0 +1,169 @@
+#include "bisect/workshop.h"
+#include "bisect/commit_range.h"
+#include "bisect/git.h"
+#include "bisect/luggage.h"
+#include "bisect/work_tree.h"
+#include "report/shell.h"
+#include "stress/runner.h"
+
+enum {
+    SHOWN_BUILD_LINES = 12
+};
+
+struct workshop {
+    workshop_setup setup;
+    char *git_directory, *top;               /* the user's; a bare repository has no top */
+    char *root, *tree, *directory, *storage; /* ours; commands run in `directory` */
+    luggage *luggage;                        /* NULL without a top */
+    work_tree *work_tree;
+    GStrv test, environment;
+    char *build, *failed_build;
+};
+
+void workshop_free(workshop *self) {
+    char *const texts[] = {self->git_directory, self->top,     self->root,  self->tree,
+                           self->directory,     self->storage, self->build, self->failed_build};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_clear_pointer(&self->luggage, luggage_free);
+    g_clear_pointer(&self->work_tree, work_tree_free);
+    g_strfreev(self->test);
+    g_strfreev(self->environment);
+    g_free(self);
+}
+
+/* The test as a shell would read it, the script of its `sh -c`, and the build. */
+static GStrv commands_of(const workshop_setup *setup) {
+    g_autoptr(GStrvBuilder) commands = g_strv_builder_new();
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (const char *const *word = setup->test; *word; word++) {
+        g_autofree char *quoted = shell_word(*word);
+        g_string_append_printf(line, "%s ", quoted);
+        if (word > setup->test && g_regex_match_simple("^-\\w*c$", word[-1], G_REGEX_RAW, 0))
+            g_strv_builder_add(commands, *word);
+    }
+    g_strv_builder_add_many(commands, line->str, setup->build, NULL);
+    return g_strv_builder_end(commands);
+}
+
+/* A full path into the user's tree would test, or even change, that tree. */
+static char *redirected(const workshop *self, const char *text) {
+    if (!text || !self->top)
+        return g_strdup(text);
+    g_autofree char *top = g_regex_escape_string(self->top, -1);
+    g_autofree char *pattern =
+        g_strconcat("(^|[\\s=:'\"(<>]|-[A-Z])\\K", top, "(?=$|[/\\s:;'\")])", NULL);
+    g_autoptr(GRegex) mention = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return mention ? g_regex_replace_literal(mention, text, -1, 0, self->tree, 0, NULL)
+                   : g_strdup(text);
+}
+
+static bool lay_out(workshop *self, GError **error) {
+    const workshop_setup *setup = &self->setup;
+    if (!(self->git_directory = git_ask(error, "rev-parse", "--absolute-git-dir")))
+        return false;
+    self->top = git_ask(NULL, "rev-parse", "--show-toplevel");
+    g_auto(GStrv) commands = commands_of(setup);
+    if (self->top && !(self->luggage = luggage_pack(self->top, (const char *const *)commands,
+                                                    setup->carried, error)))
+        return false;
+    g_autofree char *prefix = git_ask(NULL, "rev-parse", "--show-prefix");
+    self->root = g_build_filename(setup->directory, "trees", NULL);
+    self->storage = g_build_filename(setup->directory, "submodules", NULL);
+    self->tree =
+        g_canonicalize_filename(self->luggage ? luggage_top(self->luggage) : "tree", self->root);
+    self->directory = g_canonicalize_filename(prefix ? prefix : "", self->tree);
+    return true;
+}
+
+workshop *workshop_new(const workshop_setup *setup, GError **error) {
+    g_autoptr(workshop) self = g_new0(workshop, 1);
+    self->setup = *setup;
+    if (!lay_out(self, error))
+        return NULL;
+    self->environment = g_environ_setenv(git_neutral_environment(), "PWD", self->directory, TRUE);
+    self->build = redirected(self, setup->build);
+    self->test = g_new0(char *, g_strv_length((char **)setup->test) + 1);
+    for (size_t i = 0; setup->test[i]; i++)
+        self->test[i] = redirected(self, setup->test[i]);
+    self->work_tree = work_tree_new(&(work_tree_setup){self->git_directory, self->top, self->tree,
+                                                       self->storage, setup->is_incremental},
+                                    error);
+    return self->work_tree ? g_steal_pointer(&self) : NULL;
+}
+
+static char *last_lines(GBytes *output) {
+    gsize size = 0;
+    const char *text = g_bytes_get_data(output, &size);
+    gsize start = size;
+    for (unsigned lines = 0; start && (lines += text[start - 1] == '\n') <= SHOWN_BUILD_LINES;)
+        start--;
+    return g_strndup(text + start, size - start);
+}
+
+static bool build(workshop *self, bisect_trial *trial, GError **error) {
+    bisect_activity(self->setup.search, "building %s", trial->label);
+    g_auto(run_result) result = {0};
+    run_setup setup = {GIT_WORDS("/bin/sh", "-c", self->build), self->directory,
+                       .environment = (const char *const *)self->environment};
+    if (!run_once(&setup, &result, error))
+        return false;
+    if (result.outcome == RUN_PASSED)
+        return true;
+    self->failed_build = last_lines(result.output);
+    trial->trouble = g_strconcat("the build fails with ", result.signature, NULL);
+    return false;
+}
+
+/* The key is the commit's hash, or two with a space between. */
+static bool prepare(bisect_trial *trial) {
+    workshop *self = trial->context;
+    const workshop_setup *setup = &self->setup;
+    g_auto(GStrv) commits = g_strsplit(trial->key, " ", 2);
+    g_clear_pointer(&self->failed_build, g_free);
+    g_clear_pointer(&trial->trouble, g_free);
+    if (setup->stalls && !trial->stalls) {
+        trial->stalls = g_memdup2(setup->stalls, sizeof *setup->stalls);
+        commit_move_stalls(trial->stalls, setup->stalls_commit, commits[0]);
+    }
+    bisect_activity(setup->search, "checking out %s", trial->label);
+    GError *error = NULL;
+    bool is_ready =
+        work_tree_check_out(self->work_tree, commits[0], commits[1], &trial->trouble, &error) &&
+        (!self->luggage || luggage_unpack(self->luggage, self->root, &error));
+    g_mkdir_with_parents(self->directory, 0777); /* it may be a build's, or younger */
+    is_ready = is_ready && (!self->build || build(self, trial, &error));
+    if (error)
+        bisect_stop(setup->search, error);
+    return is_ready;
+}
+
+void workshop_describe(workshop *self, const char *commit, const char *merged,
+                       bisect_trial *trial) {
+    bool swaps = merged && strcmp(commit, merged) > 0;
+    *trial = (bisect_trial){
+        .label = merged ? g_strdup_printf("%.10s merged with %.10s", commit, merged)
+                        : g_strdup_printf("%.10s", commit),
+        .key = g_strjoin(" ", swaps ? merged : commit, swaps ? commit : merged, NULL),
+        .prepare = prepare,
+        .context = self,
+        .command = g_strdupv(self->test),
+        .environment = g_strdupv(self->environment),
+        .directory = g_strdup(self->directory),
+    };
+}
+
+void workshop_report(const workshop *self, bool is_untestable, report *out) {
+    g_auto(GStrv) carried = self->luggage ? luggage_used(self->luggage) : NULL;
+    report_add_fact(out, "carried", carried && *carried ? "From your tree" : NULL,
+                    report_list((const char *const *)carried));
+    if (is_untestable && self->failed_build)
+        report_add_listing(out, "build_output", "The end of the build's output",
+                           self->failed_build);
+    if (is_untestable)
+        report_add_note(out, "Each commit is tested in a fresh checkout. Build it with --build, "
+                             "and name any untracked file that it needs with --carry.");
+    const char *empty = work_tree_empty_submodule(self->work_tree);
+    if (empty)
+        report_add_note(out, "The submodule %s stayed empty, since you have not cloned it.", empty);
+}
