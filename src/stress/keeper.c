@@ -279,6 +279,10 @@ static void give_order(keeper *self, order given) {
     send_bytes(self->socket, &given, sizeof given);
 }
 
+void keeper_use_cpus(keeper *self, const cpu_set_t *cpus) {
+    sched_setaffinity(self->pid, sizeof *cpus, cpus);
+}
+
 pid_t keeper_start(keeper *self, bool gated) {
     give_order(self, gated ? ORDER_START_GATED : ORDER_START);
     pid_t pid;
@@ -314,6 +318,10 @@ GBytes *keeper_output(const keeper *self) {
     ssize_t got = pread(self->output, bytes, size, 0);
     bytes[MAX(got, 0)] = '\0';
     return g_bytes_new_take(bytes, MAX(got, 0));
+}
+
+char *keeper_output_path(const keeper *self) {
+    return g_strdup_printf("/proc/self/fd/%d", self->output);
 }
 
 GArray *keeper_processes(const keeper *self) {

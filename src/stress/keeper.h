@@ -16,6 +16,9 @@ typedef struct keeper keeper;
 keeper *keeper_new(const run_setup *setup, GError **error);
 void keeper_free(keeper *self);
 
+/* For the runs that follow. */
+void keeper_use_cpus(keeper *self, const cpu_set_t *cpus);
+
 /* Returns the new process, or 0 if there is none. A `gated` one waits before it runs the command,
  * so that it can be traced. */
 pid_t keeper_start(keeper *self, bool gated);
@@ -30,6 +33,9 @@ bool keeper_finish(keeper *self, int *wait_status, GError **error);
 
 /* What the latest run has written so far, to either stream. A 0 follows the bytes. */
 GBytes *keeper_output(const keeper *self);
+
+/* A path at which that can be read. The caller frees it. */
+char *keeper_output_path(const keeper *self);
 
 /* Of pid_t: the processes of the run, parents first. */
 GArray *keeper_processes(const keeper *self);

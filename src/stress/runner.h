@@ -52,6 +52,7 @@ typedef struct run_result {
     unsigned holds; /* how often a thread was stalled. 0 means that no stall took effect */
 } run_result;
 
+bool run_write_log(const run_result *result, const char *path, GError **error);
 void run_result_clear(run_result *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_result, run_result_clear)
 

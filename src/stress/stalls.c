@@ -79,8 +79,10 @@ static bool parse_setting(stall *self, const char *text) {
     g_auto(GStrv) time = groups_of("^ *(hold|from)=(\\d+(?:\\.\\d+)?)(us|ms|s)$", text);
     g_auto(GStrv) count = groups_of("^ *(skip|every|times)=(\\d+)$", text);
     char **parts = time ? time : count;
+    bool awaits_threads = g_str_equal(text, "from=threads");
+    self->awaits_threads |= awaits_threads;
     if (!parts)
-        return false;
+        return awaits_threads;
     double scale = !time || time[3][0] == 'u' ? 1 : time[3][0] == 'm' ? 1e3 : 1e6;
     double value = g_ascii_strtod(parts[2], NULL) * scale + 0.5;
     uint32_t *setting = g_str_equal(parts[1], "hold")    ? &self->hold_micros
@@ -128,6 +130,8 @@ char *stall_format(const stall *self) {
     g_autofree char *place = stall_format_place(self);
     GString *text = g_string_new(place);
     g_string_append_printf(text, ",hold=%.10gms", self->hold_micros / 1e3);
+    if (self->awaits_threads)
+        g_string_append(text, ",from=threads");
     if (self->from_micros)
         g_string_append_printf(text, ",from=%.10gms", self->from_micros / 1e3);
     if (self->skip)

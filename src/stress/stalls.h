@@ -20,6 +20,7 @@ typedef struct stall {
     unsigned nth;     /* from 1; 0 for all of the line's sites */
     uint32_t hold_micros;
     uint32_t from_micros; /* since the run began: before that, hits are not even counted */
+    bool awaits_threads;  /* nor are they before the process starts a thread, or forks */
     uint32_t skip;        /* hits to let pass first */
     uint32_t every;       /* after those, one hit in this many is held */
     uint32_t times;       /* until so many have been */

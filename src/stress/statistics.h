@@ -2,11 +2,17 @@
 #ifndef INQUEST_STRESS_STATISTICS_H
 #define INQUEST_STRESS_STATISTICS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct failure_rate {
     uint64_t failures, runs;
 } failure_rate;
+
+static inline void rate_count(failure_rate *self, bool has_failed) {
+    self->runs++;
+    self->failures += has_failed;
+}
 
 typedef struct rate_interval {
     double low, high;

@@ -1,0 +1,253 @@
+#include "stress/spots.h"
+
+#include <math.h>
+
+enum {
+    SHORTEST_HOLD = 100,
+    LONGEST_HOLD = 6400,     /* but one in eight is eight times as long */
+    HOLDS_OF_A_STALL = 30000, /* microseconds in all, where it holds several times */
+    SKIP_MICROS = 20,        /* what it costs to let a hit pass */
+    FEW_HITS = 128,
+    MANY_HITS = 2048,
+    MOST_HITS = 100000,
+};
+
+spots *spots_new(void) {
+    spots *self = g_new(spots, 1);
+    *self = (spots){g_ptr_array_new_with_free_func(g_free),
+                    g_hash_table_new(NULL, NULL),
+                    g_ptr_array_new(),
+                    g_ptr_array_new(),
+                    g_ptr_array_new(),
+                    .random = g_rand_new()};
+    return self;
+}
+
+void spots_free(spots *self) {
+    g_ptr_array_unref(self->all);
+    g_hash_table_unref(self->by_key);
+    g_ptr_array_unref(self->own);
+    g_ptr_array_unref(self->system);
+    g_ptr_array_unref(self->calls);
+    g_rand_free(self->random);
+    g_free(self);
+}
+
+static spot *spot_with_key(spots *self, void *key) {
+    spot *found = g_hash_table_lookup(self->by_key, key);
+    if (!found) {
+        found = g_new0(spot, 1);
+        g_hash_table_insert(self->by_key, key, found);
+        g_ptr_array_add(self->all, found);
+    }
+    return found;
+}
+
+/* A later survey's new sites go right after the known one that their thread came from. */
+static void add_visits(spots *self, const GArray *visits) {
+    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
+    double step = self->all->len ? 1e-4 : 1;
+    for (guint i = 0; i < visits->len; i++) {
+        const visit *seen = &g_array_index(visits, visit, i);
+        spot *at = spot_with_key(self, seen->place);
+        const spot *previous = g_hash_table_lookup(latest, GINT_TO_POINTER(seen->thread));
+        if (!at->place || (seen->is_concurrent && !at->is_concurrent)) {
+            at->place = seen->place;
+            at->name = (stall){STALL_ADDRESS, at->place->owner->name, .number = at->place->address};
+            at->thread = previous ? previous->thread : seen->thread;
+            at->order = previous ? previous->order + step : (double)self->all->len * MOST_HITS;
+        }
+        *(seen->is_concurrent ? &at->is_concurrent : &at->is_early) = true;
+        at->name.awaits_threads = at->is_concurrent && at->is_early;
+        g_hash_table_insert(latest, GINT_TO_POINTER(seen->thread), at);
+    }
+}
+
+static void add_calls(spots *self, const survey *found) {
+    for (unsigned number = 0; number < SURVEYED_CALLS; number++) {
+        const char *name = found->calls[number] ? stall_call_name(number) : NULL;
+        for (stall_kind kind = STALL_CALL; name && kind <= STALL_RETURN; kind++) {
+            if (kind == STALL_RETURN && g_str_has_prefix(name, "exit"))
+                continue;
+            spot *at = spot_with_key(self, GUINT_TO_POINTER(number * 4 + kind));
+            at->name = (stall){kind, name, .number = number, .awaits_threads = true};
+            at->most_hits = MAX(at->most_hits, found->calls[number]);
+            at->is_counted = at->is_concurrent = true;
+        }
+    }
+}
+
+static int compare_orders(const void *a, const void *b) {
+    const spot *const *first = a, *const *second = b;
+    return ((*first)->order > (*second)->order) - ((*first)->order < (*second)->order);
+}
+
+/* Code that never has company in its own process counts only if there is no other: it may still
+ * race with another program, or with a signal's handler. */
+void spots_sort_out(spots *self) {
+    g_ptr_array_sort(self->all, compare_orders);
+    g_ptr_array_set_size(self->own, 0);
+    g_ptr_array_set_size(self->system, 0);
+    g_ptr_array_set_size(self->calls, 0);
+    bool has_company = false;
+    for (guint i = 0; i < self->all->len; i++) {
+        const spot *each = self->all->pdata[i];
+        has_company |= each->place && each->is_concurrent;
+    }
+    for (guint i = 0; i < self->all->len; i++) {
+        spot *each = self->all->pdata[i];
+        if (!each->place)
+            g_ptr_array_add(self->calls, each);
+        else if (!self->avoids_traps && each->is_concurrent == has_company &&
+                 !site_is_foreign(each->place))
+            g_ptr_array_add(each->place->owner->kind == MODULE_SYSTEM ? self->system : self->own,
+                            each);
+    }
+}
+
+void spots_add_survey(spots *self, const survey *found) {
+    add_visits(self, found->visits);
+    add_calls(self, found);
+    self->has_jit |= found->has_jit;
+    spots_sort_out(self);
+}
+
+unsigned spots_site_count(const spots *self) {
+    return self->own->len + self->system->len;
+}
+
+unsigned spots_held_count(const spots *self) {
+    unsigned count = 0;
+    for (guint i = 0; i < self->all->len; i++) {
+        const spot *each = self->all->pdata[i];
+        count += each->place && each->explored.runs;
+    }
+    return count;
+}
+
+static bool chance(spots *self, double share) {
+    return g_rand_double(self->random) < share;
+}
+
+static uint32_t below(spots *self, uint32_t limit) {
+    return g_rand_int_range(self->random, 0, (gint32)MAX(limit, 1));
+}
+
+/* Each power of ten is as likely as any other. */
+static uint32_t roughly(spots *self, double low, double high) {
+    return (uint32_t)(low * pow(MAX(high, low) / low, g_rand_double(self->random)));
+}
+
+/* To two digits, for the sake of those who read the command. */
+static uint32_t rounded(uint32_t micros) {
+    uint32_t unit = 1;
+    while (micros / unit >= 100)
+        unit *= 10;
+    return micros / unit * unit;
+}
+
+static void choose_late_hit(spots *self, const spot *at, stall *chosen) {
+    uint32_t affordable = CLAMP(self->run_seconds * 1e6 / SKIP_MICROS, MANY_HITS, MOST_HITS);
+    if (at->is_counted && chance(self, 0.4))
+        chosen->skip = at->most_hits - roughly(self, 1, MIN(at->most_hits, FEW_HITS) + 1);
+    else if (at->is_counted)
+        chosen->skip = below(self, at->most_hits);
+    else if (at->most_hits < affordable) /* as likely as not, this counts them */
+        chosen->skip = CLAMP(at->most_hits * 16, FEW_HITS, affordable);
+    else if (chance(self, 0.5))
+        chosen->skip = roughly(self, 1, affordable);
+    else
+        chosen->from_micros = rounded(below(self, MIN(self->run_seconds, 1000) * 1e6));
+}
+
+stall spots_random_stall(spots *self, const spot *at) {
+    stall chosen = at->name;
+    chosen.hold_micros =
+        rounded(roughly(self, SHORTEST_HOLD, LONGEST_HOLD) * (chance(self, 0.125) ? 8 : 1));
+    chosen.every = chosen.times = 1;
+    if (at->is_counted && at->most_hits <= 1)
+        return chosen;
+    if (chance(self, at->tries ? 0.6 : 0.3))
+        choose_late_hit(self, at, &chosen);
+    if (chance(self, at->place ? 0.4 : 0.8)) {
+        chosen.times = roughly(self, 2, at->place ? 17 : 65);
+        chosen.times = CLAMP(HOLDS_OF_A_STALL / chosen.hold_micros, 1, chosen.times);
+        uint32_t rest = at->is_counted ? at->most_hits - MIN(chosen.skip, at->most_hits) : 0;
+        chosen.every = roughly(self, 1, rest / chosen.times + 1);
+    }
+    return chosen;
+}
+
+stall spot_stall_like(const spot *at, const stall *model) {
+    stall moved = *model;
+    moved.kind = at->name.kind;
+    moved.name = at->name.name;
+    moved.number = at->name.number;
+    moved.nth = 0;
+    moved.awaits_threads = at->name.awaits_threads;
+    return moved;
+}
+
+static const GPtrArray *choose_pool(spots *self) {
+    double calls = !spots_site_count(self) ? 1 : !self->has_jit ? 0.05 : self->own->len ? 0.5 : 0.8;
+    if (self->calls->len && chance(self, calls))
+        return self->calls;
+    return !self->own->len || (self->system->len && chance(self, 0.15)) ? self->system : self->own;
+}
+
+/* A call that is made often has more moments to try, and earns more tries. */
+static double wear(const spot *at) {
+    return (at->tries + 1) / (at->place ? 1 : sqrt(at->most_hits));
+}
+
+static void add_stall_from(spots *self, const GPtrArray *pool, probe *planned) {
+    spot *at = pool->pdata[below(self, pool->len)];
+    for (int i = 0; i < 2; i++) {
+        spot *other = pool->pdata[below(self, pool->len)];
+        at = wear(other) < wear(at) ? other : at;
+    }
+    for (unsigned i = 0; i < planned->plan.count; i++) {
+        if (planned->spots[i] == at)
+            return;
+    }
+    planned->spots[planned->plan.count] = at;
+    planned->plan.stalls[planned->plan.count++] = spots_random_stall(self, at);
+    at->tries++;
+}
+
+void spots_add_random_stall(spots *self, probe *planned) {
+    if (planned->plan.count < MAX_STALLS)
+        add_stall_from(self, choose_pool(self), planned);
+}
+
+/* More stalls find more in a run, until they hold both sides of a race and cancel out. */
+void spots_plan_randomly(spots *self, probe *planned) {
+    const GPtrArray *pool = choose_pool(self);
+    unsigned most = pool->len > 1000 ? MAX_STALLS : CLAMP(pool->len / 6, 2, 8);
+    *planned = (probe){0};
+    for (unsigned left = most - below(self, most / 2 + 1); left; left--)
+        add_stall_from(self, pool, planned);
+}
+
+void spots_learn_hits(const probe *planned, const trial *attempt) {
+    for (unsigned i = 0; i < planned->plan.count; i++) {
+        spot *at = planned->spots[i];
+        const stall_effect *effect = &attempt->effects[i];
+        if (planned->plan.stalls[i].from_micros)
+            continue;
+        bool is_whole = effect->hits && effect->holds < planned->plan.stalls[i].times &&
+                        attempt->result.ending == RUN_PASSED;
+        at->is_counted = is_whole || (at->is_counted && effect->hits <= at->most_hits) || !at->place;
+        at->most_hits = MAX(at->most_hits, effect->hits);
+    }
+}
+
+spot *spots_neighbour(const spots *self, const spot *from, int distance) {
+    const GPtrArray *pool = from->place->owner->kind == MODULE_SYSTEM ? self->system : self->own;
+    guint index;
+    if (!g_ptr_array_find((GPtrArray *)pool, from, &index))
+        return NULL;
+    index += distance;
+    spot *found = index < pool->len ? pool->pdata[index] : NULL;
+    return found && found->thread == from->thread ? found : NULL;
+}

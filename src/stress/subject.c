@@ -1,0 +1,158 @@
+#include "stress/subject.h"
+
+#include "report/shell.h"
+
+enum {
+    FIRST_TIMEOUT = 60,
+    RUNS_TO_SURVEY = 3,     /* for each of which the wait for the next survey grows */
+    RUNS_TO_BLAME_TRACING = 6, /* all fail traced and none does not: 1 chance in 924 */
+};
+
+subject *subject_new(const char *const *argv, stress_mode mode) {
+    GString *text = g_string_new(NULL);
+    for (const char *const *each = argv; *each; each++) {
+        g_autofree char *word = shell_word(*each);
+        g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
+    }
+    subject *self = g_new(subject, 1);
+    *self = (subject){argv, g_string_free(text, FALSE), mode, .search = search_new(),
+                      .failures = failures_new()};
+    return self;
+}
+
+void subject_free(subject *self) {
+    g_free(self->text);
+    search_free(self->search);
+    g_ptr_array_unref(self->failures);
+    g_free(self);
+}
+
+static failure_rate sum_of(const subject *self, run_sort first, run_sort end) {
+    failure_rate sum = {0};
+    for (run_sort sort = first; sort < end; sort++) {
+        sum.failures += self->rates[sort].failures;
+        sum.runs += self->rates[sort].runs;
+    }
+    return sum;
+}
+
+static run_sort first_stalled_sort(const subject *self) {
+    return self->mode == MODE_NO_STALLS ? RUN_SORTS : SORT_WATCHED;
+}
+
+failure_rate subject_total(const subject *self) {
+    return sum_of(self, 0, RUN_SORTS);
+}
+
+failure_rate subject_undisturbed(const subject *self) {
+    return sum_of(self, 0, first_stalled_sort(self));
+}
+
+failure_rate subject_stalled(const subject *self) {
+    return sum_of(self, first_stalled_sort(self), RUN_SORTS);
+}
+
+static bool may_mind_tracing(const subject *self) {
+    failure_rate traced = sum_of(self, SORT_WATCHED, RUN_SORTS);
+    return self->mode != MODE_GIVEN_STALLS && traced.runs && traced.failures == traced.runs &&
+           !self->rates[SORT_UNDISTURBED].failures;
+}
+
+/* Runs take different paths, so surveys are repeated, ever more rarely: run 0, 3, 24, 81... */
+static bool is_survey_due(const subject *self) {
+    uint64_t done = self->begun[SORT_SURVEY];
+    return !self->distrusts_surveys && self->started >= RUNS_TO_SURVEY * done * done * done;
+}
+
+run_sort subject_next_sort(const subject *self) {
+    uint64_t undisturbed = self->begun[SORT_UNDISTURBED], watched = self->begun[SORT_WATCHED];
+    if (self->mode == MODE_NO_PTRACE)
+        return SORT_UNDISTURBED;
+    if (self->mode == MODE_GIVEN_STALLS)
+        return SORT_STALLED;
+    if (self->must_watch)
+        return SORT_WATCHED;
+    /* Not by turns, lest a command that fails every other time be taken to mind tracing. */
+    if (may_mind_tracing(self))
+        return undisturbed <= watched / 2 * 2 + 1 ? SORT_UNDISTURBED : SORT_WATCHED;
+    if (self->mode == MODE_NO_STALLS)
+        return self->begun[SORT_SURVEY] ? SORT_WATCHED : SORT_SURVEY;
+    if (is_survey_due(self))
+        return SORT_SURVEY;
+    if (!search_has_spots(self->search))
+        return self->started % 3 ? SORT_UNDISTURBED : SORT_WATCHED;
+    /* Where runs fail anyway, it takes more of them to tell what a stall adds. */
+    unsigned spacing = self->search->control.failures ? 6 : 12;
+    return undisturbed * spacing < self->started + spacing ? SORT_UNDISTURBED
+           : watched * 2 + 2 < undisturbed                 ? SORT_WATCHED
+                                                           : SORT_STALLED;
+}
+
+/* The first hang has to outlast a long wait. Later ones need not cost as much. */
+double subject_timeout(const subject *self) {
+    failure_rate all = subject_total(self);
+    if (all.runs - all.failures < 3)
+        return MAX(FIRST_TIMEOUT, 10 * self->slowest_pass);
+    return MAX(self->has_timed_out ? 0.3 : 10, 10 * self->slowest_pass);
+}
+
+static void give_up_tracing(subject *self, obstacle cause) {
+    self->obstacle = cause;
+    self->mode = MODE_NO_PTRACE;
+    for (run_sort sort = SORT_WATCHED; sort < RUN_SORTS; sort++) {
+        self->started -= self->rates[sort].runs;
+        self->rates[sort] = (failure_rate){0};
+    }
+    for (size_t i = 0; i < MAX_CPU_COUNTS; i++)
+        self->by_cpus[i] = (failure_rate){0};
+    failures_forget_traced(self->failures);
+}
+
+bool subject_accepts(subject *self, run_sort sort, const trial *attempt) {
+    if (attempt->obstacle && self->mode != MODE_NO_PTRACE)
+        give_up_tracing(self, attempt->obstacle);
+    if (attempt->is_cancelled || (self->mode == MODE_NO_PTRACE && sort != SORT_UNDISTURBED))
+        return false;
+    if (attempt->survey) {
+        spots_add_survey(self->search->spots, attempt->survey);
+        self->is_surveyed = true;
+    }
+    self->has_leak_check |= attempt->has_leak_check;
+    self->has_own_traps |= attempt->survived_trap;
+    bool has_failed = attempt->result.ending != RUN_PASSED;
+
+    /* If a thread blocks or ignores SIGTRAP, a trap makes the kernel drop the program's handler. */
+    if (has_failed && attempt->fatal_signal == SIGTRAP && attempt->has_hit_trap &&
+        self->mode == MODE_SEARCH && (self->has_own_traps || !self->rates[SORT_WATCHED].runs)) {
+        self->search->spots->avoids_traps = self->distrusts_surveys = self->has_own_traps;
+        spots_sort_out(self->search->spots);
+        self->must_watch = true;
+        return false;
+    }
+    return !(has_failed && attempt->survey && attempt->survey->is_unsure);
+}
+
+bool subject_count(subject *self, run_sort sort, trial *attempt, log_folder *logs, GError **error) {
+    const run_result *result = &attempt->result;
+    rate_count(&self->rates[sort], result->outcome != RUN_PASSED);
+    self->held_runs += result->holds > 0;
+    self->has_timed_out |= attempt->has_timed_out;
+    self->must_watch &= sort != SORT_WATCHED;
+    if (result->ending == RUN_PASSED)
+        self->slowest_pass = MAX(self->slowest_pass, attempt->own_seconds);
+    if (result->ending == RUN_PASSED && (sort <= SORT_WATCHED || !self->search->spots->run_seconds))
+        self->search->spots->run_seconds = attempt->own_seconds;
+
+    /* Tracing alone shifts the timing, and no line must get the blame for that. */
+    failure_rate watched = self->rates[SORT_WATCHED], both = sum_of(self, 0, SORT_SURVEY);
+    self->search->control = rate_chance_of_lead(watched, self->rates[SORT_UNDISTURBED]) < 0.05 ? watched : both;
+
+    if (result->signature &&
+        !failures_add(self->failures, attempt, sort < first_stalled_sort(self), logs, error))
+        return false;
+    if (may_mind_tracing(self) && watched.runs >= RUNS_TO_BLAME_TRACING &&
+        self->rates[SORT_UNDISTURBED].runs >= RUNS_TO_BLAME_TRACING) {
+        give_up_tracing(self, OBSTACLE_UNKNOWN);
+    }
+    return true;
+}
