@@ -46,7 +46,8 @@ static void on_interruption(int number) {
 
 /* A second one ends us at once, and the keepers clear up. */
 static void catch_interruptions(void) {
-    struct sigaction action = {.sa_handler = on_interruption, .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction action = {.sa_handler = on_interruption,
+                               .sa_flags = SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }
@@ -77,8 +78,8 @@ static bool parse_cpus(cli_call *call, unsigned *counts) {
     g_auto(GStrv) parts = g_strsplit(given.cpus ? given.cpus : "", ",", MAX_CPU_COUNTS);
     for (char **part = parts; *part; part++) {
         uint64_t count;
-        if (!parse_count(call, "--cpus says how many CPUs a run gets, so here it", g_strstrip(*part),
-                         CPU_COUNT(&allowed), &count))
+        if (!parse_count(call, "--cpus says how many CPUs a run gets, so here it",
+                         g_strstrip(*part), CPU_COUNT(&allowed), &count))
             return false;
         *counts++ = count;
     }
@@ -189,7 +190,8 @@ static int run(cli_call *call) {
     g_auto(GStrv) against = given.against && !call->error ? parse_against(&call->error) : NULL;
     if (call->error)
         return CLI_FAILED;
-    if (given.logs && (g_mkdir_with_parents(given.logs, 0777) != 0 || access(given.logs, W_OK) != 0))
+    if (given.logs &&
+        (g_mkdir_with_parents(given.logs, 0777) != 0 || access(given.logs, W_OK) != 0))
         return cli_fail(call, "cannot write to %s: %s", given.logs, g_strerror(errno));
     options.match = match;
     options.against = (const char *const *)against;
@@ -200,8 +202,9 @@ const cli_command cli_stress = {
     .name = "stress",
     .operands = "-- COMMAND...",
     .summary = "Make a rare race happen on demand, and name its line",
-    .details = "Runs the command again and again, and holds its threads at breakpoints. Without --runs\n"
-               "or --time it stops when it can repeat a failure, or after a minute.",
+    .details =
+        "Runs the command again and again, and holds its threads at breakpoints. Without --runs\n"
+        "or --time it stops when it can repeat a failure, or after a minute.",
     .examples = "  inquest stress -- ./queue_test\n"
                 "  inquest stress --time 5m --jobs 4 --show pool -- ./run-tests.sh\n"
                 "  inquest stress --runs 10 --stall queue.c:42,hold=10ms -- ./queue_test\n"

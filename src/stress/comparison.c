@@ -27,8 +27,10 @@ static bool is_searched_enough(const subject *clean, const subject *failing) {
         return true;
     const search *own = clean->search;
     failure_rate found = failing->search->explored;
-    uint64_t thorough = TRIES_OF_EACH_SITE * (spots_site_count(own->spots) + own->spots->calls->len);
-    uint64_t needed = rate_clean_runs_needed((double)found.failures / (double)MAX(found.runs, 1), 0.05);
+    uint64_t thorough =
+        TRIES_OF_EACH_SITE * (spots_site_count(own->spots) + own->spots->calls->len);
+    uint64_t needed =
+        rate_clean_runs_needed((double)found.failures / (double)MAX(found.runs, 1), 0.05);
     return own->explored.runs >= MIN(needed, thorough) && !own->open->len &&
            (clean->lessons || !search_best(failing->search, NULL));
 }

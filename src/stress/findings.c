@@ -41,7 +41,10 @@ static void add_rate(report *out, const char *const keys[4], failure_rate rate) 
 }
 
 #define ADD_RATE(out, prefix, rate)                                                                \
-    add_rate(out, (const char *const[]){prefix "runs", prefix "failures", prefix "rate_low", prefix "rate_high"}, rate)
+    add_rate(out,                                                                                  \
+             (const char *const[]){prefix "runs", prefix "failures", prefix "rate_low",            \
+                                   prefix "rate_high"},                                            \
+             rate)
 
 static void add_counts(writer *self, report *out, const subject *of) {
     failure_rate all = subject_total(of), stalled = subject_stalled(of);
@@ -121,13 +124,15 @@ static void add_race(writer *self, report *out, const subject *of, const GArray 
     failure_rate rate = recipe_rate(top->best);
     report_finding *finding = report_add_finding(
         out, REPORT_ERROR, "race", "A stall at %s%s brings the failure: %s of %s runs",
-        place_of(self, top->at), place && place->function ? TEXT(self, " in %s", place->function) : "",
+        place_of(self, top->at),
+        place && place->function ? TEXT(self, " in %s", place->function) : "",
         number(self, rate.failures), number(self, rate.runs));
     const char *source = source_of(self, top->at);
     if (source)
         report_add_evidence(finding, "The thread is held just before it runs `%s`", source);
     GString *others = g_string_new(NULL);
-    for (guint i = 1; i < MIN(suspects->len, 5) && g_array_index(suspects, suspect, i).is_strong; i++)
+    for (guint i = 1; i < MIN(suspects->len, 5) && g_array_index(suspects, suspect, i).is_strong;
+         i++)
         g_string_append_printf(others, "%s%s", i > 1 ? ", " : "",
                                place_of(self, g_array_index(suspects, suspect, i).at));
     if (top->best->probe.plan.count > 1)
@@ -144,12 +149,16 @@ static void add_race(writer *self, report *out, const subject *of, const GArray 
 }
 
 static void add_suspects(writer *self, report *out, const GArray *suspects) {
-    static const report_column columns[] = {
-        {"place", "Stall at", REPORT_NAME},  {"file", NULL, REPORT_NAME},
-        {"line", NULL, REPORT_ID},           {"module", NULL, REPORT_NAME},
-        {"function", "Function", REPORT_TEXT}, {"failures", "Failed", REPORT_COUNT},
-        {"runs", "Of", REPORT_COUNT},        {"confirmed", NULL, REPORT_FLAG},
-        {"source", "Source", REPORT_TEXT},   {0}};
+    static const report_column columns[] = {{"place", "Stall at", REPORT_NAME},
+                                            {"file", NULL, REPORT_NAME},
+                                            {"line", NULL, REPORT_ID},
+                                            {"module", NULL, REPORT_NAME},
+                                            {"function", "Function", REPORT_TEXT},
+                                            {"failures", "Failed", REPORT_COUNT},
+                                            {"runs", "Of", REPORT_COUNT},
+                                            {"confirmed", NULL, REPORT_FLAG},
+                                            {"source", "Source", REPORT_TEXT},
+                                            {0}};
     bool is_guess = suspects->len && !g_array_index(suspects, suspect, 0).best;
     report_table *table = report_add_table(
         out, "suspects", is_guess ? "Stalled in the runs that failed; not confirmed" : "Suspects",
@@ -191,10 +200,13 @@ static void add_group(writer *self, report *out, const subject *of, const failur
 }
 
 static void add_groups(writer *self, report *out, const subject *of) {
-    static const report_column columns[] = {
-        {"count", "Runs", REPORT_COUNT},    {"undisturbed", NULL, REPORT_COUNT},
-        {"outcome", "Outcome", REPORT_TEXT}, {"status", NULL, REPORT_ID},
-        {"signature", "Signature", REPORT_TEXT}, {"log", "Log", REPORT_NAME}, {0}};
+    static const report_column columns[] = {{"count", "Runs", REPORT_COUNT},
+                                            {"undisturbed", NULL, REPORT_COUNT},
+                                            {"outcome", "Outcome", REPORT_TEXT},
+                                            {"status", NULL, REPORT_ID},
+                                            {"signature", "Signature", REPORT_TEXT},
+                                            {"log", "Log", REPORT_NAME},
+                                            {0}};
     unsigned shown = 0;
     for (guint i = 0; i < of->failures->len && shown < GROUPS_IN_FULL; i++) {
         const failure_group *each = of->failures->pdata[i];
@@ -239,13 +251,13 @@ static void add_tracing_notes(report *out, const subject *of) {
     const spots *found = of->search->spots;
     if (of->obstacle)
         report_add_finding(out, REPORT_WARNING, "no_ptrace",
-                           "%s, so it was repeated plainly, without stalls", obstacles[of->obstacle]);
+                           "%s, so it was repeated plainly, without stalls",
+                           obstacles[of->obstacle]);
     if (of->has_leak_check)
         report_add_note(out, "LeakSanitizer fails under ptrace, so it was turned off. "
                              "--no-ptrace leaves it on.");
     if (of->mode == MODE_GIVEN_STALLS && subject_total(of).runs && !of->held_runs)
-        report_add_finding(out, REPORT_WARNING, "never_stalled",
-                           "No stall took effect: %s",
+        report_add_finding(out, REPORT_WARNING, "never_stalled", "No stall took effect: %s",
                            modules_problem() ? modules_problem()
                                              : "the place has no site in this build, or was not "
                                                "reached that often. Lines need -g");
@@ -265,8 +277,10 @@ static void add_tracing_notes(report *out, const subject *of) {
         report_add_note(out, "The command started no thread or process and ran no code of its own, "
                              "so there was nothing to stall.");
     else if (cause)
-        report_add_note(out, "%s Threads were held at system calls and futexes%s, which gives no "
-                             "source line.", cause, spots_site_count(found) ? " too" : " instead");
+        report_add_note(out,
+                        "%s Threads were held at system calls and futexes%s, which gives no "
+                        "source line.",
+                        cause, spots_site_count(found) ? " too" : " instead");
     else if (!has_lines && subject_total(of).failures)
         report_add_note(out, "The code has no debug information, so there is no source line. "
                              "Build it with -g.");
@@ -283,20 +297,24 @@ static void add_subject(writer *self, report *out, const subject *of) {
     if (all.runs && !all.failures) {
         report_finding *clean = report_add_finding(
             out, REPORT_INFO, "clean", "No failure in %s %s: the rate is %s, with 95%% confidence",
-            number(self, all.runs), all.runs == 1 ? "run" : "runs", kept(self, rate_describe_interval(all)));
+            number(self, all.runs), all.runs == 1 ? "run" : "runs",
+            kept(self, rate_describe_interval(all)));
         if (of->mode == MODE_SEARCH && spots_site_count(of->search->spots))
             report_add_evidence(clean, "Threads were held in %s runs, at %s sites.",
-                                number(self, of->held_runs), number(self, spots_held_count(of->search->spots)));
+                                number(self, of->held_runs),
+                                number(self, spots_held_count(of->search->spots)));
     }
     if (of->mode == MODE_SEARCH && control.failures && !suspects->len)
-        report_add_note(out, "Runs fail without stalls too, and no stall was shown to add to that.");
+        report_add_note(out,
+                        "Runs fail without stalls too, and no stall was shown to add to that.");
     add_suspects(self, out, suspects);
     add_cpus(self, out, of);
     add_tracing_notes(out, of);
 }
 
 static const char *short_name(writer *self, const subject *of) {
-    return strlen(of->text) > LONGEST_TITLE ? TEXT(self, "%.*s…", LONGEST_TITLE, of->text) : of->text;
+    return strlen(of->text) > LONGEST_TITLE ? TEXT(self, "%.*s…", LONGEST_TITLE, of->text)
+                                            : of->text;
 }
 
 static void add_comparison(writer *self, report *out) {
@@ -309,8 +327,8 @@ static void add_comparison(writer *self, report *out) {
         TEXT(self, "Fixed, as far as these runs can tell: `%s` never failed", better),
         "Not fixed, at best hidden: both commands fail under stalls",
         "Not fixed: both commands fail, even undisturbed"};
-    report_finding *finding = report_add_finding(out, REPORT_ERROR, names[result.verdict], "%s",
-                                                 titles[result.verdict]);
+    report_finding *finding =
+        report_add_finding(out, REPORT_ERROR, names[result.verdict], "%s", titles[result.verdict]);
     report_add_fact(out, "comparison.verdict", NULL, report_text(names[result.verdict]));
     report_add_fact(out, "comparison.p", NULL, report_real(result.chance));
     report_add_fact(out, "comparison.better", NULL,
@@ -319,9 +337,11 @@ static void add_comparison(writer *self, report *out) {
         report_add_evidence(finding, "%s: %s", short_name(self, self->done->subjects[i]),
                             failed_of(self, subject_total(self->done->subjects[i])));
     if (subject_total(result.worse).failures)
-        report_add_evidence(finding, "Two commands that are alike differ so much with a chance of %s "
-                                     "(Fisher's exact test, one-sided).",
-                            result.chance < 1e-9 ? "under 1e-9" : TEXT(self, "%.2g", result.chance));
+        report_add_evidence(finding,
+                            "Two commands that are alike differ so much with a chance of %s "
+                            "(Fisher's exact test, one-sided).",
+                            result.chance < 1e-9 ? "under 1e-9"
+                                                 : TEXT(self, "%.2g", result.chance));
     if (result.gap)
         report_add_advice(finding, "%s Allow more with --runs or --time.", result.gap);
 }
@@ -340,8 +360,9 @@ report *stress_report(const campaign *done) {
         add_subject(&self, report_under_row(against), done->subjects[1]);
     }
     report_add_fact(out, "duration_nanos", "Time", report_nanos(done->seconds * 1e9));
-    report_add_fact(out, "failures_per_minute", NULL,
-                    report_real((double)subject_total(done->subjects[0]).failures * 60 / done->seconds));
+    report_add_fact(
+        out, "failures_per_minute", NULL,
+        report_real((double)subject_total(done->subjects[0]).failures * 60 / done->seconds));
     report_add_fact(out, "interrupted", NULL, report_flag(*done->options->cancel));
     if (*done->options->cancel)
         report_add_note(out, "Interrupted: this is what had been found by then.");

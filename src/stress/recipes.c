@@ -24,7 +24,10 @@ double recipe_value(const recipe *self) {
     for (unsigned i = 0; i < self->probe.plan.count; i++) {
         const stall *each = &self->probe.plan.stalls[i];
         const site *place = self->probe.spots[i]->place;
-        value *= (i ? 0.95 : 1) * (!place ? 0.8 : place->file ? 1 : 0.9) *
+        value *= (i ? 0.95 : 1) *
+                 (!place        ? 0.8
+                  : place->file ? 1
+                                : 0.9) *
                  (each->from_micros ? 0.98 : 1) * (each->skip ? 0.995 : 1) *
                  (each->times > 1 ? 0.999 : 1) * (each->hold_micros < SAFE_HOLD ? 0.99 : 1);
     }
@@ -32,9 +35,9 @@ double recipe_value(const recipe *self) {
 }
 
 static bool share_a_line(const spot *one, const spot *other) {
-    return one == other || (one->place && other->place && one->place->file &&
-                            one->place->file == other->place->file &&
-                            one->place->line == other->place->line);
+    return one == other ||
+           (one->place && other->place && one->place->file &&
+            one->place->file == other->place->file && one->place->line == other->place->line);
 }
 
 static void blame(GArray *suspects, const spot *at, const recipe *evidence) {

@@ -109,7 +109,8 @@ static void propose_simpler(search *self, const recipe *from) {
 static void propose_nearby(search *self, const recipe *from) {
     static const int distances[] = {1, 2, 3, 4, 8, 16, 32, 64, -1, -2};
     const probe *model = &from->probe;
-    for (size_t i = 0; model->plan.count == 1 && model->spots[0]->place && i < G_N_ELEMENTS(distances); i++)
+    for (size_t i = 0;
+         model->plan.count == 1 && model->spots[0]->place && i < G_N_ELEMENTS(distances); i++)
         propose_alone(self, spots_neighbour(self->spots, model->spots[0], distances[i]),
                       &model->plan.stalls[0], model->cpus);
 }
@@ -218,7 +219,8 @@ static recipe *advance(search *self, bool is_nearly_over) {
         self->best_value = value;
         self->variations = 0;
     }
-    bool is_sure = leader && (double)leader->all.failures >= sure_enough * (double)leader->all.runs &&
+    bool is_sure = leader &&
+                   (double)leader->all.failures >= sure_enough * (double)leader->all.runs &&
                    leader->all.runs >= CONFIRMING_RUNS;
     /* A system call names no line, so the sites must have had their chance. */
     bool may_have_line = leader && !leader->probe.spots[0]->place &&
@@ -307,7 +309,8 @@ void search_learn(search *self, const probe *planned, const trial *attempt) {
         else
             drop_stall(&lead, i);
     }
-    if (!has_failed || !lead.plan.count || is_explained(self, &lead) || self->open->len > MAX_STALLS)
+    if (!has_failed || !lead.plan.count || is_explained(self, &lead) ||
+        self->open->len > MAX_STALLS)
         return;
     if (self->leads->len == MAX_LEADS)
         g_array_remove_index(self->leads, 0);

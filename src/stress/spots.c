@@ -4,9 +4,9 @@
 
 enum {
     SHORTEST_HOLD = 100,
-    LONGEST_HOLD = 6400,     /* but one in eight is eight times as long */
+    LONGEST_HOLD = 6400,      /* but one in eight is eight times as long */
     HOLDS_OF_A_STALL = 30000, /* microseconds in all, where it holds several times */
-    SKIP_MICROS = 20,        /* what it costs to let a hit pass */
+    SKIP_MICROS = 20,         /* what it costs to let a hit pass */
     FEW_HITS = 128,
     MANY_HITS = 2048,
     MOST_HITS = 100000,
@@ -237,7 +237,8 @@ void spots_learn_hits(const probe *planned, const trial *attempt) {
             continue;
         bool is_whole = effect->hits && effect->holds < planned->plan.stalls[i].times &&
                         attempt->result.ending == RUN_PASSED;
-        at->is_counted = is_whole || (at->is_counted && effect->hits <= at->most_hits) || !at->place;
+        at->is_counted =
+            is_whole || (at->is_counted && effect->hits <= at->most_hits) || !at->place;
         at->most_hits = MAX(at->most_hits, effect->hits);
     }
 }

@@ -7,8 +7,8 @@
 
 /* A site, or the start or end of a system call. */
 typedef struct spot {
-    site *place; /* NULL for a system call */
-    stall name;  /* by address */
+    site *place;  /* NULL for a system call */
+    stall name;   /* by address */
     pid_t thread; /* which came here first */
     double order; /* in which it did */
     bool is_concurrent, is_early;

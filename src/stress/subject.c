@@ -4,7 +4,7 @@
 
 enum {
     FIRST_TIMEOUT = 60,
-    RUNS_TO_SURVEY = 3,     /* for each of which the wait for the next survey grows */
+    RUNS_TO_SURVEY = 3,        /* for each of which the wait for the next survey grows */
     RUNS_TO_BLAME_TRACING = 6, /* all fail traced and none does not: 1 chance in 924 */
 };
 
@@ -145,7 +145,8 @@ bool subject_count(subject *self, run_sort sort, trial *attempt, log_folder *log
 
     /* Tracing alone shifts the timing, and no line must get the blame for that. */
     failure_rate watched = self->rates[SORT_WATCHED], both = sum_of(self, 0, SORT_SURVEY);
-    self->search->control = rate_chance_of_lead(watched, self->rates[SORT_UNDISTURBED]) < 0.05 ? watched : both;
+    self->search->control =
+        rate_chance_of_lead(watched, self->rates[SORT_UNDISTURBED]) < 0.05 ? watched : both;
 
     if (result->signature &&
         !failures_add(self->failures, attempt, sort < first_stalled_sort(self), logs, error))

@@ -14,7 +14,7 @@ typedef enum obstacle {
     OBSTACLE_FORBIDDEN,  /* to use ptrace */
     OBSTACLE_OWN_PTRACE, /* a process can have only one tracer */
     OBSTACLE_PRIVILEGES, /* a traced program gains none by set-user-ID */
-    OBSTACLE_UNKNOWN, /* it fails whenever it is traced */
+    OBSTACLE_UNKNOWN,    /* it fails whenever it is traced */
 } obstacle;
 
 typedef struct stall_effect {
