@@ -1,10 +1,15 @@
 cmake_minimum_required(VERSION 3.20)
-project(inquest VERSION 0.2.0 LANGUAGES C)
+project(inquest VERSION 0.3.0 LANGUAGES C)
 
 option(INQUEST_SANITIZE "Build the program and its tests with ASan and UBSan" OFF)
 option(INQUEST_WERROR "Treat the compiler's warnings as errors" ON)
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
+option(INQUEST_BUNDLE "Link for the tarball, which brings its own libraries" OFF)
+
+# Relative, so that an installation can be moved, or given its prefix late.
 include(GNUInstallDirs)
+file(RELATIVE_PATH agent_from_program ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBDIR}/inquest)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
@@ -24,6 +29,12 @@ pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd libxxhash)
+if(INQUEST_BUNDLE)
+  # The shared libarchive would bring libxml2 and 30 MB of ICU, for formats that we do not read.
+  find_library(STATIC_ARCHIVE libarchive.a REQUIRED)
+  set_target_properties(PkgConfig::ARCHIVE PROPERTIES INTERFACE_LINK_LIBRARIES
+                        "${STATIC_ARCHIVE};nettle;lzma;bz2;zstd;z")
+endif()
 find_package(Java 17 REQUIRED COMPONENTS Development)
 
 # Sets `variable` to the C files of the given directories under src/.
@@ -49,12 +60,16 @@ if(INQUEST_SANITIZE)
 endif()
 
 sources_of(cli_sources cli)
-add_executable(inquest ${cli_sources})
-target_link_libraries(inquest PRIVATE inquest-core)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
+add_library(inquest-commands STATIC ${cli_sources})
+target_link_libraries(inquest-commands PUBLIC inquest-core)
+add_executable(inquest src/cli/main.c)
+target_link_libraries(inquest PRIVATE inquest-commands)
 
 foreach(part report binary heap gc process old_glibc agent launch)
   add_subdirectory(src/${part})
 endforeach()
+add_subdirectory(packaging)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(examples/fibers)
