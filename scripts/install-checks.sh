@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # scripts/acceptance sets $build, $jdk and $scratch
-# The checks of scripts/acceptance that take Inquest to other systems. All but aarch64 need root.
+# The checks of scripts/acceptance that take Inquest to other systems.
 source scripts/debian.sh
 
 need_root() {
@@ -21,6 +21,11 @@ unpack_tarball() {
     mkdir -p "$1"
     # shellcheck disable=SC2012 # the names are ours
     tar --extract --strip-components=1 --directory "$1" --file "$(ls -t "$build"/packages/*.tar.gz | head -1)"
+}
+
+check_install() {
+    need_packages bash-completion man-db zsh
+    run_slow install verbless
 }
 
 # The root holds conda-forge's JDK and its glibc 2.28, and nothing of this machine's.
@@ -60,8 +65,7 @@ run_aarch64_tests() (
     trap 'mv "$scratch/inquest-aarch64" "$program"' EXIT
     printf '#!/bin/bash\nexec %s%q "$@"\n' "$(printf '%q ' "$@")" "$scratch/inquest-aarch64" >"$program"
     chmod +x "$program"
-    build=$build-aarch64
-    run_tests -R "^($(IFS='|' && echo "${aarch64_tests[*]}"))_test\$"
+    build=$build-aarch64 run_tests -R "^($(IFS='|' && echo "${aarch64_tests[*]}"))_test\$"
 )
 
 check_aarch64() {

@@ -172,6 +172,11 @@ static void test_slips(void) {
         {"deadlock", "did you mean `inquest threads`?"},
         {"dump", "did you mean `inquest heap` or `inquest threads`?"},
         {"help lekas", "did you mean `inquest leaks`?"},
+        {"bisect comits", "did you mean `inquest bisect commits`?"},
+        {"bisect-commits", "did you mean `inquest bisect commits`?"},
+        {"commits", "did you mean `inquest bisect commits`?"},
+        {"bisetc jvm", "did you mean `inquest bisect`?"},
+        {"bisect good", "see `inquest bisect --help`"},
         {"xylophone", "no such file: see `inquest --help`"},
         {"bash -c true", "try `inquest record -- bash …`"},
         {"4242", "try `inquest threads --pid 4242`"},
@@ -185,6 +190,18 @@ static void test_slips(void) {
     expect_refusals(cases, G_N_ELEMENTS(cases));
     g_assert_cmpstr(shell("inquest --top 1 summary a.inq --json").out, ==,
                     shell("inquest summary a.inq --json").out);
+}
+
+static void test_family(void) {
+    outcome help = run_inquest("bisect", "--help"), bare = run_inquest("bisect");
+    assert_status(help, 0);
+    assert_status(bare, 2);
+    g_assert_cmpstr(bare.err, ==, help.out);
+    g_assert_cmpstr(run_inquest("help", "bisect").out, ==, help.out);
+    for (words name = command_names(); *name; name++)
+        g_assert_cmpint(strstr(help.out, text_of("\n  %s ", *name)) != NULL, ==,
+                        g_str_has_prefix(*name, "bisect "));
+    assert_contains(help.out, "  inquest bisect commits ");
 }
 
 static void test_spelling(void) {
@@ -202,6 +219,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/verbless/pipes", test_pipes);
     g_test_add_func("/verbless/other-files", test_other_files);
     g_test_add_func("/verbless/slips", test_slips);
+    g_test_add_func("/verbless/family", test_family);
     g_test_add_func("/verbless/spelling", test_spelling);
     if (g_test_slow()) {
         g_test_add_func("/verbless/long-pipe", test_long_pipe);
