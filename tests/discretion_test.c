@@ -48,13 +48,9 @@ static void test_classes_that_the_jvm_never_verifies(gconstpointer level) {
         return;
     }
     const char *classes = compile_java(SOURCE_DIR "/tests/java25/VerifyCore.java");
-    const char *jar = scratch_path("agent.jar");
-    const char *manifest =
-        scratch_file("manifest", "Premain-Class: VerifyCore\nCan-Retransform-Classes: true\n");
-    assert_status(run_command(jdk_tool("jar"), "cfm", jar, manifest), 0);
-    recording run =
-        record_java(text_of("level=%s", (const char *)level),
-                    WORDS("-Xverify:all", text_of("-javaagent:%s", jar), "-cp", classes, "Hello"));
+    recording run = record_java(
+        text_of("level=%s", (const char *)level),
+        WORDS("-Xverify:all", java_agent_option("VerifyCore", ""), "-cp", classes, "Hello"));
     for (words name = WORDS("Object", "Class", "String", "Throwable"); *name; name++)
         assert_contains(run.out, text_of("java/lang/%s rewritten []\n", *name));
 }

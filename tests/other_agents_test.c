@@ -4,12 +4,7 @@
 
 /* The agent sees classes as they were compiled, and the code that it adds is recorded. */
 static void test_weaving(gconstpointer retransforms) {
-    const char *jar = scratch_path("weaver.jar");
-    const char *manifest =
-        scratch_file("manifest", "Premain-Class: Weaver\nCan-Retransform-Classes: true\n");
-    assert_status(run_command(jdk_tool("jar"), "cfm", jar, manifest), 0);
-
-    const char *option = text_of("-javaagent:%s=%s", jar, (const char *)retransforms);
+    const char *option = java_agent_option("Weaver", retransforms);
     recording run = expect_faithful("", WORDS(option, "Weaver"));
     g_assert_cmpstr(run.out, ==, "true true\n");
     expect_events(digest_trace(run.trace), 1, INQ_ALLOC, "Weaver$Note",
@@ -25,11 +20,52 @@ static void test_flight_recorder(void) {
     expect_faithful("", WORDS(option, "-Xlog:jfr+startup=off", "Hello"));
 }
 
+static void test_jacoco(void) {
+    const char *jar = "/usr/share/java/org.jacoco.agent.jar", *directory = scratch_path("");
+    if (!g_file_test(jar, G_FILE_TEST_EXISTS) || jdk_version() > 17) {
+        g_test_skip("this needs libjacoco-java, which cannot read the classes of JDKs after 17");
+        return;
+    }
+    assert_status(run_command("env", "-C", directory, jdk_tool("jar"), "xf", jar), 0);
+    const char *option = text_of("-javaagent:%s/jacocoagent.jar=destfile=%s/counts,includes=Churn*",
+                                 directory, directory);
+    recording run = expect_faithful("verify=60000", WORDS(option, "Churn", "1000", "100"));
+    assert_status(run_command("grep", "--quiet", "Churn", text_of("%s/counts", directory)), 0);
+    g_assert_cmpuint(count_events(digest_trace(run.trace), INQ_ALLOC, "org.jacoco.*"), >, 0);
+}
+
+/* Returns what the debugger saw. */
+static const char *debug(words command) {
+    child patient = child_start(command);
+    child_await(&patient, "\n");
+    const char *port = g_strchomp(strrchr((char *)file_text(patient.out_path), ':') + 2);
+    const char *seen = plain_output(WORDS("Debugger", port));
+    outcome result = child_finish(&patient);
+    assert_status(result, 0);
+    assert_contains(result.out, "fever pill\n");
+    return seen;
+}
+
+static void test_debugger(gconstpointer level) {
+    words program = WORDS("-agentlib:jdwp=transport=dt_socket,server=y,address=127.0.0.1:0",
+                          "Debugger$Patient");
+    const char *trace = scratch_path("app.inq"),
+               *options = text_of("strict,verify,level=%s", (const char *)level);
+    static const char *unrecorded;
+    if (!unrecorded)
+        unrecorded = debug(java_command(program));
+    g_assert_cmpstr(debug(agent_command(trace, options, program)), ==, unrecorded);
+    expect_exact(trace);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/other-agents/transformer", "false", test_weaving);
     g_test_add_data_func("/other-agents/retransformer", "true", test_weaving);
     g_test_add_func("/other-agents/native-thread", test_native_thread);
     g_test_add_func("/other-agents/flight-recorder", test_flight_recorder);
+    g_test_add_func("/other-agents/jacoco", test_jacoco);
+    g_test_add_data_func("/other-agents/debugger/heap", "heap", test_debugger);
+    g_test_add_data_func("/other-agents/debugger/frames", "frames", test_debugger);
     return g_test_run();
 }

@@ -348,6 +348,17 @@ static void test_vm_keeps_no_array_of_the_programs(void) {
     finish(1, 0);
 }
 
+static void test_backtrace_of_a_spare_error(void) {
+    for (int is_spare = 0; is_spare <= 1; is_spare++) {
+        begin();
+        trace_write(to, &(inq_event){is_spare ? INQ_FOUND : INQ_ALLOC_ARRAY,
+                                     .class_id = OBJECT_ARRAY, .object = EXTRA, .length = 32});
+        CHECKPOINT_OF(.object = EXTRA, .mirror = OBJECT_ARRAY, .length = 32,
+                      .values = IDS(ORDER, FIRST));
+        g_assert_cmpint(json_count(finish(2 - is_spare, 0), "vm_owned"), ==, is_spare);
+    }
+}
+
 static void test_unseen_object(void) {
     const inq_object_id mirrors[] = {ORDER, ORDER_ARRAY, ARRAY_LIST, EXTRA + 1};
     for (size_t i = 0; i < G_N_ELEMENTS(mirrors); i++) {
@@ -525,6 +536,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/verify/excuses/collector", test_collector_clears_a_referent);
     g_test_add_func("/verify/excuses/construction", test_object_under_construction);
     g_test_add_func("/verify/kept-by-vm/listed", test_kept_by_vm);
+    g_test_add_func("/verify/kept-by-vm/backtrace", test_backtrace_of_a_spare_error);
     g_test_add_func("/verify/kept-by-vm/programs-array", test_vm_keeps_no_array_of_the_programs);
     g_test_add_func("/verify/void-checkpoint", test_void_checkpoint);
     g_test_add_func("/verify/nothing-to-check", test_nothing_to_check);

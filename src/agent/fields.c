@@ -48,8 +48,8 @@ static const struct special_field {
 } special_fields[] = {
     {"java/lang/ref/Reference", "referent", INQ_REFERENT, false},
     {"java/lang/ref/Reference", "discovered", INQ_VM_OWNED, true},
-
     {"java/lang/Class", "name", INQ_VM_OWNED, false},
+    {"java/lang/Thread", "scopedValueBindings", INQ_VM_OWNED, false},
     {"java/lang/VirtualThread", "next", INQ_VM_OWNED, false},
     {"jdk/internal/vm/Continuation", "tail", INQ_VM_OWNED, true},
     {"jdk/internal/vm/StackChunk", "parent", INQ_VM_OWNED, true},

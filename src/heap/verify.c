@@ -26,14 +26,25 @@ static void add_difference(verification *v, const inq_event *check, difference f
     differences_add(&v->found, found);
 }
 
-static bool is_kept_by_vm(const inq_trace *trace, const inq_event *check, const difference *slot) {
+/* The VM lists the classes on the stack in a spare OutOfMemoryError as it throws it. We hear of
+ * that in the handler, but to find a handler the thread may first load classes. */
+static bool is_backtrace_entry(verification *v, const inq_event *check, const difference *slot) {
+    const uint32_t frames_in_a_chunk = 32;
+    const replayed_object *array = replay_object(&v->heap, check->object);
+    return array && array->introduction.kind == INQ_FOUND && check->length == frames_in_a_chunk &&
+           !slot->recorded.value && replay_mirrored_class(&v->heap, slot->actual);
+}
+
+static bool is_kept_by_vm(verification *v, const inq_event *check, const difference *slot) {
+    const inq_trace *trace = v->heap.trace;
     const char *holder = inq_trace_class(trace, slot->class_id)->descriptor;
     bool is_vm_root = check->flags & INQ_VM_OWNED;
     if (slot->what == DIFFERENT_FIELD)
         return (inq_trace_field(trace, slot->position)->flags & INQ_VM_OWNED) ||
                (is_vm_root && g_str_equal(holder, "Ljava/lang/ExceptionInInitializerError;"));
     return g_str_equal(holder, "[Ljava/lang/OutOfMemoryError;") ||
-           (is_vm_root && g_str_equal(holder, "[Ljava/lang/Object;"));
+           (g_str_equal(holder, "[Ljava/lang/Object;") &&
+            (is_vm_root || is_backtrace_entry(v, check, slot)));
 }
 
 static void compare(verification *v, const inq_event *check, difference slot) {
@@ -42,7 +53,7 @@ static void compare(verification *v, const inq_event *check, difference slot) {
     v->edges++;
     if (slot.actual == slot.recorded.value)
         return;
-    slot.explanation = is_kept_by_vm(v->heap.trace, check, &slot) ? KEPT_BY_VM : UNEXPLAINED;
+    slot.explanation = is_kept_by_vm(v, check, &slot) ? KEPT_BY_VM : UNEXPLAINED;
     add_difference(v, check, slot);
 }
 

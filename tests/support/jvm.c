@@ -37,6 +37,15 @@ const char *compile_java(const char *source) {
     return text_of("%s:%s", classes, programs);
 }
 
+const char *java_agent_option(const char *class_name, const char *options) {
+    const char *jar = scratch_path("agent.jar");
+    const char *manifest = text_of("Premain-Class: %s\nCan-Redefine-Classes: true\n"
+                                   "Can-Retransform-Classes: true\n",
+                                   class_name);
+    assert_status(run_command(jdk_tool("jar"), "cfm", jar, scratch_file("manifest", manifest)), 0);
+    return text_of("-javaagent:%s=%s", jar, options);
+}
+
 words java_command(words arguments) {
     const char *programs = TEST_PROGRAMS;
     /* Without hsperfdata files, a killed JVM leaves nothing behind. */

@@ -23,6 +23,9 @@ bool require_jvm_flags(words flags);
 /* Compiles one source file and returns a class path of its classes and the test programs. */
 const char *compile_java(const char *source);
 
+/* The -javaagent option for a class on the class path, which may redefine and retransform. */
+const char *java_agent_option(const char *class_name, const char *options);
+
 /* `java` with the test programs on its class path, then `arguments`, where a later -cp wins. */
 words java_command(words arguments);
 /* The output of an unrecorded run, which must succeed. */
