@@ -32,8 +32,8 @@ static const setting *by_moved_key(const comparison *self, const setting *bad) {
     for (guint i = 0; i < self->roots->len && !found; i++) {
         const root_pair *root = self->roots->pdata[i];
         g_autofree char *path = bad->path ? root_pair_move_path(root, bad->path) : NULL;
-        g_autofree char *key =
-            path ? g_strconcat(bad->option, " ", path, NULL) : root_pair_move_mentions(root, bad->key);
+        g_autofree char *key = path ? g_strconcat(bad->option, " ", path, NULL)
+                                    : root_pair_move_mentions(root, bad->key);
         found = key ? unmatched(self, settings_find(self->good, key)) : NULL;
     }
     return found;

@@ -33,9 +33,9 @@ static int likeness(const log_step *good, const log_step *bad) {
     }
     g_autoptr(GHashTable) words = g_hash_table_new(g_str_hash, g_str_equal);
     EACH_ARGUMENT(each, good->command)
-        g_hash_table_add(words, (void *)(each->value ? each->value : each->name));
+    g_hash_table_add(words, (void *)(each->value ? each->value : each->name));
     EACH_ARGUMENT(each, bad->command)
-        score += g_hash_table_contains(words, each->value ? each->value : each->name) ? 2 : -1;
+    score += g_hash_table_contains(words, each->value ? each->value : each->name) ? 2 : -1;
     return score - (int)good->command->argument_count;
 }
 
@@ -144,7 +144,7 @@ static void part_strangers(GArray *pairs) {
     g_autoptr(root_pairs) sources = root_pairs_new();
     g_autoptr(root_pairs) built = root_pairs_new();
     EACH_WHOLE_PAIR(pair, pairs)
-        root_pairs_vote(sources, pair->good->file, pair->bad->file);
+    root_pairs_vote(sources, pair->good->file, pair->bad->file);
     root_pairs_settle(sources);
     EACH_WHOLE_PAIR(pair, pairs) {
         if (!root_pairs_separate(sources, pair->good->file, pair->bad->file))

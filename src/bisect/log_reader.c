@@ -160,7 +160,8 @@ static bool is_database(slice head) {
     slice_skip(&head, INPUT_BYTE_ORDER_MARK);
     head = slice_trim(head);
     bool is_array = slice_skip(&head, "[");
-    return slice_starts(slice_trim(head), "{") && (is_array || slice_contains(head, "\"directory\""));
+    return slice_starts(slice_trim(head), "{") &&
+           (is_array || slice_contains(head, "\"directory\""));
 }
 
 /* ---- Logs ---- */
@@ -172,7 +173,8 @@ static void clear_entered(void *data) {
 static slice unquoted(slice text) {
     if (!slice_skip(&text, "'") && !slice_skip(&text, "`") && !slice_skip(&text, "\""))
         slice_skip(&text, "‘");
-    text.length -= slice_ends(text, "’") ? strlen("’") : slice_ends(text, "'") || slice_ends(text, "\"");
+    text.length -=
+        slice_ends(text, "’") ? strlen("’") : slice_ends(text, "'") || slice_ends(text, "\"");
     return text;
 }
 

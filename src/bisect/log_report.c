@@ -10,9 +10,13 @@ enum {
     MOST_NAMED_FILES = 3,
 };
 
-const char *const build_log_finding_kinds[] = {
-    "compiler_differs", "flags_differ",     "link_flags_differ",
-    "files_differ",     "no_common_files", "same_flags",        NULL};
+const char *const build_log_finding_kinds[] = {"compiler_differs",
+                                               "flags_differ",
+                                               "link_flags_differ",
+                                               "files_differ",
+                                               "no_common_files",
+                                               "same_flags",
+                                               NULL};
 
 static const char *const kind_names[] = {
     [SETTING_COMPILER] = "compiler", [SETTING_CODE] = "code",   [SETTING_MACRO] = "macro",
@@ -159,7 +163,7 @@ static GPtrArray *files_of(const group *some) {
 static char *headline_of(const group *some) {
     const flag_change *first = change_at(some->changes, some->start);
     g_autofree char *change =
-        first->is_order                    ? g_strdup("its flags in another order")
+        first->is_order ? g_strdup("its flags in another order")
         : first->is_hidden && first->good && first->bad
             ? g_strdup_printf("another value for %.*s", (int)strcspn(first->bad, "="), first->bad)
         : first->good && first->bad ? g_strdup_printf("%s in place of %s", first->bad, first->good)
@@ -248,13 +252,13 @@ static void add_group_finding(const study *self, const group *some, const GPtrAr
     bool is_compiler = change_at(some->changes, 0)->kind == SETTING_COMPILER;
     g_autofree char *headline = headline_of(some);
     g_autofree char *names = some_names(files);
-    report_finding *finding = report_add_finding(
-        self->out, REPORT_WARNING,
-        is_link       ? "link_flags_differ"
-        : is_compiler ? "compiler_differs"
-                      : "flags_differ",
-        "The bad build %s %u file%s with %s", is_link ? "links" : "compiles", some->pairs->len,
-        plural(some->pairs->len), headline);
+    report_finding *finding =
+        report_add_finding(self->out, REPORT_WARNING,
+                           is_link       ? "link_flags_differ"
+                           : is_compiler ? "compiler_differs"
+                                         : "flags_differ",
+                           "The bad build %s %u file%s with %s", is_link ? "links" : "compiles",
+                           some->pairs->len, plural(some->pairs->len), headline);
     report_add_evidence(finding, "%s", names);
     report_add_evidence(finding, "Compare %s:%" PRIu64 " with %s:%" PRIu64, self->good->name,
                         pair->good->line, self->bad->name, pair->bad->line);
@@ -339,14 +343,20 @@ static void add_notes(report *out, const build_log *log, const build_log *other)
     if (log->links->len == 0 && other->links->len)
         report_add_note(out, "%s has no link commands, so links are not compared.", log->name);
     if (log->open_quote_line)
-        report_add_note(out, "%s:%" PRIu64 " has a quote that is not closed. Such commands are left "
-                        "out.", log->name, log->open_quote_line);
+        report_add_note(out,
+                        "%s:%" PRIu64 " has a quote that is not closed. Such commands are left "
+                        "out.",
+                        log->name, log->open_quote_line);
     if (log->has_unread_responses)
-        report_add_note(out, "%s names response files (@FILE) that were not found. The flags in "
-                        "them are not compared.", log->name);
+        report_add_note(out,
+                        "%s names response files (@FILE) that were not found. The flags in "
+                        "them are not compared.",
+                        log->name);
     if (log->has_read_responses)
-        report_add_note(out, "The response files of %s were read as they are now. A later build "
-                        "may have rewritten them.", log->name);
+        report_add_note(out,
+                        "The response files of %s were read as they are now. A later build "
+                        "may have rewritten them.",
+                        log->name);
 }
 
 static void add_no_cause(const study *self, guint compared) {
@@ -387,12 +397,20 @@ static void add_findings(study *self, tally compiles) {
 
 report *build_logs_report(build_log *good, build_log *bad, const char *build, const char *test) {
     build_logs_agree_on_libtool(good, bad);
-    study self = {good, bad, build, test, log_pairs_of(good, bad), grouping_new(), grouping_new(),
-                  grouping_new(), .out = report_new("Flags of %s (good) and %s (bad)", good->name, bad->name)};
+    study self = {good,
+                  bad,
+                  build,
+                  test,
+                  log_pairs_of(good, bad),
+                  grouping_new(),
+                  grouping_new(),
+                  grouping_new(),
+                  .out = report_new("Flags of %s (good) and %s (bad)", good->name, bad->name)};
     tally compiles = compare_all(&self, self.pairs.compiles, &self.compiles);
     tally links = compare_all(&self, self.pairs.links, &self.links);
     report_add_fact(self.out, "compared", "Files in both", report_count(compiles.compared));
-    report_add_fact(self.out, "differing", "Compiled differently", report_count(compiles.differing));
+    report_add_fact(self.out, "differing", "Compiled differently",
+                    report_count(compiles.differing));
     report_add_fact(self.out, "links_compared", links.compared ? "Links in both" : NULL,
                     report_count(links.compared));
     report_add_fact(self.out, "links_differing", links.compared ? "Linked differently" : NULL,

@@ -9,7 +9,8 @@ static const char secret_name[] =
     "signature|webhook|(?<![a-z])(?:pass|pwd?|pin|psk|salt|dsn|creds?|seed|iv|pat|otp)(?![a-z])";
 
 /* A switch, or the size of something. */
-static const char harmless[] = "(?i)^[^=]*(?:=[01]?|(?:size|len|length|bits|bytes|max|count)=\\d{1,6})\\z";
+static const char harmless[] =
+    "(?i)^[^=]*(?:=[01]?|(?:size|len|length|bits|bytes|max|count)=\\d{1,6})\\z";
 
 /* A password in an address or a connection string, the keys of well-known services, and any long
  * run that mixes letters and digits. */

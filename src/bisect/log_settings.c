@@ -27,9 +27,9 @@ static const char *const *const lists =
     NAMES("-fsanitize", "-fsanitize-recover", "-fsanitize-trap");
 
 /* -ffast-math sets these all at once, so which comes last matters. */
-static const char *const *const arithmetic = NAMES(
-    "-ffast-math", "-funsafe-math-optimizations", "-ffinite-math-only", "-fassociative-math",
-    "-freciprocal-math", "-fsigned-zeros", "-ftrapping-math", "-fmath-errno", "-ffp-model");
+static const char *const *const arithmetic =
+    NAMES("-ffast-math", "-funsafe-math-optimizations", "-ffinite-math-only", "-fassociative-math",
+          "-freciprocal-math", "-fsigned-zeros", "-ftrapping-math", "-fmath-errno", "-ffp-model");
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
     while (*prefixes && !g_str_has_prefix(text, *prefixes))
@@ -177,7 +177,8 @@ static void add_switch(builder *self, const char *word) {
     const char *written = start_of(self, word, "="), *value = word + strlen(written);
     bool is_negated = strchr("fWmg", word[1]) && g_str_has_prefix(word + 2, "no-");
     const char *name =
-        is_negated ? join(self, (char[]){'-', word[1], '\0'}, written + strlen("-fno-"), NULL) : written;
+        is_negated ? join(self, (char[]){'-', word[1], '\0'}, written + strlen("-fno-"), NULL)
+                   : written;
     if (*value && g_strv_contains(lists, name)) {
         add_list(self, name, written, value + 1);
         return;
@@ -292,7 +293,7 @@ settings *settings_of(const log_step *step) {
     if (!step->is_link)
         set(&self, (setting){SETTING_CODE, "-O", "-O0", .words = {"-O0"}});
     EACH_ARGUMENT(each, step->command)
-        add_argument(&self, each);
+    add_argument(&self, each);
     end_linker_option(&self);
     EACH_ARGUMENT(each, step->command) {
         if (!step->is_link && g_str_equal(each->name, "-Wp,"))

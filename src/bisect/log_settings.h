@@ -18,10 +18,10 @@ typedef enum setting_kind {
 
 typedef struct setting {
     setting_kind kind;
-    const char *key;      /* what it sets: "-O" for -O2, "-finline" for -fno-inline */
-    const char *meaning;  /* the same for two spellings: "-DX=1" for -DX */
-    const char *words[3]; /* how to give it to a compiler; then NULL */
-    const char *sequence; /* if set, its order among those with the same one matters */
+    const char *key;           /* what it sets: "-O" for -O2, "-finline" for -fno-inline */
+    const char *meaning;       /* the same for two spellings: "-DX=1" for -DX */
+    const char *words[3];      /* how to give it to a compiler; then NULL */
+    const char *sequence;      /* if set, its order among those with the same one matters */
     const char *option, *path; /* for a flag that names a place: "-I", and that, resolved */
 } setting;
 

@@ -1,0 +1,37 @@
+/* A function's instructions, with what relocations and pairs of instructions say of addresses. */
+#ifndef INQUEST_LINT_ROUTINE_H
+#define INQUEST_LINT_ROUTINE_H
+
+#include "binary/code_file.h"
+#include "lint/riscv.h"
+
+typedef enum step_link {
+    LINK_NONE,
+    LINK_JUMP,    /* a branch, jump or call goes to `target` */
+    LINK_ADDRESS, /* the result is `target`, or the upper part of it */
+    LINK_LOWER,   /* the linker fills in the immediate, to complete such an address */
+} step_link;
+
+typedef struct step {
+    rv_instruction code;
+    uint64_t address;
+    uint64_t target;           /* 0 if it is not in this file */
+    const code_symbol *symbol; /* that a relocation names, or NULL */
+    step_link link;
+} step;
+
+/* Of step, in order. */
+GArray *routine_decode(const code_function *function);
+
+enum {
+    NO_STEP = UINT32_MAX
+};
+
+/* The index of the one that starts at the address, or NO_STEP. */
+uint32_t routine_find(const GArray *steps, uint64_t address);
+
+/* The number of `size` bytes that will stand at the address once the file is linked, by the
+ * addresses that its sections have here. False if the file holds no such bytes. */
+bool linked_number(const code_member *member, uint64_t address, size_t size, uint64_t *number);
+
+#endif
