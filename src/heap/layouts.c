@@ -29,6 +29,9 @@ static GArray *list_fields(const inq_trace *trace, inq_class_id class_id, bool s
 }
 
 const GArray *layouts_fields(const layouts *all, inq_class_id class_id, bool statics) {
+    /* Most classes add no field, and a trace need not define every number. They share a list. */
+    while (class_id && inq_trace_class(all->trace, class_id)->field_count == 0)
+        class_id = statics ? 0 : inq_trace_class(all->trace, class_id)->super_id;
     guint place = 2 * class_id + statics;
     if (place >= all->lists->len)
         g_ptr_array_set_size(all->lists, (gint)place + 1);
