@@ -1,6 +1,7 @@
 /* Every reporting command's page, in a real browser. Each reads input whose names are markup and
  * terminal controls, and those must stay text on the page and in what the command prints. */
 #include "support/browser.h"
+#include "support/commands.h"
 #include "support/hs_err.h"
 #include "support/jit_logs.h"
 
@@ -197,15 +198,77 @@ static void test_crash(void) {
     check_page("crashes", WORDS("crash", log, other), 0, WORDS("Crashes by signature", MARKUP));
 }
 
+static void test_stress(void) {
+    check_page("stress",
+               WORDS("stress", "--runs", "2", "--no-stalls", "--logs", scratch_path("logs"), "--",
+                     "sh", "-c", "echo \"$0\"; exit 3", HOSTILE),
+               1, WORDS(MARKUP));
+}
+
+/* Makes a new directory the current one, and runs a script there. Its $0 is HOSTILE. */
+static void prepare(const char *script) {
+    g_assert_cmpint(g_chdir(keep(g_path_get_dirname(scratch_path("project")))), ==, 0);
+    g_setenv("XDG_CACHE_HOME", scratch_path("cache"), TRUE);
+    g_setenv("XDG_STATE_HOME", scratch_path("state"), TRUE);
+    assert_status(run_command("sh", "-ec", script, HOSTILE), 0);
+}
+
+static void test_bisect_commits(void) {
+    prepare("git init -q; for state in 0 0 1; do echo \"exit $state\" >check; git add check;"
+            "git -c user.name=T -c user.email=t@example.invalid commit -q --allow-empty -m \"$0\"; "
+            "done");
+    check_page("bisect-commits", WORDS("bisect", "commits", "HEAD~2", "HEAD", "--", "sh", "check"),
+               0, WORDS(MARKUP));
+}
+
+static void test_bisect_flags(void) {
+    check_page("bisect-flags",
+               WORDS("bisect", "flags", scratch_file("good.log", "gcc -O1 -c a.c\n"),
+                     scratch_file("bad.log", "gcc -O2 '-DNAME=" HOSTILE "' -c a.c\n")),
+               0, WORDS(MARKUP, "-O2"));
+}
+
+static void test_asmdiff(void) {
+    prepare("code() { printf '.type \"%s\", @function\\n\"%s\": %s\\n.size \"%s\", .-\"%s\"\\n'"
+            " \"$0\" \"$0\" \"$1\" \"$0\" \"$0\" | cc -c -x assembler -o $2 -; };"
+            "code ret a.o; code 'nop; ret' b.o");
+    if (check_page("asmdiff", WORDS("asmdiff", "a.o", "b.o"), 1, WORDS(MARKUP)))
+        assert_contains(browser_ask("texts('.added')"), "nop");
+}
+
+static void test_lint(void) {
+    if (!keep(g_find_program_in_path("riscv64-linux-gnu-gcc"))) {
+        g_test_skip("gcc-riscv64-linux-gnu is not installed");
+        return;
+    }
+    const char *object = hostile_path(".o");
+    assert_status(run_command("riscv64-linux-gnu-gcc", "-O2", "-g", "-c", "-o", object,
+                              SOURCE_DIR "/examples/riscv-cas/update.c"),
+                  0);
+    check_page("lint", WORDS("lint", object), 1, WORDS(MARKUP, "lr.w"));
+}
+
 /* Those that ask the running JVM come first, so that it starts only once. */
 static const struct {
     const char *command;
     GTestFunc test;
 } cases[] = {
-    {"window", test_window},   {"threads", test_threads}, {"verify", test_verify},
-    {"summary", test_summary}, {"leaks", test_leaks},     {"heap", test_heap},
-    {"why", test_why},         {"gc", test_gc},           {"import", test_import},
-    {"jit", test_jit},         {"crash", test_crash},
+    {"window", test_window},
+    {"threads", test_threads},
+    {"verify", test_verify},
+    {"summary", test_summary},
+    {"leaks", test_leaks},
+    {"heap", test_heap},
+    {"why", test_why},
+    {"gc", test_gc},
+    {"import", test_import},
+    {"jit", test_jit},
+    {"crash", test_crash},
+    {"stress", test_stress},
+    {"bisect commits", test_bisect_commits},
+    {"bisect flags", test_bisect_flags},
+    {"asmdiff", test_asmdiff},
+    {"lint", test_lint},
 };
 
 static bool has_case(const char *command) {
@@ -217,20 +280,13 @@ static bool has_case(const char *command) {
 }
 
 static void test_every_command_has_a_case(void) {
-    g_autoptr(GRegex) entry =
-        g_regex_new("^  ([a-z]+(?: [a-z]+)?)  +[A-Z]", G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
     size_t reporting = 0;
-    for (g_regex_match(entry, run_inquest("--help").out, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *command = g_match_info_fetch(match, 1);
-        g_auto(GStrv) name = g_strsplit(command, " ", -1);
-        words help = concat_words(concat_words(WORDS(INQUEST), (words)name), WORDS("--help"));
-        if (!strstr(run_words(help).out, "--html"))
+    for (words command = command_names(); *command; command++) {
+        if (!g_strv_contains(command_options(*command), "--html"))
             continue;
         reporting++;
-        if (!has_case(command))
-            g_test_fail_printf("`inquest %s` writes a page, but no case here opens it", command);
+        if (!has_case(*command))
+            g_test_fail_printf("`inquest %s` writes a page, but no case here opens it", *command);
     }
     g_assert_cmpuint(reporting, >=, G_N_ELEMENTS(cases));
 }

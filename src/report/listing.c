@@ -7,8 +7,8 @@ static const struct {
     line_tone tone;
     const char *pattern;
 } tones[] = {
-    {LINE_MARKED, "^\\s*(!|=>|>|→) | (<--?|←) "},
-    {LINE_LOCK, "^\\s*(- (holds|locked|waiting|parking)|It holds) "},
+    {LINE_MARKED, "^\\s*(!|=>|>|→) "},
+    {LINE_NOTED, "^\\s*(- (holds|locked|waiting|parking)|It holds) | (<--?|←) "},
     {LINE_MINOR, "^\\s*((at |[jJ]  )?(java|jdk|sun)\\.[a-z]|(…|\\.\\.\\.)( |$)|[#;]+ )"},
     {LINE_JAVA, "^[jJ]  "},
     {LINE_COMMAND, "^(\\$|inquest|java|jcmd|git|gdb|cvise|cd|make|\\S*\\b(g?cc|[gc]\\+\\+|"
@@ -16,7 +16,8 @@ static const struct {
 };
 
 #define ASIDE                                                                                      \
-    "\\s;+ .*$| ?\\([^()]*(\\.\\w+:\\d+|\\.so|inlined|Native Method|Unknown Source)[^()]*\\)$"
+    "\\s;+ .*$|  +\\S+\\.\\w+:\\d+$| ?\\([^()]*(\\.\\w+:\\d+|\\.so|inlined|Native Method|Unknown " \
+    "Source)[^()]*\\)$"
 
 enum {
     LONGEST_READ = 1000 /* bytes of a line; a longer one is no frame or instruction */
@@ -70,7 +71,7 @@ listing_line listing_line_at(const report_table *listing, size_t row, bool is_di
 const char *line_tone_name(line_tone tone) {
     static const char *const names[] = {
         [LINE_PLAIN] = "",    [LINE_ADDED] = "added",   [LINE_REMOVED] = "removed",
-        [LINE_HUNK] = "hunk", [LINE_MARKED] = "marked", [LINE_LOCK] = "lock",
+        [LINE_HUNK] = "hunk", [LINE_MARKED] = "marked", [LINE_NOTED] = "noted",
         [LINE_JAVA] = "java", [LINE_MINOR] = "minor",   [LINE_COMMAND] = "shell"};
     return names[tone];
 }

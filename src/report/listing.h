@@ -9,8 +9,8 @@ typedef enum line_tone {
     LINE_ADDED,
     LINE_REMOVED,
     LINE_HUNK,    /* "@@ ..." in a diff */
-    LINE_MARKED,  /* the place of a signal, or an instruction that is pointed at */
-    LINE_LOCK,    /* what a frame holds or waits for */
+    LINE_MARKED,  /* the place of a signal, or a line that starts with "=>" */
+    LINE_NOTED,   /* what a frame holds or waits for, or a line with a remark after "<-" */
     LINE_JAVA,    /* a Java frame among native ones */
     LINE_MINOR,   /* one of the JDK's own frames, a comment, or a gap */
     LINE_COMMAND, /* for a shell */
