@@ -25,7 +25,7 @@ enum {
 
 static GRegex *compiled(GRegex **slot, const char *pattern) {
     if (!*slot)
-        *slot = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        *slot = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     return *slot;
 }
 

@@ -28,7 +28,7 @@ static char *spelled_out(const char *text) {
 }
 
 char *shell_word(const char *text) {
-    if (g_regex_match_simple("^[\\w./:=,+@%-]+\\z", text, G_REGEX_RAW, 0))
+    if (g_regex_match_simple("^[A-Za-z0-9_./:=,+@%-]+\\z", text, G_REGEX_RAW, 0))
         return g_strdup(text);
     return can_be_shown(text) ? g_shell_quote(text) : spelled_out(text);
 }

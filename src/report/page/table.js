@@ -2,7 +2,7 @@
 "use strict";
 
 const FIRST_ROWS = 15, FIRST_CHILDREN = 6, SMALL_TABLE = 25, SMALL_TREE = 60, MOST_LINES = 3000;
-const SHORT_WORDS = 24, SHORT_LINE = 100;
+const SHORT_WORDS = 24, SHORT_LINE = 100, FIRST_LINES = 30;
 
 /**
  * Only long words are wrapped, and only in a table that is too wide without that.
@@ -20,6 +20,16 @@ function classesOf({columns, depths}) {
 /** @param {Column} column */
 function headingOf({label}) {
     return label.length <= SHORT_WORDS / 2 ? label.replace(/ /g, "\u00a0") : label;
+}
+
+/**
+ * How long these parts are, if they are only listings.
+ * @param {Parts | undefined} parts
+ */
+function listedLines(parts) {
+    const lengths = parts ? parts.exhibits.items.map(
+        each => each.form === "listing" ? each.lines.total + 2 : Infinity) : [];
+    return lengths.reduce((sum, length) => sum + length, 0) || Infinity;
 }
 
 class TableView {
@@ -70,6 +80,13 @@ class TableView {
             row.isOpen = row.children.length > 0;
         for (let row = this.rows.top.children[0]; row && row.depth < 3; row = row.children[0])
             row.isOpen = true;
+        let lines = 0;
+        for (const row of this.rows.top.children) {
+            lines += listedLines(this.table.under[row.index]);
+            if (lines > FIRST_LINES)
+                break;
+            row.isOpen = true;
+        }
     }
 
     /** @param {boolean} open */
@@ -83,7 +100,9 @@ class TableView {
     search(wanted) {
         const found = formatCount(this.rows.search(wanted));
         const total = formatCount(this.rows.all.length);
-        this.status.textContent = wanted ? `${found} of ${total} rows` : `${total} rows`;
+        const rows = this.table.total > this.rows.all.length
+            ? `${total} rows on this page` : `${total} rows`;
+        this.status.textContent = wanted ? `${found} of ${rows}` : rows;
         for (const row of wanted ? this.rows.all : [])
             row.isOpen = row.children.some(child => child.leadsToMatch);
         this.draw();

@@ -91,11 +91,11 @@ function isQuantity(column) {
 }
 
 /**
- * Prose, with the JVM's options, and what stands in backticks, as code.
+ * Prose, with the options of JVMs and compilers, and what stands in backticks, as code.
  * @param {string} text
  */
 function prose(text) {
-    const pieces = text.split(/(`[^`]+`|\B-X\w[\w:+=-]*\w(?=[.,:;)]?(?: |$)))/);
+    const pieces = text.split(/(`[^`]+`|\B-[Xf]\w[\w:+=-]*\w(?=[.,:;)]?(?: |$)))/);
     return html("span", {}, ...pieces.map((piece, i) =>
         i % 2 ? html("code", {}, piece.replace(/`/g, "")) : piece));
 }
