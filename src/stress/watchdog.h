@@ -69,7 +69,7 @@ watchdog_scene *watchdog_at_signal(watchdog *self, pid_t thread, int number);
 
 /* After any failed run, traced or not, with the path of the file that holds its output. If a JVM
  * crashed in it, gives the scene of its hs_err log, unless the one at its signal has that already.
- * Otherwise NULL. Freeing such a scene uncollected removes the log, so that they do not pile up. */
+ * Otherwise NULL. Freeing such a scene unreported removes the log, so that they do not pile up. */
 watchdog_scene *watchdog_after_exit(watchdog *self, const char *output_path);
 
 /* One line for people, the same for the same failure in every run, whatever its addresses and ids:

@@ -30,7 +30,8 @@ jvm_crash *jvm_crash_of_process(crash_logs *logs, pid_t process);
 jvm_crash *jvm_crash_in_output(crash_logs *logs, const char *output_path);
 void jvm_crash_free(jvm_crash *self);
 char *jvm_crash_signature(const jvm_crash *self);
-/* Freeing removes a log that was not kept, and saving moves it. */
+/* Reads the log, so that it can be saved. Saving moves it, and freeing removes it unless a report
+ * has named it. */
 void jvm_crash_keep(jvm_crash *self);
 bool jvm_crash_save(jvm_crash *self, const char *path, GError **error);
 void jvm_crash_report(jvm_crash *self, report_finding *finding);

@@ -18,6 +18,7 @@ struct jvm_crash {
     char *path;       /* where the JVM wrote it. NULL if it wrote only to the output */
     GBytes *contents; /* of the file, once it is kept */
     char *saved_path;
+    bool is_reported;
 };
 
 crash_logs *crash_logs_new(void) {
@@ -118,7 +119,7 @@ static void remove_original(const jvm_crash *self) {
 }
 
 void jvm_crash_free(jvm_crash *self) {
-    if (self->path && !self->contents)
+    if (self->path && !self->is_reported)
         remove_original(self);
     if (self->path)
         set_taken(self->logs, self->path, false);
@@ -160,6 +161,7 @@ bool jvm_crash_save(jvm_crash *self, const char *path, GError **error) {
 }
 
 void jvm_crash_report(jvm_crash *self, report_finding *finding) {
+    self->is_reported = true;
     crash_triage(self->cases, report_under_finding(finding));
     const char *path = self->saved_path ? self->saved_path : self->path;
     report_add_detail(finding, "crash_log", report_name(path));

@@ -267,6 +267,7 @@ static void list_stacks(const watchdog_scene *self, const GPtrArray *threads, re
     g_autoptr(GString) text = g_string_new(NULL);
     for (EACH_OF(like_threads, group, groups)) {
         const scene_thread *first = group->members->pdata[0];
+        g_assert(first);
         REPORT_ROW(table, report_count(group->members->len), report_text(group->doing),
                    report_flag(first == self->death.thread));
         report *below = report_under_row(table);

@@ -90,7 +90,7 @@ static bool is_own(const stack_frame *frame) {
     const char *file = frame->place.file;
     if (stack_frame_is_java(frame))
         return !crash_has_any(frame->place.function, "^java.|^jdk.|^sun.");
-    return frame->kind == FRAME_NATIVE && !stack_frame_is_libc(frame) &&
+    return frame->kind == FRAME_NATIVE && frame->owner && !stack_frame_is_libc(frame) &&
            !crash_has_any(frame->owner->name, "^libstdc++|^libc++|^libgcc_s|^ld-linux|^[vdso]|"
                                               "^libasan|^libtsan|^libubsan|^libjli") &&
            !crash_has_any(frame->place.function, "^__|^_start|^std::") &&
