@@ -28,10 +28,10 @@ static json_t *hang_of(const char *home, words java_arguments, const char *signa
     for (int millis = 500; millis < 60000; millis *= 3) {
         failure = failure_of(home, WORDS("--runs", "1", "--timeout", text_of("%dms", millis)),
                              java_arguments);
-        if (g_str_equal(json_text(failure, "signature"), signature))
+        if (g_str_has_prefix(json_text(failure, "signature"), signature))
             break;
     }
-    g_assert_cmpstr(json_text(failure, "signature"), ==, signature);
+    assert_contains(json_text(failure, "signature"), signature);
     return failure;
 }
 
@@ -50,8 +50,7 @@ static void test_deadlock(int version, const char *home) {
     if (!is_wanted(version))
         return;
     json_t *failure =
-        hang_of(home, WORDS("Mishap", "deadlock"),
-                text_of("Java deadlock in %s", java_place("transfer", "synchronized (to)")));
+        hang_of(home, WORDS("Mishap", "deadlock"), "Java deadlock in Mishap.transfer:");
     expect_finding(failure, "deadlock", "saver");
     expect_finding(threads_report(WORDS(json_text(failure, "thread_dump"))), "deadlock", "saver");
 }

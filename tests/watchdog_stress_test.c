@@ -123,6 +123,15 @@ static void test_abort(void) {
     assert_contains(evidence_of(failure), "`letters > 0' failed");
 }
 
+static void test_static_program(void) {
+    json_t *failure = only_failure(
+        stress_json(NULL, WORDS("--runs", "2", "--", MISHAPS "-static", "failed_assertion"), 1));
+    assert_contains(json_text(failure, "signature"),
+                    mishap_place("SIGABRT in check_letters", "asserts"));
+    expect_deadlock(only_failure(
+        stress_json(NULL, WORDS("--runs", "2", "--", MISHAPS "-static", "deadlock"), 1)));
+}
+
 static void test_stack_overflow(void) {
     json_t *failure = failure_under(WORDS("prlimit", "--stack=2000000"), "ping", NULL);
     g_assert_cmpstr(json_text(failure, "signature"), ==, "SIGSEGV from a stack overflow in ping");
@@ -147,6 +156,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/watchdog/stress/crash-in-library", test_crash_in_library);
     g_test_add_func("/watchdog/stress/caught-crash", test_caught_crash);
     g_test_add_func("/watchdog/stress/abort", test_abort);
+    g_test_add_func("/watchdog/stress/static-program", test_static_program);
     g_test_add_func("/watchdog/stress/stack-overflow", test_stack_overflow);
     g_test_add_func("/watchdog/stress/signal-from-outside", test_signal_from_outside);
     g_test_add_func("/watchdog/stress/missing-gdb", test_missing_gdb);

@@ -86,6 +86,27 @@ static void let_go(const GArray *seized) {
     }
 }
 
+/* By name alone, for a program that is linked statically. */
+static bool is_of_runtime(const source_place *place) {
+    static const char *const names[] = {"_start",
+                                        "raise",
+                                        "gsignal",
+                                        "abort",
+                                        "start_thread",
+                                        "clone",
+                                        "clone3",
+                                        "syscall",
+                                        "malloc_printerr",
+                                        "_int_free",
+                                        "_int_malloc",
+                                        "malloc",
+                                        "free",
+                                        "execute_native_thread_routine",
+                                        NULL};
+    return crash_has_any(place->function, "^__|^std::|^pthread_|^_Unwind_") ||
+           (place->function && !place->file && g_strv_contains(names, place->function));
+}
+
 static bool is_own(const stack_frame *frame) {
     const char *file = frame->place.file;
     if (stack_frame_is_java(frame))
@@ -93,7 +114,7 @@ static bool is_own(const stack_frame *frame) {
     return frame->kind == FRAME_NATIVE && frame->owner && !stack_frame_is_libc(frame) &&
            !crash_has_any(frame->owner->name, "^libstdc++|^libc++|^libgcc_s|^ld-linux|^[vdso]|"
                                               "^libasan|^libtsan|^libubsan|^libjli") &&
-           !crash_has_any(frame->place.function, "^__|^_start|^std::") &&
+           !is_of_runtime(&frame->place) &&
            !(file && g_str_has_prefix(file, "/usr/") && strstr(file, "/include/"));
 }
 
