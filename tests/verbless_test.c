@@ -42,20 +42,28 @@ static void make_files(void) {
     put("jfr.json", "{\n  \"recording\": {\n    \"events\": []\n  }\n}\n", -1);
     put("build.json", "[\n{\"directory\": \"/\", \"command\": \"cc -c a.c\", \"file\": \"a.c\"}]",
         -1);
+    put("core.xz",
+        "\xfd"
+        "7zXZ",
+        6);
     put("notes.txt", "Nothing to see.\n", -1);
     put_elf("core.1", ET_CORE, EM_RISCV);
     put_elf("riscv.o", ET_REL, EM_RISCV);
     put_elf("arm.so", ET_DYN, EM_AARCH64);
-    assert_status(shell("set -e; inquest export a.inq --to hprof -o a.hprof;"
-                        "inquest export a.inq --to classes -o class.txt;"
-                        "cp '" SOURCE_DIR "/examples/gc/lost-object.txt' trace.txt;"
-                        "gzip -k a.hprof crash.log; mkdir logs; cp crash.log logs; : >empty;"
-                        "cp dump.txt 'my dump'; cp dump.txt ./-d; cp jit.log old.log;"
-                        "iconv -t UTF-16 dump.txt >wide.txt; tar cf all.tar logs;"
-                        "{ head -c 9000 /dev/zero; cat dump.txt; } >truncated.log;"
-                        "{ " CHATTER(20000) "; cat dump.txt; } >hung.log;"
-                                            "cat dump.txt hung.log crash.log >died.log"),
-                  0);
+    assert_status(
+        shell(
+            "set -e; inquest export a.inq --to hprof -o a.hprof;"
+            "inquest export a.inq --to classes -o class.txt;"
+            "cp '" SOURCE_DIR "/examples/gc/lost-object.txt' trace.txt;"
+            "gzip -k a.hprof crash.log; mkdir logs; cp crash.log logs; : >empty;"
+            "cp dump.txt 'my dump'; cp dump.txt ./-d; cp jit.log old.log;"
+            "iconv -t UTF-16 dump.txt >wide.txt; tar cf all.tar logs;"
+            "{ head -c 9000 /dev/zero; cat dump.txt; } >truncated.log;"
+            "{ " CHATTER(
+                20000) "; cat dump.txt; } >hung.log;"
+                       "mkdir hangs; cp dump.txt hung.log notes.txt hangs; cp dump.txt logs/a.txt;"
+                       "cat dump.txt hung.log crash.log >died.log"),
+        0);
 }
 
 static void test_same_as_with_the_verb(void) {
@@ -72,6 +80,7 @@ static void test_same_as_with_the_verb(void) {
         {"crash.log.gz", "crash crash.log.gz"},
         {"logs", "crash logs"},
         {"logs crash.log", "crash logs crash.log"},
+        {"hangs", "threads hangs/dump.txt hangs/hung.log"},
         {"died.log", "crash died.log"},
         {"hung.log", "threads hung.log"},
         {"truncated.log", "threads truncated.log"},
@@ -153,6 +162,7 @@ static void test_other_files(void) {
         {"gone.log", "gone.log: cannot open: No such file"},
         {"dump.txt gone", "gone: cannot open: No such file"},
         {"all.tar", "unpack it first"},
+        {"core.xz", "compressed with xz"},
         {"arm.so", "give two"},
         {"class.txt", "give it with its trace.txt"},
         {"a.inq a.inq", "give one at a time"},

@@ -4,6 +4,7 @@
 #include "cli/piped.h"
 #include "cli/running.h"
 #include "cli/slips.h"
+#include "crash/folder.h"
 #include "input/kind.h"
 #include "jit/jfr_reader.h"
 #include "report/shell.h"
@@ -97,13 +98,33 @@ static char *const *take_options(cli_call *call, request *self, char *const *arg
     return arguments;
 }
 
+/* A directory stands for its thread dumps, if it has some and no crash log. */
+static void add_path(request *self, const char *path) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) dumps = g_ptr_array_new_with_free_func(g_free);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        crash_list_folder(path, files, NULL);
+    input_kind kind = INPUT_UNKNOWN;
+    for (guint i = 0; i < files->len && kind != INPUT_CRASH_LOG; i++) {
+        g_autoptr(input) in = input_open(files->pdata[i]);
+        kind = input_kind_within(in);
+        if (kind == INPUT_THREAD_DUMP)
+            g_ptr_array_add(dumps, g_strdup(files->pdata[i]));
+    }
+    if (dumps->len && kind != INPUT_CRASH_LOG)
+        g_ptr_array_extend_and_steal(self->paths, g_steal_pointer(&dumps));
+    else
+        g_ptr_array_add(self->paths, g_strdup(path));
+}
+
 static void take_paths(cli_call *call, request *self, char *const *arguments) {
     for (bool are_options_over = false; *arguments;) {
         const char *path = *arguments++;
         if (!are_options_over && g_str_equal(path, "--")) {
             are_options_over = true;
         } else if (g_str_equal(path, "-") || access(path, R_OK) == 0) {
-            g_ptr_array_add(self->paths, g_strconcat(is_option(path) ? "./" : "", path, NULL));
+            g_autofree char *no_option = g_strconcat(is_option(path) ? "./" : "", path, NULL);
+            add_path(self, no_option);
         } else if (errno == ENOENT && !self->paths->len && !strpbrk(path, "./")) {
             g_autofree char *complaint = slip_in_command(path);
             cli_fail(call, "%s", complaint);
@@ -115,7 +136,6 @@ static void take_paths(cli_call *call, request *self, char *const *arguments) {
     }
 }
 
-/* Only `crash` reads a directory. */
 static input_kind recognise(cli_call *call, request *self, guint i) {
     char **path = (char **)&self->paths->pdata[i];
     if (g_file_test(*path, G_FILE_TEST_IS_DIR))

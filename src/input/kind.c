@@ -21,6 +21,8 @@ static const struct {
     [INPUT_AR] = {"\\A!<arch>\\n(?!debian-binary)", NAMED("a static library")},
     [INPUT_ARCHIVE] = {"\\A(PK\\x03\\x04|(?s:.{257})ustar)",
                        ADVISED("an archive of files", "unpack it first")},
+    [INPUT_PACKED] = {"\\A(\\xfd7zXZ|BZh\\d1AY|\\x04\\x22\\x4d\\x18)",
+                      ADVISED("compressed with xz, bzip2 or lz4", "unpack it first")},
     [INPUT_BINARY] = {"\\x00", NAMED("binary data")},
     [INPUT_CRASH_LOG] = {"(A fatal|An unexpected) error has been detected by (the )?(Java|HotSpot)|"
                          "There is insufficient memory for the Java Runtime Environment",

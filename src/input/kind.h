@@ -14,6 +14,7 @@ typedef enum input_kind {
     INPUT_ELF, /* any other */
     INPUT_AR,
     INPUT_ARCHIVE,
+    INPUT_PACKED,
     INPUT_BINARY,
     INPUT_CRASH_LOG,
     INPUT_THREAD_DUMP,
