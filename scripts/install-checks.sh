@@ -54,24 +54,15 @@ check_old_glibc() {
     done
 }
 
-aarch64_tests=(classfile crash_log crash_verdict export export_heap gc hprof_reading import
-    import_files input instruction jit_class_path jit_findings jit_format leaks nonsense report
-    snapshot summary text_export text_round_trip threads trace verbless verify why)
-
-# The tests run `inquest` themselves, and the kernel is not asked to know aarch64 programs.
-run_aarch64_tests() (
-    local program=$build-aarch64/inquest
-    mv "$program" "$scratch/inquest-aarch64"
-    trap 'mv "$scratch/inquest-aarch64" "$program"' EXIT
-    printf '#!/bin/bash\nexec %s%q "$@"\n' "$(printf '%q ' "$@")" "$scratch/inquest-aarch64" >"$program"
-    chmod +x "$program"
-    build=$build-aarch64 run_tests -R "^($(IFS='|' && echo "${aarch64_tests[*]}"))_test\$"
-)
+aarch64_tests=(classfile crash_log crash_verdict export export_heap fuzz_finds hprof_reading import
+    import_files input instruction jit_class_path jit_findings jit_format leaks report snapshot
+    summary text_export text_round_trip threads trace verbless verify why)
 
 check_aarch64() {
-    local emulator=(qemu-aarch64 -L "$aarch64_root") cross=$build-aarch64 trace=$scratch/arm.inq verb
+    local cross=$build-aarch64 trace=$scratch/arm.inq verb
     scripts/build-aarch64 installable test-programs "${aarch64_tests[@]/%/_test}"
-    run_aarch64_tests "${emulator[@]}"
+    INQUEST_BUILD=$cross scripts/emulate-aarch64 bash -c 'source scripts/common.sh; run_tests "$@"' - \
+        -R "^($(IFS='|' && echo "${aarch64_tests[*]}"))_test\$"
 
     heading "The agent, in an emulated JVM"
     unpack_packages "$aarch64_root-jdk" arm64 openjdk-17-jre-headless
@@ -83,7 +74,7 @@ check_aarch64() {
     "$build/inquest" leaks --json "$trace" | expect_leak "on aarch64"
     for verb in verify summary leaks heap; do
         cmp <("$build/inquest" "$verb" --json "$trace") \
-            <("${emulator[@]}" "$cross/inquest" "$verb" --json "$trace") ||
+            <(scripts/emulate-aarch64 "$cross/inquest" "$verb" --json "$trace") ||
             die "$verb says something else on aarch64"
     done
 }
