@@ -136,14 +136,23 @@ static const char *plural(guint count) {
     return count == 1 ? "" : "s";
 }
 
-/* "a.c, b.c, c.c and 7 more". `names` ends with NULL. */
+/* "a.c, b.c, c.c and 7 more, in /src". `names` ends with NULL. */
 static char *some_names(const GPtrArray *names) {
-    GString *text = g_string_new(NULL);
+    const char *const *all = (const char *const *)names->pdata;
     guint count = names->len - 1;
+    size_t shared = count > 1 ? strlen(all[0]) : 0;
+    for (guint i = 0; i < count; i++) {
+        while (shared && (all[0][shared - 1] != '/' || strncmp(all[0], all[i], shared) != 0))
+            shared--;
+    }
+    shared = shared > 1 ? shared : 0;
+    GString *text = g_string_new(NULL);
     for (guint i = 0; i < MIN(count, MOST_NAMED_FILES); i++)
-        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+        g_string_append_printf(text, "%s%s", i ? ", " : "", all[i] + shared);
     if (count > MOST_NAMED_FILES)
         g_string_append_printf(text, " and %u more", count - MOST_NAMED_FILES);
+    if (shared)
+        g_string_append_printf(text, ", in %.*s", (int)shared - 1, all[0]);
     return g_string_free(text, FALSE);
 }
 
@@ -221,9 +230,11 @@ static void advise_bisecting(const study *self, report_finding *finding, const g
         }
     }
     g_autoptr(GString) command = g_string_new("inquest bisect build");
+    bool is_cxx = pair->bad->command->is_cxx_driver;
     const char *const parts[][2] = {
-        {" --cc ", pair->bad->command->compiler},
-        {" --good-cc ", has_two_compilers ? pair->good->command->compiler : NULL},
+        {is_cxx ? " --cxx " : " --cc ", pair->bad->command->compiler},
+        {is_cxx ? " --good-cxx " : " --good-cc ",
+         has_two_compilers ? pair->good->command->compiler : NULL},
         {" --good=", good->str},
         {" --bad=", bad->str},
         {" --build ", self->build},
@@ -293,7 +304,7 @@ static bool add_version_finding(const study *self) {
     report_finding *finding =
         report_add_finding(self->out, REPORT_WARNING, "compiler_differs",
                            "The bad build's log names %s, and the good one's %s", bad, good);
-    report_add_advice(finding, "`inquest bisect build` can search between two compilers.");
+    report_add_advice(finding, "Search between them with `inquest bisect build --good-cc CC --bad-cc CC`.");
     return true;
 }
 
