@@ -15,12 +15,14 @@ static void test_command_lines(void) {
         const char *output, *dependencies;
     } cases[] = {
         {"gcc -c a/b.c -MD", "gcc", STAGE_OBJECT, 1, "b.o", "b.d"},
-        {"X=1 ccache g++-12 -include x.h -S b.c -ob.asm", "g++-12", STAGE_ASSEMBLY, 1, "b.asm", NULL},
+        {"X=1 ccache g++-12 -include x.h -S b.c -ob.asm", "g++-12", STAGE_ASSEMBLY, 1, "b.asm",
+         NULL},
         {"sh ../libtool --tag=CC --mode=compile cc -MMD -MF x.Tpo -c -o x.lo x.c", "cc",
          STAGE_OBJECT, 1, "x.lo", "x.Tpo"},
         {"/opt/riscv64-linux-gnu-gcc a.c b.S c.o -lm", "/opt/riscv64-linux-gnu-gcc", STAGE_LINK, 2,
          "a.out", NULL},
-        {"clang-17 -x c++ code -Wp,-MMD,.d -c -o o/x.o", "clang-17", STAGE_OBJECT, 1, "o/x.o", ".d"},
+        {"clang-17 -x c++ code -Wp,-MMD,.d -c -o o/x.o", "clang-17", STAGE_OBJECT, 1, "o/x.o",
+         ".d"},
         {"cc -c -E a.c", "cc", STAGE_PREPROCESS, 1, NULL, NULL},
         {"cc --version a.c", "cc", STAGE_QUERY, 1, NULL, NULL},
         {"cc -I", "cc", STAGE_QUERY, 0, NULL, NULL},
@@ -38,7 +40,8 @@ static void test_command_lines(void) {
         g_assert_cmpstr(keep(compile_command_dependency_file(command, source)), ==,
                         cases[i].dependencies);
     }
-    for (words line = WORDS("gcc-ar rc x.a", "echo gcc -c a.c", "clang-tidy a.c", "ccache -s"); *line; line++)
+    for (words line = WORDS("gcc-ar rc x.a", "echo gcc -c a.c", "clang-tidy a.c", "ccache -s");
+         *line; line++)
         g_assert_null(parsed(*line, NULL));
 }
 
@@ -123,26 +126,32 @@ static void test_what_flags_mean(void) {
                *cases[i][2] ? text_of("1 a.c %s", cases[i][2]) : "1");
 }
 
-static const char database[] =
-    "[\n{\"directory\": \"/ci/out\", \"file\": \"/ci/p/lib/a.c\",\n"
-    " \"command\": \"/usr/bin/gcc -O3 -I/ci/p/include -I. -DS=\\\\\\\"x\\\\\\\" -c /ci/p/lib/a.c\"}\n]\n";
+static const char database[] = "[\n{\"directory\": \"/ci/out\", \"file\": \"/ci/p/lib/a.c\",\n"
+                               " \"command\": \"/usr/bin/gcc -O3 -I/ci/p/include -I. "
+                               "-DS=\\\\\\\"x\\\\\\\" -c /ci/p/lib/a.c\"}\n]\n";
 
 static void test_forms_of_logs(void) {
 #define FLAGS "-O2 -I../p/include -I. '-DS=\"x\"'"
     static const char *const logs[] = {
         "gcc " FLAGS " -c ../p/lib/a.c",
         "make[1]: Entering directory '/home/b'\ngcc " FLAGS " -c ../p/lib/a.c\n",
-        "make: Entering directory `/x'\nmake: Leaving directory `/x'\r\ngcc " FLAGS " \\\r\n -c \\\r\n\t../p/lib/a.c\r\n",
-        "ninja: Entering directory `b'\n[3/9] ccache gcc " FLAGS " -MD -MT a.o -o a.o -c ../p/lib/a.c\n",
+        "make: Entering directory `/x'\nmake: Leaving directory `/x'\r\ngcc " FLAGS
+        " \\\r\n -c \\\r\n\t../p/lib/a.c\r\n",
+        "ninja: Entering directory `b'\n[3/9] ccache gcc " FLAGS
+        " -MD -MT a.o -o a.o -c ../p/lib/a.c\n",
         "[ 50%] Building C object a.o\ncd /home/b && /usr/bin/gcc " FLAGS " -c /home/p/lib/a.c\n",
         "2026-01-02T03:04:05.678Z gcc " FLAGS " \\\n2026-01-02T03:04:05.679Z -c ../p/lib/a.c\n",
         "set -e; echo '  CC a.o'; gcc " FLAGS " -c ../p/lib/a.c 2>&1 | tee x.c; mv a b\n",
         "if gcc " FLAGS " -c -o a.o `test -f 'lib/a.c' || echo '../p/'`lib/a.c; \\\nthen :; fi\n",
-        "bash ../libtool --mode=compile gcc -c x.c\nlibtool: compile:  gcc " FLAGS " -c ../p/lib/a.c >/dev/null 2>&1\n",
-        "( gcc " FLAGS " -c ../p/lib/a.c > >(tee -a x.log) 2> >(tee -a x.log >&2) || ( exit $? ) )\n",
+        "bash ../libtool --mode=compile gcc -c x.c\nlibtool: compile:  gcc " FLAGS
+        " -c ../p/lib/a.c >/dev/null 2>&1\n",
+        "( gcc " FLAGS
+        " -c ../p/lib/a.c > >(tee -a x.log) 2> >(tee -a x.log >&2) || ( exit $? ) )\n",
         "+ sh -c \"gcc -O2 -I../p/include -I. '-DS=\\\"x\\\"' -c ../p/lib/a.c\"\n",
-        "gcc version 12.2.0 (Debian)\ndon't panic\ngcc -c conftest.c\n\033[1mgcc\033[0m " FLAGS " -c ../p/lib/a.c\n",
-        "[{\"directory\": \"/home/b\", \"arguments\": [\"gcc\", \"-O2\", \"-I../p/include\", \"-I/home/b\","
+        "gcc version 12.2.0 (Debian)\ndon't panic\ngcc -c conftest.c\n\033[1mgcc\033[0m " FLAGS
+        " -c ../p/lib/a.c\n",
+        "[{\"directory\": \"/home/b\", \"arguments\": [\"gcc\", \"-O2\", \"-I../p/include\", "
+        "\"-I/home/b\","
         "\"-DS=\\\"x\\\"\", \"-c\", \"../p/lib/a.c\"]}]",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(logs); i++)
@@ -161,7 +170,8 @@ static void test_pairing(void) {
     expect("make[1]: Entering directory '/p/a'\nmake[1]: Entering directory '/p/b'\n"
            "cc -Iinc -c x.c\ncc -c y.c\n",
            "cd /p/a; cc -Iinc -c x.c\ncd /p/b; cc -c y.c\n", "2");
-    expect("cc -c a.c\ncc -c b.c\ncc -c c.c\n", "cc -DX -fy -c a.c\ncc -DZ -c b.c\ncc -fy -DX -w -c c.c\n",
+    expect("cc -c a.c\ncc -c b.c\ncc -c c.c\n",
+           "cc -DX -fy -c a.c\ncc -DZ -c b.c\ncc -fy -DX -w -c c.c\n",
            "3 a.c c.c [|-fy] [|-DX] b.c [|-DZ]");
 }
 
@@ -172,7 +182,8 @@ static void test_links_and_compilers(void) {
     outcome result = compare("gcc-12 -O2 -c a.c\n", "clang -O2 -c a.c\n", NULL);
     assert_contains(result.out, "--cc clang --good-cc gcc-12 --good=-O2 --bad=-O2 ");
     result = compare("-- The C compiler identification is GNU 12.2.0\ncc -c a.c\n",
-                     "gcc (Debian 13.1.0-2) 13.1.0\ncc -c a.c\n", WORDS("--fail-on", "compiler_differs"));
+                     "gcc (Debian 13.1.0-2) 13.1.0\ncc -c a.c\n",
+                     WORDS("--fail-on", "compiler_differs"));
     assert_status(result, 1);
     assert_contains(result.out, "names GCC 13.1.0, and the good one's GCC 12.2.0");
 }
@@ -184,7 +195,8 @@ static void test_suggested_command(void) {
     g_auto(GStrv) argv = NULL;
     g_shell_parse_argv(json_string_value(json_object_get(finding, "command")), NULL, &argv, NULL);
     g_assert_cmpstrv(argv, WORDS("inquest", "bisect", "build", "--cc", "gcc", "--good=-O2",
-                                 "--bad=-O2 -fno-wrapv '-DA=$(x) y'", "--build", "make -j2", "--test", "./t"));
+                                 "--bad=-O2 -fno-wrapv '-DA=$(x) y'", "--build", "make -j2",
+                                 "--test", "./t"));
     g_assert_cmpuint(json_array_size(json_object_get(outcome_json(result), "noise")), ==, 1);
 }
 
@@ -206,7 +218,8 @@ static void test_bad_input(void) {
     outcome result = compare("[ 50%] Building C object a.o\n", database, NULL);
     assert_status(result, 2);
     assert_contains(result.err, "good.log has no compiler commands in it");
-    const char *cut = text_of("%.*s,\n{\"command\": \"cc -DKEY=hunter2", (int)strlen(database) - 3, database);
+    const char *cut =
+        text_of("%.*s,\n{\"command\": \"cc -DKEY=hunter2", (int)strlen(database) - 3, database);
     result = compare(database, cut, WORDS("--json"));
     assert_status(result, 2);
     assert_contains(result.err, "bad.log:4: the JSON is damaged");
@@ -220,11 +233,11 @@ static void test_bad_input(void) {
 /* CMake's own three ways to tell of one build agree, wherever it is built. */
 static void test_real_builds(void) {
     const char *project = scratch_file(
-        "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nfile(WRITE ${PROJECT_BINARY_DIR}/made.c \"\")\n"
-        "add_library(p SHARED a.c ${PROJECT_BINARY_DIR}/made.c)\n"
-        "target_include_directories(p PRIVATE . ${PROJECT_BINARY_DIR})\n"
-        "target_compile_definitions(p PRIVATE \"NAME=\\\"a b\\\"\")\n");
+        "CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nfile(WRITE "
+                          "${PROJECT_BINARY_DIR}/made.c \"\")\n"
+                          "add_library(p SHARED a.c ${PROJECT_BINARY_DIR}/made.c)\n"
+                          "target_include_directories(p PRIVATE . ${PROJECT_BINARY_DIR})\n"
+                          "target_compile_definitions(p PRIVATE \"NAME=\\\"a b\\\"\")\n");
     const char *script =
         "cd \"$(dirname \"$0\")\" && touch a.c && export CFLAGS= &&"
         "cmake -G 'Unix Makefiles' -B good >/dev/null && make -C good VERBOSE=1 >good.log &&"

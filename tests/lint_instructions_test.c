@@ -10,7 +10,8 @@ static rv_instruction decode(uint32_t word) {
 }
 
 static uint32_t random_word(GRand *random) {
-    static const uint8_t highs[] = {0x00, 0x01, 0x04, 0x05, 0x10, 0x14, 0x20, 0x24, 0x30, 0x34, 0x35};
+    static const uint8_t highs[] = {0x00, 0x01, 0x04, 0x05, 0x10, 0x14,
+                                    0x20, 0x24, 0x30, 0x34, 0x35};
     uint32_t word = g_rand_int(random) | 3;
     if (g_rand_boolean(random))
         word = (word & 0x01ffffff) | (uint32_t)highs[g_rand_int(random) % sizeof highs] << 25;
@@ -134,7 +135,9 @@ static bool allows(known_bits known, uint64_t number) {
 static known_bits blurred(GRand *random, uint64_t number) {
     known_bits known = bits_constant(number);
     for (int i = g_rand_int_range(random, 0, 4); i > 0; i--)
-        known = bits_either(known, bits_constant(g_rand_boolean(random) ? number ^ random_number(random) : ~number));
+        known =
+            bits_either(known, bits_constant(g_rand_boolean(random) ? number ^ random_number(random)
+                                                                    : ~number));
     return known;
 }
 
@@ -163,8 +166,10 @@ static void test_results_against_qemu(void) {
                                (int64_t)each.a, (int64_t)each.b, word);
         g_array_append_val(trials, each);
     }
-    g_string_append_printf(source, "li a0, 1; mv a1, s0; sub a2, s1, s0; li a7, 64; ecall\n"
-                           "li a0, 0; li a7, 93; ecall\n.bss\nresults: .zero %u\n", 8 * trials->len);
+    g_string_append_printf(source,
+                           "li a0, 1; mv a1, s0; sub a2, s1, s0; li a7, 64; ecall\n"
+                           "li a0, 0; li a7, 93; ecall\n.bss\nresults: .zero %u\n",
+                           8 * trials->len);
     const char *program = cross_build(CROSS_GCC " -nostdlib -static -mno-relax",
                                       WORDS(scratch_file("trials.s", source->str)), "trials");
     outcome run = run_command("sh", "-c", "qemu-riscv64 \"$0\" | od -An -v -tx8", program);
@@ -174,7 +179,8 @@ static void test_results_against_qemu(void) {
         g_assert_nonnull(strpbrk(next, "0123456789abcdef"));
         uint64_t real = strtoull(next, &next, 16);
         for (int j = 0; j < 20; j++) {
-            if (!allows(bits_compute(&each.code, blurred(random, each.a), blurred(random, each.b)), real))
+            if (!allows(bits_compute(&each.code, blurred(random, each.a), blurred(random, each.b)),
+                        real))
                 g_error("%s of %#" PRIx64 " and %#" PRIx64 " can be %#" PRIx64, each.code.name,
                         each.a, each.b, real);
         }

@@ -1,6 +1,6 @@
 /* Holds lint's verdicts against what compare-and-swaps really do under qemu. Each random shape
  * computes an expected value in two functions: one returns it, and the other swaps with it. The
- * swap must succeed on a word that holds what the first returned. */
+ * swap must succeed, and store, on a word that holds what the first returned. */
 #include "support/cross.h"
 
 #include <stdio.h>
@@ -21,41 +21,55 @@ static const char helpers[] =
     "LOCAL uint64_t own_wide(uint64_t x) { return x * 3 + cells[1]; }\n"
     "LOCAL uint32_t own_word(uint64_t x) { return x * 5 + cells[2]; }\n"
     "#define BUILTIN(T) T old = e; return __atomic_compare_exchange_n((T *)p + lane % (4 / sizeof "
-    "old), &old, 1, 0, 5, 5)\n"
+    "old), &old, ~old, 0, 5, 5)\n"
     "#define BY_HAND(expected) long old, status = 1; __asm__ volatile(\"1: lr.w %0, (%2); bne %0, "
     "%3, 2f; sc.w %1, %4, (%2); bnez %1, 1b; 2:\" : \"=&r\"(old), \"+&r\"(status) : \"r\"(p), "
-    "\"r\"((long)(expected)), \"r\"(1L) : \"memory\"); return !status\n"
+    "\"r\"((long)(expected)), \"r\"(~e) : \"memory\"); return !status\n"
     "#define MASKED(mask, expected) long old, status = 1; __asm__ volatile(\"1: lr.w %0, (%2); "
-    "and %0, %0, %4; bne %0, %3, 2f; sc.w %1, %0, (%2); bnez %1, 1b; 2:\" : \"=&r\"(old), "
+    "and %0, %0, %4; bne %0, %3, 2f; not %0, %0; sc.w %1, %0, (%2); bnez %1, 1b; 2:\" : "
+    "\"=&r\"(old), "
     "\"+&r\"(status) : \"r\"(p), \"r\"((long)(expected)), \"r\"((long)(mask)) : \"memory\"); "
     "return !status\n"
     "#define SHIFT (lane % 4 * 8)\n";
 
-static const char driver[] =
-    "#include <stdio.h>\n#include <string.h>\n"
-    "uint64_t cells[4], seed = 1;\n"
-    "uint64_t wide(uint64_t x) { return x * 0x9e3779b97f4a7c15; }\n"
-    "uint32_t word(uint64_t x) { return wide(x) >> 20; }\n"
-    "int16_t half(uint64_t x) { return word(x); }\n"
-    "void fill(uint64_t *to, uint64_t x) { *to = x; }\n"
-    "void halt(void) { abort(); }\n"
-    "uint64_t any(void) {\n"
-    "    seed = seed * 6364136223846793005 + 1442695040888963407;\n"
-    "    uint64_t x = wide(seed ^ seed >> 29);\n"
-    "    return seed >> 62 ? x : x >> (seed >> 40 & 63);\n"
-    "}\n"
-    "#define TRY(n, T) for (int i = 0; i < 400; i++) {\\\n"
-    "    uint64_t a = any(), b = any(), lane = any() & 3;\\\n"
-    "    for (int j = 0; j < 4; j++) cells[j] = any();\\\n"
-    "    uint32_t slot = any();\\\n"
-    "    T e = value_##n(a, b);\\\n"
-    "    memcpy((T *)&slot + lane % (4 / sizeof e), &e, sizeof e);\\\n"
-    "    if (!shape_##n(&slot, lane, a, b)) { printf(\"shape_%d\\n\", n); break; } }\n";
+static const char driver[] = "#include <stdio.h>\n#include <string.h>\n"
+                             "uint64_t cells[4], seed = 1;\n"
+                             "uint64_t wide(uint64_t x) { return x * 0x9e3779b97f4a7c15; }\n"
+                             "uint32_t word(uint64_t x) { return wide(x) >> 20; }\n"
+                             "int16_t half(uint64_t x) { return word(x); }\n"
+                             "void fill(uint64_t *to, uint64_t x) { *to = x; }\n"
+                             "void halt(void) { abort(); }\n"
+                             "uint64_t any(void) {\n"
+                             "    seed = seed * 6364136223846793005 + 1442695040888963407;\n"
+                             "    uint64_t x = wide(seed ^ seed >> 29);\n"
+                             "    return seed >> 62 ? x : x >> (seed >> 40 & 63);\n"
+                             "}\n"
+                             "#define TRY(n, T) for (int i = 0; i < 400; i++) {\\\n"
+                             "    uint64_t a = any(), b = any(), lane = any() & 3;\\\n"
+                             "    for (int j = 0; j < 4; j++) cells[j] = any();\\\n"
+                             "    uint32_t slot = any();\\\n"
+                             "    T e = value_##n(a, b);\\\n"
+                             "    memcpy((T *)&slot + lane % (4 / sizeof e), &e, sizeof e);\\\n"
+                             "    uint32_t before = slot;\\\n"
+                             "    if (!shape_##n(&slot, lane, a, b) || slot == before) { "
+                             "printf(\"shape_%d\\n\", n); break; } }\n";
 
 static const char *expression(GRand *random, int depth) {
-    static const char *const leaves[] = {
-        "a", "b", "a", "b", "cells[0]", "((uint32_t *)cells)[3]", "((int8_t *)cells)[9]",
-        "0x80000001u", "77", "wide(a)", "word(b)", "half(a)", "own_wide(b)", "own_word(a)"};
+    static const char *const leaves[] = {"a",
+                                         "b",
+                                         "a",
+                                         "b",
+                                         "cells[0]",
+                                         "((uint32_t *)cells)[3]",
+                                         "((int8_t *)cells)[9]",
+                                         "0x80000001u",
+                                         "77",
+                                         "200",
+                                         "wide(a)",
+                                         "word(b)",
+                                         "half(a)",
+                                         "own_wide(b)",
+                                         "own_word(a)"};
     static const char *const operators[] = {"+", "-", "*", "&", "|", "^", "& ~"};
     static const char *const unsigned_types[] = {"uint64_t", "uint32_t"};
     if (depth == 0)
@@ -79,7 +93,8 @@ static const char *expression(GRand *random, int depth) {
     case 5:
         return x;
     default:
-        return text_of("((%s)%s %s %s)", PICK(random, unsigned_types), x, PICK(random, operators), y);
+        return text_of("((%s)%s %s %s)", PICK(random, unsigned_types), x, PICK(random, operators),
+                       y);
     }
 }
 
@@ -93,12 +108,15 @@ static const char *body(GRand *random) {
     case 1:
         return text_of("e = 3; switch (word(a) & 7) { case 0: e = half(a); break; case 1: e = "
                        "half(b) + 1; case 2: word(e); break; case 3: e = %s; case 4: break; "
-                       "case 5: e = 9; wide(b); break; case 6: e = %s; }", x, y);
+                       "case 5: e = 9; wide(b); break; case 6: e = %s; }",
+                       x, y);
     case 2:
         return text_of("e = %s; for (int i = 0; i < (b & 3); i++) e = e * 5u + %s;", x, y);
     case 3: /* all registers are taken, so that it is spilled */
-        return text_of("e = %s; __asm__ volatile(\"\" : \"+r\"(b) : : \"s1\", \"s2\", \"s3\", "
-                       "\"s4\", \"s5\", \"s6\", \"s7\", \"s8\", \"s9\", \"s10\", \"s11\"); word(b);", x);
+        return text_of(
+            "e = %s; __asm__ volatile(\"\" : \"+r\"(b) : : \"s1\", \"s2\", \"s3\", "
+            "\"s4\", \"s5\", \"s6\", \"s7\", \"s8\", \"s9\", \"s10\", \"s11\"); word(b);",
+            x);
     case 4:
         return text_of("uint64_t t = 5; fill(&t, %s); e = t;", x);
     case 5:
@@ -107,7 +125,8 @@ static const char *body(GRand *random) {
         return text_of("if (cells[3] == 0x123456789abcdef) halt(); e = %s;", x);
     case 7:
         return text_of("static void *const to[] = {&&one, &&two, &&three}; e = 1; "
-                       "goto *to[word(a) %% 3]; one: e = %s; two: word(e); three:;", x);
+                       "goto *to[word(a) %% 3]; one: e = %s; two: word(e); three:;",
+                       x);
     case 8:
         return text_of("uint64_t t = %s; e = t < %s ? t : 7;", x,
                        g_rand_boolean(random) ? "0x7fffffff" : "0xf0000000");
@@ -264,5 +283,5 @@ int main(int argc, char **argv) {
     g_test_add_func("/lint-shapes/some", test_some);
     if (g_test_slow())
         g_test_add_func("/lint-shapes/many", test_many);
-    return g_test_run() + !!getenv("KEEP");
+    return g_test_run();
 }

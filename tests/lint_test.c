@@ -32,7 +32,8 @@ static void test_example(void) {
     assert_contains(text_in(origin, "instruction"), "srl ");
     g_assert_cmpint(json_count(origin, "line"), ==, 6);
     g_assert_cmpint(json_count(finding, "line"), ==, 13);
-    outcome text = run_inquest("lint", cross_build("riscv64-linux-gnu-strip", WORDS(program), "bare"));
+    outcome text =
+        run_inquest("lint", cross_build("riscv64-linux-gnu-strip", WORDS(program), "bare"));
     assert_status(text, 1);
     assert_contains(text.out, "Suspect                        1\n");
     assert_contains(text.out, "<- makes the value");
@@ -50,7 +51,8 @@ static void test_example(void) {
 static void test_libraries(void) {
     if (!has_tools(WORDS("riscv64-linux-gnu-g++")))
         return;
-    for (words name = WORDS("libc.so.6", "libgomp.so.1", "libatomic.so.1", "libstdc++.so.6"); *name; name++) {
+    for (words name = WORDS("libc.so.6", "libgomp.so.1", "libatomic.so.1", "libstdc++.so.6"); *name;
+         name++) {
         const char *path = text_of(CROSS_LIBRARIES "%s", *name);
         json_t *all = outcome_json(run_inquest("lint", "--json", path));
         json_int_t proved = json_count(all, "proved"), unknown = json_count(all, "unknown");
@@ -89,7 +91,8 @@ static const struct rule {
     {"proved", "lbu a1, (a1); lhu a3, (a3); mul a1, a1, a3; addi a1, a1, 5" SWAP("a1")},
     {"suspect", "lw a1, (a1); zext.w a1, a1" SWAP("a1")},
     {"suspect", "lw a1, (a1); bseti a1, a1, 31" SWAP("a1")},
-    {"proved", "lw a1, (a1); sext.h a3, a3; max a1, a1, a3; cpop a4, a4; andn a1, a1, a4" SWAP("a1")},
+    {"proved",
+     "lw a1, (a1); sext.h a3, a3; max a1, a1, a3; cpop a4, a4; andn a1, a1, a4" SWAP("a1")},
     {"unknown", "lw a1, (a1); .insn r CUSTOM_0, 0, 0, a3, a3, a3" SWAP("a1")},
     /* Paths. */
     {"suspect", "ld a1, (a1); beqz a3, 1f; sext.w a1, a1; 1:" SWAP("a1")},
@@ -104,9 +107,12 @@ static const struct rule {
     /* The stack. */
     {"proved", FRAME "lw a1, (a1); sd a1, 8(sp); call other; ld a1, 8(sp)" SWAP("a1")},
     {"suspect", FRAME "lwu a1, (a1); sd a1, 8(sp); call other; ld a1, 8(sp)" SWAP("a1")},
+    {"suspect", FRAME "sd zero, 8(sp); addi a0, sp, 8; call other; ld a1, 8(sp)" SWAP("a1")},
     {"unknown", FRAME "sd zero, 8(sp); mv a0, sp; call other; ld a1, 8(sp)" SWAP("a1")},
     {"unknown", FRAME "sd zero, 8(sp); sw a3, 12(sp); ld a1, 8(sp)" SWAP("a1")},
     {"unknown", FRAME "sd zero, 8(sp); add a3, a3, sp; sb a4, (a3); ld a1, 8(sp)" SWAP("a1")},
+    {"unknown", FRAME
+     "sd zero, 8(sp); fmv.d.x fa0, sp; fmv.x.d a3, fa0; sd a4, 8(a3); ld a1, 8(sp)" SWAP("a1")},
     /* Calls. */
     {"unknown", FRAME "lw a1, (a1); call other" SWAP("a1")},
     {"proved", FRAME "lw a1, (a1); call narrow; or a1, a1, a0" SWAP("a1")},
@@ -130,18 +136,21 @@ static const struct rule {
 static void test_rules(void) {
     if (!has_tools(WORDS(CROSS_GCC)))
         return;
-    g_autoptr(GString) source = g_string_new(
-        ".macro function name; .type \\name, @function; \\name:; .endm\n"
-        "function narrow; lw a0, (a0); ret; .size narrow, . - narrow\n"
-        "function die; li a0, 1; tail exit; .size die, . - die\n"
-        "function intruder; j .Lside; .size intruder, . - intruder\n");
+    g_autoptr(GString) source =
+        g_string_new(".macro function name; .type \\name, @function; \\name:; .endm\n"
+                     "function narrow; lw a0, (a0); ret; .size narrow, . - narrow\n"
+                     "function die; li a0, 1; tail exit; .size die, . - die\n"
+                     "function intruder; j .Lside; .size intruder, . - intruder\n");
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-        g_string_append_printf(source, "function rule_%zu_\n%s\nret; .size rule_%zu_, . - rule_%zu_\n", i,
+        g_string_append_printf(source,
+                               "function rule_%zu_\n%s\nret; .size rule_%zu_, . - rule_%zu_\n", i,
                                rules[i].code, i, i);
     words file = WORDS(scratch_file("rules.s", source->str));
     for (words way = WORDS("-c -march=rv64gc_zba_zbb_zbs", "-shared -march=rv64gc_zba_zbb_zbs",
-                           "-shared -mno-relax -march=rv64g_zba_zbb_zbs"); *way; way++) {
-        const json_t *findings = lint_findings(cross_build(text_of(CROSS_GCC " %s", *way), file, "rules"));
+                           "-shared -mno-relax -march=rv64g_zba_zbb_zbs");
+         *way; way++) {
+        const json_t *findings =
+            lint_findings(cross_build(text_of(CROSS_GCC " %s", *way), file, "rules"));
         for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
             const char *verdict = verdict_for(findings, text_of("rule_%zu_", i));
             if (!g_str_equal(verdict, rules[i].verdict))
@@ -151,7 +160,8 @@ static void test_rules(void) {
 }
 
 #define BY_HAND                                                                                    \
-    "#define SWAP(e) do { long old; __asm__ volatile(\"1: lr.w %0, (%1); bne %0, %2, 2f; sc.w %0, " \
+    "#define SWAP(e) do { long old; __asm__ volatile(\"1: lr.w %0, (%1); bne %0, %2, 2f; sc.w "    \
+    "%0, "                                                                                         \
     "%2, (%1); 2:\" : \"=&r\"(old) : \"r\"(p), \"r\"((long)(e))); } while (0)\n"
 
 /* Each pair has the same instructions. */
@@ -159,22 +169,26 @@ static void test_types(void) {
     if (!has_tools(WORDS(CROSS_GCC, "clang")))
         return;
     words file = WORDS(scratch_file(
-        "types.c", BY_HAND "int narrow(void); long wide(void); struct big { long a, b, c; };\n"
-                           "void of_int(int *p, int e) { SWAP(e); }\n"
-                           "void of_long(int *p, long e) { SWAP(e); }\n"
-                           "void from_int(int *p) { SWAP(narrow()); }\n"
-                           "void from_long(int *p) { SWAP(wide()); }\n"
-                           "struct big shifted(int *p, long e, int f) { SWAP(e); return (struct big){f}; }\n"
-                           "void floating(int *p, double d, int f, long e) { SWAP(e); }\n"
-                           "void ninth(int *p, int a, int b, int c, int d, int f, int g, int h, long e) { SWAP(e); }\n"));
+        "types.c",
+        BY_HAND "int narrow(void); long wide(void); struct big { long a, b, c; };\n"
+                "void of_int(int *p, int e) { SWAP(e); }\n"
+                "void of_long(int *p, long e) { SWAP(e); }\n"
+                "void from_int(int *p) { SWAP(narrow()); }\n"
+                "void from_long(int *p) { SWAP(wide()); }\n"
+                "struct big shifted(int *p, long e, int f) { SWAP(e); return (struct big){f}; }\n"
+                "void floating(int *p, double d, int f, long e) { SWAP(e); }\n"
+                "void ninth(int *p, int a, int b, int c, int d, int f, int g, int h, long e) { "
+                "SWAP(e); }\n"));
     const json_t *bare = lint_findings(cross_build(CROSS_GCC " -O2 -c", file, "bare.o"));
     for (words name = WORDS("of_int", "of_long", "from_int", "from_long"); *name; name++)
         g_assert_cmpstr(verdict_for(bare, *name), ==, "unknown");
-    for (words way = WORDS(CROSS_GCC " -O2 -g -c", CROSS_GCC " -O2 -gdwarf-4 -shared -fPIC"); *way; way++) {
+    for (words way = WORDS(CROSS_GCC " -O2 -g -c", CROSS_GCC " -O2 -gdwarf-4 -shared -fPIC"); *way;
+         way++) {
         const json_t *typed = lint_findings(cross_build(*way, file, "typed"));
         for (words name = WORDS("of_int", "from_int"); *name; name++)
             g_assert_cmpstr(verdict_for(typed, *name), ==, "proved");
-        for (words name = WORDS("of_long", "from_long", "shifted", "floating", "ninth"); *name; name++)
+        for (words name = WORDS("of_long", "from_long", "shifted", "floating", "ninth"); *name;
+             name++)
             g_assert_cmpstr(verdict_for(typed, *name), ==, "suspect");
     }
     const json_t *clangs = lint_findings(cross_build(CROSS_CLANG " -O2 -g -c", file, "clang.o"));
@@ -185,10 +199,12 @@ static void test_types(void) {
 static void test_exceptions(void) {
     if (!has_tools(WORDS("riscv64-linux-gnu-g++")))
         return;
-    words file = WORDS(scratch_file(
-        "throw.cc", BY_HAND "void risk();\n"
-                            "void wrong(int *p, long *x) { long e = *x; try { risk(); e = 1; } catch (...) {} SWAP(e); }\n"
-                            "void right(int *p, int *x) { long e = *x; try { risk(); e = 1; } catch (...) {} SWAP(e); }\n"));
+    words file =
+        WORDS(scratch_file("throw.cc", BY_HAND "void risk();\n"
+                                               "void wrong(int *p, long *x) { long e = *x; try { "
+                                               "risk(); e = 1; } catch (...) {} SWAP(e); }\n"
+                                               "void right(int *p, int *x) { long e = *x; try { "
+                                               "risk(); e = 1; } catch (...) {} SWAP(e); }\n"));
     for (words way = WORDS(CROSS_GCC " -O2 -c", CROSS_GCC " -O2 -shared -fPIC"); *way; way++) {
         const json_t *findings = lint_findings(cross_build(*way, file, "throw"));
         g_assert_cmpstr(verdict_for(findings, "wrong(int*, long*)"), ==, "suspect");
@@ -209,22 +225,26 @@ static void test_other_files(void) {
 static void test_damage(void) {
     if (!has_tools(WORDS(CROSS_GCC)))
         return;
-    const char *source = scratch_file(
-        "mixed.cc", BY_HAND "int risk(int);\nvoid f(int *p, long e, int k) { try { switch (k) { case 0: "
-                            "risk(3); case 1: e = risk(4); case 2: risk(9); case 3: e++; case 4: "
-                            "risk(e); case 5: e = 2; } } catch (int) {} SWAP(e); }\n");
+    const char *source =
+        scratch_file("mixed.cc", BY_HAND
+                     "int risk(int);\nvoid f(int *p, long e, int k) { try { switch (k) { case 0: "
+                     "risk(3); case 1: e = risk(4); case 2: risk(9); case 3: e++; case 4: "
+                     "risk(e); case 5: e = 2; } } catch (int) {} SWAP(e); }\n");
     g_autofree char *bytes = NULL;
     size_t size;
-    g_file_get_contents(cross_build(CROSS_GCC " -O2 -g -c", WORDS(source), "mixed.o"), &bytes, &size, NULL);
+    g_file_get_contents(cross_build(CROSS_GCC " -O2 -g -c", WORDS(source), "mixed.o"), &bytes,
+                        &size, NULL);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = g_test_slow() ? 100 : 2; round > 0; round--) {
         words paths = WORDS(INQUEST, "lint");
         for (int i = 0; i < 50; i++) {
             g_autofree char *copy = g_memdup2(bytes, size);
             for (int j = 0; j < 12; j++)
-                copy[g_rand_int_range(random, 64, j < 4 ? 300 : (int)size)] = (char)g_rand_int(random);
+                copy[g_rand_int_range(random, 64, j < 4 ? 300 : (int)size)] =
+                    (char)g_rand_int(random);
             const char *path = scratch_path("damaged.o");
-            g_file_set_contents_full(path, copy, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644, NULL);
+            g_file_set_contents_full(path, copy, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644,
+                                     NULL);
             paths = concat_words(paths, WORDS(path));
         }
         outcome result = run_words(paths);

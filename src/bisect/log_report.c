@@ -304,7 +304,8 @@ static bool add_version_finding(const study *self) {
     report_finding *finding =
         report_add_finding(self->out, REPORT_WARNING, "compiler_differs",
                            "The bad build's log names %s, and the good one's %s", bad, good);
-    report_add_advice(finding, "Search between them with `inquest bisect build --good-cc CC --bad-cc CC`.");
+    report_add_advice(finding,
+                      "Search between them with `inquest bisect build --good-cc CC --bad-cc CC`.");
     return true;
 }
 

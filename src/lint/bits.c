@@ -150,10 +150,21 @@ static known_bits compute_wide(const rv_instruction *instruction, known_bits a, 
         return bits_unsigned(1);
     case RV_PICK:
         return bits_either(a, b);
+    case RV_MINU:
+        return bits_both(bits_either(a, b), bits_both(at_most(a), at_most(b)));
     case RV_PICK_ZERO:
         return bits_either(a, bits_constant(0));
+    case RV_MULH:
+        return settled(0, 0, (int)(a.signs + b.signs) - 1);
+    case RV_MULHU:
+        return bits_unsigned(64 - MIN(leading_ones(a.zeros) + leading_ones(b.zeros), 64));
+    case RV_DIV:
+        return settled(0, 0, (int)a.signs - 1);
+    case RV_REM:
+        return settled(0, 0, (int)MAX(a.signs, b.ones ? b.signs : 1));
     case RV_DIVU: /* by zero, it gives all ones, and the remainder is `a` */
-        return b.ones ? at_most(a) : bits_either(at_most(a), bits_constant(UINT64_MAX));
+        return b.ones ? shift_by(RV_SRL, at_most(a), 63 - leading_ones(~b.ones))
+                      : bits_either(at_most(a), bits_constant(UINT64_MAX));
     case RV_REMU:
         return b.ones ? bits_both(at_most(a), at_most(b)) : at_most(a);
     case RV_SHIFT_ADD:

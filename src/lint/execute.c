@@ -68,6 +68,7 @@ void execute(state *now, const step *each, uint32_t index) {
     const value *base = &now->registers[code->rs1], *stored = &now->registers[code->rs2];
     switch (code->operation) {
     case RV_NOTHING:
+        now->is_exposed |= value_is_in_stack(base);
         break;
     case RV_EBREAK: /* __builtin_trap() ends there, but a breakpoint goes on */
         state_excuse(now, index);
@@ -112,6 +113,12 @@ void execute(state *now, const step *each, uint32_t index) {
 void execute_call(state *now, const call_effect *effect, uint32_t index) {
     now->is_exposed |= effect->returns_twice;
     state_lend(now, effect->written >> RV_SP & 1 ? UINT32_MAX : RV_CALLER_SAVED);
+    for (unsigned i = RV_A0; i < RV_A0 + RV_ARGUMENTS; i++) {
+        value variable = value_new(ANY_BITS, CAUSE_LENT, index);
+        variable.kind = VALUE_POINTER;
+        if (now->registers[i].kind == VALUE_STACK)
+            state_store(now, &now->registers[i], 0, 8, &variable);
+    }
     if (effect->may_never_return)
         state_excuse(now, index);
     clobber(now, effect->written, index);

@@ -147,11 +147,12 @@ loop loop_judge(const dataflow *followed, uint32_t start) {
         may_skip |= each->link == LINK_JUMP && each->target > each->address &&
                     each->target <= dataflow_step(followed, blank.end)->address;
     }
-    loop_reason doubt = followed->is_too_large        ? REASON_TOO_LARGE
-                        : !is_plain(followed, &blank) ? REASON_ODD_LOOP
-                        : followed->lost_at != NO_STEP && worst.form > FORM_ZERO
-                            ? REASON_LOST_JUMP
-                            : REASON_EXTENDED_ALIKE;
+    bool needs_no_values = worst.form == FORM_NO_COMPARISON ||
+                           (worst.form == FORM_ZERO && worst.comparison == start + 1);
+    loop_reason doubt = followed->is_too_large                             ? REASON_TOO_LARGE
+                        : !is_plain(followed, &blank)                      ? REASON_ODD_LOOP
+                        : followed->lost_at != NO_STEP && !needs_no_values ? REASON_LOST_JUMP
+                                                                           : REASON_EXTENDED_ALIKE;
     if (doubt && worst.verdict == LOOP_PROVED)
         conclude(&worst, LOOP_UNKNOWN, doubt);
     return worst;

@@ -56,13 +56,13 @@ static const encoding *const encodings[32] = {
                        {"xor", 0x00, 4, R, RV_XOR, 8}, {"sll", 0x00, 1, R, RV_SLL, 8},
                        {"srl", 0x00, 5, R, RV_SRL, 8}, {"sra", 0x20, 5, R, RV_SRA, 8},
                        {"slt", 0x00, 2, R, RV_SLT, 8}, {"sltu", 0x00, 3, R, RV_SLT, 8},
-                       {"mul", 0x01, 0, R, RV_MUL, 8}, {"mulh", 0x01, 1, R, RV_OPAQUE, 8},
-                       {"mulhsu", 0x01, 2, R, RV_OPAQUE, 8}, {"mulhu", 0x01, 3, R, RV_OPAQUE, 8},
-                       {"div", 0x01, 4, R, RV_OPAQUE, 8}, {"divu", 0x01, 5, R, RV_DIVU, 8},
-                       {"rem", 0x01, 6, R, RV_OPAQUE, 8}, {"remu", 0x01, 7, R, RV_REMU, 8},
+                       {"mul", 0x01, 0, R, RV_MUL, 8}, {"mulh", 0x01, 1, R, RV_MULH, 8},
+                       {"mulhsu", 0x01, 2, R, RV_OPAQUE, 8}, {"mulhu", 0x01, 3, R, RV_MULHU, 8},
+                       {"div", 0x01, 4, R, RV_DIV, 8}, {"divu", 0x01, 5, R, RV_DIVU, 8},
+                       {"rem", 0x01, 6, R, RV_REM, 8}, {"remu", 0x01, 7, R, RV_REMU, 8},
                        {"andn", 0x20, 7, R, RV_ANDN, 8}, {"orn", 0x20, 6, R, RV_ORN, 8},
                        {"xnor", 0x20, 4, R, RV_XNOR, 8}, {"min", 0x05, 4, R, RV_PICK, 8},
-                       {"minu", 0x05, 5, R, RV_PICK, 8}, {"max", 0x05, 6, R, RV_PICK, 8},
+                       {"minu", 0x05, 5, R, RV_MINU, 8}, {"max", 0x05, 6, R, RV_PICK, 8},
                        {"maxu", 0x05, 7, R, RV_PICK, 8}, {"rol", 0x30, 1, R, RV_OPAQUE, 8},
                        {"ror", 0x30, 5, R, RV_OPAQUE, 8}, {"sh1add", 0x10, 2, R, RV_SHIFT_ADD, 8},
                        {"sh2add", 0x10, 4, R, RV_SHIFT_ADD, 8},
@@ -161,6 +161,8 @@ static rv_instruction decode_floating(uint8_t rd, uint32_t word) {
         return writing(rd, RV_OPAQUE, code_bits(word, 21, 1) ? 8 : 4);
     case 0x1c: /* fclass, fmv.x */
         return writing(rd, RV_OPAQUE, code_bits(word, 12, 1) || !code_bits(word, 25, 1) ? 4 : 8);
+    case 0x1e: /* fmv.d.x */
+        return (rv_instruction){.operation = RV_NOTHING, .rs1 = (uint8_t)code_bits(word, 15, 5)};
     default:
         return writing(0, RV_NOTHING, 0);
     }
@@ -209,8 +211,10 @@ static rv_instruction decode_word(uint32_t word) {
     case 0x14:
         return decode_floating(whole.rd, word);
     case 0x15: /* of the vector instructions, vset*, vmv.x.s, vcpop and vfirst write rd */
-        return funct3 == 7 || (funct3 == 2 && word >> 26 == 0x10) ? writing(whole.rd, RV_OPAQUE, 8)
-                                                                  : writing(0, RV_NOTHING, 0);
+        if (funct3 == 7 || (funct3 == 2 && word >> 26 == 0x10))
+            return writing(whole.rd, RV_OPAQUE, 8);
+        return (rv_instruction){.operation = RV_NOTHING,
+                                .rs1 = funct3 == 4 || funct3 == 6 ? whole.rs1 : 0};
     case 0x1c:
         return decode_system(whole.rd, word);
     default:

@@ -24,7 +24,7 @@ enum {
 typedef enum rv_operation {
     RV_UNKNOWN, /* may write any register, and memory */
     RV_ILLEGAL,
-    RV_NOTHING, /* writes no integer register, and no memory */
+    RV_NOTHING, /* writes no integer register, and no memory. It may copy rs1 elsewhere */
     RV_FENCE,
     RV_ECALL,
     RV_EBREAK,
@@ -60,8 +60,13 @@ typedef enum rv_operation {
     RV_SRA,
     RV_SLT,  /* signed or not */
     RV_PICK, /* one of the two: min, max */
+    RV_MINU,
     RV_PICK_ZERO,
+    RV_MULH,
+    RV_MULHU,
+    RV_DIV,
     RV_DIVU,
+    RV_REM,
     RV_REMU,
     RV_SHIFT_ADD,    /* sh1add: `immediate` is the shift */
     RV_SHIFT_ADD_UW, /* and add.uw */

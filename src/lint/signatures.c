@@ -137,7 +137,7 @@ enum {
 };
 
 /* Which argument register holds the parameter at the function's start. `is_exact` is false if
- * DWARF gives one place for the whole function, which may hold only after the prologue. */
+ * DWARF gives one place for the whole function: Clang's may hold only after the prologue. */
 static int place_at(Dwarf_Die *parameter, uint64_t start, bool *is_exact) {
     Dwarf_Attribute attribute;
     Dwarf_Op *expression;
@@ -155,7 +155,7 @@ static int place_at(Dwarf_Die *parameter, uint64_t start, bool *is_exact) {
 /* An optimizer may drop, split or reorder the parameters of a function that only it can call. So
  * the calling convention is applied only to others, and only while the locations agree with it. */
 static void read_parameters(Dwarf_Die *function, const code_function *code, bool is_countable,
-                            signature *into) {
+                            bool is_by_gcc, signature *into) {
     signature counted = {0};
     bool is_unoptimized = true, is_contradicted = false;
     int next = 0;
@@ -168,6 +168,7 @@ static void read_parameters(Dwarf_Die *function, const code_function *code, bool
         bool is_exact = false;
         passing how = read_type(&each, &parameter);
         int place = place_at(&each, code->address, &is_exact);
+        is_exact |= is_by_gcc;
         is_countable &= how == PASSED_AS_INTEGER && next < MOST_PARAMETERS;
         is_unoptimized &= place == IN_THE_FRAME;
         if (place >= 0 && parameter.is_known && (is_exact || (is_countable && place == next)))
@@ -210,8 +211,10 @@ signature signature_at(signatures *self, const code_function *function) {
     if (!die || !follows_abi(&unit))
         return found;
     bool is_countable = read_result(die, &found);
+    const char *producer = text_of(&unit, DW_AT_producer);
     if (!is_c(&unit) || has_flag(die, DW_AT_prototyped))
-        read_parameters(die, function, is_countable, &found);
+        read_parameters(die, function, is_countable, producer && g_str_has_prefix(producer, "GNU "),
+                        &found);
     return found;
 }
 

@@ -32,7 +32,7 @@ static void add_code(survey *self, const code_function *function) {
                 add_entry(self, member, each->target);
             if (code->rd && i + 1 == steps->len && each->target)
                 g_array_append_val(self->last_calls, each->target);
-        } else if (member->is_object) {
+        } else if (each->symbol || each->link == LINK_LOWER) {
             if (each->link == LINK_ADDRESS)
                 add_reference(self, member, each->target);
         } else if (each->link == LINK_ADDRESS || (is_addi && !code->rs1 && member->is_fixed)) {

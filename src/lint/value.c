@@ -29,6 +29,7 @@ static blame blame_for(const rv_instruction *instruction, uint32_t at, const val
     switch (instruction->operation) {
     case RV_AND:
     case RV_ANDN:
+    case RV_MINU:
         if (bits_are_constant(worse->known) || bits_are_constant(better->known))
             return bits_are_zero_extended(result) ? own : worse->blame;
         return badness(better) ? better->blame : worse->blame; /* either may be small */
@@ -51,11 +52,18 @@ static blame blame_for(const rv_instruction *instruction, uint32_t at, const val
     }
 }
 
+static bool is_by_32(const rv_instruction *instruction) {
+    return instruction->operation >= RV_SLL && instruction->operation <= RV_SRA &&
+           instruction->has_immediate && instruction->immediate == 32;
+}
+
 static lane lane_of(const rv_instruction *instruction, const value *a, const value *b) {
     bool keeps_low_half =
         (instruction->operation == RV_ADD || instruction->operation == RV_SHIFT_ADD_UW) &&
         instruction->immediate == 0 && is_zero(b);
-    if (keeps_low_half)
+    if (keeps_low_half && !a->is_raised)
+        return a->lane;
+    if (is_by_32(instruction) && a->is_raised == (instruction->operation != RV_SLL))
         return a->lane;
     if (instruction->operation == RV_AND)
         return (lane){.within = {a->id, b->id}};
@@ -120,6 +128,7 @@ value value_compute(const rv_instruction *instruction, uint32_t at, const value 
     if (source && !is_zero(source))
         return *source;
     value result = {.known = bits_compute(instruction, a->known, b->known),
+                    .is_raised = is_by_32(instruction) && instruction->operation == RV_SLL,
                     .lane = lane_of(instruction, a, b)};
     result.blame = blame_for(instruction, at, a, b, result.known);
     locate(&result, instruction, a, b);
@@ -175,7 +184,8 @@ bool value_join(value *self, const value *other, value_id merged, bool hurry) {
     joined.blame = badness(other) > badness(self) ? other->blame : self->blame;
     joined.id = self->id == other->id ? self->id : merged;
     joined.kind = (uint8_t)common_kind(self, other);
-    joined.lane = common_lane(&self->lane, &other->lane);
+    joined.lane =
+        self->is_raised == other->is_raised ? common_lane(&self->lane, &other->lane) : (lane){0};
     bool has_changed = !bits_equal(joined.known, self->known) || badness(other) > badness(self) ||
                        joined.id != self->id || joined.kind != self->kind ||
                        !is_same_lane(&joined.lane, &self->lane);
@@ -184,9 +194,10 @@ bool value_join(value *self, const value *other, value_id merged, bool hurry) {
 }
 
 bool value_is_within(const value *self, const value *mask) {
-    const lane *own = &self->lane;
+    const lane *own = self->is_raised ? &(lane){0} : &self->lane;
     return (uint32_t)(~self->known.zeros & ~mask->known.ones) == 0 ||
            (mask->id &&
             (self->id == mask->id || own->within[0] == mask->id || own->within[1] == mask->id)) ||
-           (own->shift && own->shift == mask->lane.shift && (own->may & ~mask->lane.must) == 0);
+           (own->shift && !mask->is_raised && own->shift == mask->lane.shift &&
+            (own->may & ~mask->lane.must) == 0);
 }

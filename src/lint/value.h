@@ -17,6 +17,7 @@ typedef enum value_cause {
     CAUSE_COMPUTED,  /* from here on, it is suspect */
     CAUSE_PARAMETER, /* by its type */
     CAUSE_TYPED_RESULT,
+    CAUSE_LENT, /* a variable on the stack, whose address a call was given */
 } value_cause;
 
 typedef struct blame {
@@ -52,7 +53,8 @@ typedef struct value {
     known_bits known;
     value_id id;
     blame blame;
-    uint8_t kind; /* value_kind */
+    uint8_t kind;   /* value_kind */
+    bool is_raised; /* `lane` is about the high half, as between slli 32 and srli 32 */
     lane lane;
     uint64_t place, base;
 } value;

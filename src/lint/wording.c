@@ -99,6 +99,9 @@ static char *describe(program *whole, const dataflow *followed, const value *com
         return g_strdup_printf("comes from %s at %" PRIx64 ", whose range is not known", name, at);
     case CAUSE_UNREACHED:
         return g_strdup_printf("is wrong only if control gets past %" PRIx64, at);
+    case CAUSE_LENT:
+        return g_strdup_printf("is loaded from a variable that the call at %" PRIx64 " may set",
+                               at);
     case CAUSE_PARAMETER:
         return g_strdup_printf("comes from the parameter %s (%s)",
                                type->name ? type->name : "without a name", type_name);

@@ -26,7 +26,8 @@ static inline bool has_tools(words programs) {
 static inline const char *cross_build(const char *command, words inputs, const char *output) {
     g_auto(GStrv) start = g_strsplit(command, " ", -1);
     const char *path = scratch_path(output);
-    assert_status(run_words(concat_words(concat_words((words)start, inputs), WORDS("-o", path))), 0);
+    assert_status(run_words(concat_words(concat_words((words)start, inputs), WORDS("-o", path))),
+                  0);
     return path;
 }
 
