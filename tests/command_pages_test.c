@@ -8,7 +8,7 @@
 #include <glib/gstdio.h>
 
 #define MARKUP "</script><img src=x>"
-#define HOSTILE MARKUP "\033[2J\a\xc2\x9b\u202e"
+#define HOSTILE MARKUP "\033[2J\a\xc2\x9b\u202e\u202c"
 #define HOSTILE_CLASS "<img src=y>" /* a class's name has no slash */
 
 /* A path that holds HOSTILE, and so has a directory named "<". */
@@ -172,7 +172,8 @@ static void test_import(void) {
 }
 
 static void test_jit(void) {
-    const char *method = "method='&lt;/script&gt;&lt;img m\u202e ()V' bytes='50' iicount='9000'";
+    const char *method =
+        "method='&lt;/script&gt;&lt;img m\u202e\u202c ()V' bytes='50' iicount='9000'";
     g_autoptr(GString) events = g_string_new(NULL);
     g_string_printf(events, "<nmethod compile_id='1' compiler='c2' level='4' %s stamp='1'/>\n",
                     method);

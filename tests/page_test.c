@@ -360,12 +360,14 @@ static void test_listings_and_copying(void) {
     const char *command = text_of("java -cp %s  Main", (char *)keep(g_strnfill(9000, 'x')));
     g_autoptr(report) made = report_new("Listings");
     report_add_command(report_add_finding(made, REPORT_INFO, "kind", "Title"), "%s", command);
+    report_add_note(made, "With -Xint, 3 of 9 fail (7.5%% to 70.1%%): see `a -Xb`.");
     report_add_listing(made, NULL, "Diff", diff);
     report_add_listing(made, NULL, "Commands", "$ ./run --once\ngit bisect reset");
     if (!browser_open(write_page(made, "listings")))
         return;
     assert_page("texts('.removed, .removed .faint, .added')",
                 "- sext.w a1, a1 ; cas.c:7\n| ; cas.c:7|+ nop\n");
+    assert_page("texts('li code, .interval')", "-Xint|(7.5% to 70.1%)|a -Xb");
     g_assert_true(g_str_has_prefix(copied_by("all('nav .copy')[0]"), "Listings\n\ninfo: Title\n"));
     g_assert_cmpstr(copied_by("all('.advice .copy')[0]"), ==, command);
     g_assert_cmpstr(copied_by("all('.listing .copy')[0]"), ==, diff);

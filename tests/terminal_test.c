@@ -106,9 +106,9 @@ static void test_colours_of_listings(void) {
 }
 
 static const char *random_name(void) {
-    static const char *const pieces[] = {"a",  "-",    " ",    "'",      "\"", "\\",
-                                         "%s", "$x",   "`",    "!",      "\n", "\t",
-                                         "\r", "\033", "\xe9", "\u202e", "漢", "7"};
+    static const char *const pieces[] = {
+        "a", "-",  " ",  "'",  "\"",   "\\",   "%s",           "$x", "`",
+        "!", "\n", "\t", "\r", "\033", "\xe9", "\u202e\u202c", "漢", "7"};
     g_autoptr(GString) text = g_string_new(NULL);
     for (int left = g_test_rand_int_range(0, 8); left > 0; left--)
         g_string_append(text, pieces[g_test_rand_int_range(0, G_N_ELEMENTS(pieces))]);

@@ -1,6 +1,8 @@
 /* The report as a whole: its head, the findings, and a card for each exhibit. */
 "use strict";
 
+const LONG_TITLE = 70;
+
 /** @param {Column} fact */
 function isVerdict(fact) {
     return fact.label === "Verdict";
@@ -82,11 +84,13 @@ function sectionsOf({facts, findings, exhibits, notes}) {
 
 /** @param {Parts} parts */
 function headOf({facts, findings}) {
+    const title = strings[data.title];
     const verdict = facts.items.find(isVerdict);
     const numbers = facts.items.filter(isQuantity);
     /* A few figures would only stand between the reader and a finding. */
     const figures = numbers.length > (findings.total ? 4 : 1) ? numbers : [];
-    return html("header", {class: "stack"}, html("h1", {}, strings[data.title]),
+    return html("header", {class: "stack"},
+        html("h1", {class: title.length > LONG_TITLE ? "lengthy" : ""}, title),
         verdict ? html("p", {class: "verdict"}, cellElement(verdict, 0)) : null,
         factList(facts.items.filter(fact => fact !== verdict && !figures.includes(fact)), "about"),
         factList(figures, "tiles card"));

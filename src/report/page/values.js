@@ -90,14 +90,19 @@ function isQuantity(column) {
     return !["text", "name", "id"].includes(column.type);
 }
 
+const QUOTED = /`[^`]+`/, OPTION = /\B-[Xf]\w[\w:+=-]*\w(?=[.,:;)]?(?: |$))/;
+const INTERVAL = /\((?:below|[\d.]+% to) [\d.]+%\)/;
+const NOT_PROSE = new RegExp(`(${QUOTED.source}|${OPTION.source}|${INTERVAL.source})`);
+
 /**
- * Prose, with the options of JVMs and compilers, and what stands in backticks, as code.
+ * What stands in backticks is code, as are the options of JVMs and compilers. A rate's interval
+ * recedes.
  * @param {string} text
  */
 function prose(text) {
-    const pieces = text.split(/(`[^`]+`|\B-[Xf]\w[\w:+=-]*\w(?=[.,:;)]?(?: |$)))/);
-    return html("span", {}, ...pieces.map((piece, i) =>
-        i % 2 ? html("code", {}, piece.replace(/`/g, "")) : piece));
+    return html("span", {}, ...text.split(NOT_PROSE).map((piece, i) => i % 2 === 0 ? piece
+        : piece.startsWith("(") ? html("span", {class: "interval"}, piece)
+        : html("code", {}, piece.replace(/`/g, ""))));
 }
 
 /**
