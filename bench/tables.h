@@ -20,7 +20,7 @@ static inline bool is_chosen(char **chosen, const char *name) {
 #define BENCH_TABLES(X)                                                                            \
     X(speed) X(startup) X(memory) X(pause) X(frames) X(text)                                       \
     X(lifetimes) X(dumps) X(gc) X(jit) X(crash) X(threads)                                    \
-    X(stress) X(bisect) X(asmdiff) X(lint) X(pages)
+    X(stress) X(bisect) X(bisect_build) X(asmdiff) X(lint) X(pages)
 /* clang-format on */
 
 typedef void table_printer(const bench_setup *setup);

@@ -1,0 +1,103 @@
+#include "bisect/build_tree.h"
+
+#include "bisect/toolchain.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct timespec long_ago = {.tv_sec = 315619200}; /* 1980, which zip still takes */
+
+typedef struct aged_file {
+    char *path;
+    struct timespec written;
+} aged_file;
+
+static bool set_time(const char *path, struct timespec written) {
+    return utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, written}, 0) == 0;
+}
+
+void age_file(const char *path) {
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        set_time(path, long_ago);
+}
+
+static gint64 in_nanos(struct timespec time) {
+    return (gint64)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+gint64 file_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return in_nanos(now);
+}
+
+bool is_written_before(const char *path, gint64 time) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && in_nanos(status.st_mtim) < time;
+}
+
+bool is_written_since(const char *path, gint64 time) {
+    return is_written_before(path, G_MAXINT64) && !is_written_before(path, time);
+}
+
+static bool is_product(const FTSENT *file) {
+    const char *dot = strrchr(file->fts_name, '.');
+    if (dot && g_strv_contains(WORD_LIST(".lo", ".la", ".gch", ".pch"), dot))
+        return true;
+    if (dot && g_strv_contains(WORD_LIST(".c", ".h", ".cpp", ".hpp", ".d", ".java", ".class"), dot))
+        return false; /* only to save time: an object may have any name */
+    char start[8] = {0};
+    int descriptor = open(file->fts_path, O_RDONLY | O_CLOEXEC);
+    bool is_read = descriptor >= 0 && read(descriptor, start, sizeof start - 1) > 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_read && (g_str_has_prefix(start, ELFMAG) || g_str_has_prefix(start, "BC\xc0\xde") ||
+                       g_strv_contains(WORD_LIST("!<arch>", "!<thin>"), start));
+}
+
+static bool holds_many_projects(const char *root) {
+    struct stat here, home;
+    return stat(root, &here) != 0 || g_str_equal(root, "/") || (here.st_mode & S_ISVTX) ||
+           (stat(g_get_home_dir(), &home) == 0 && home.st_dev == here.st_dev &&
+            home.st_ino == here.st_ino);
+}
+
+static void clear_aged_file(void *file) {
+    g_free(((aged_file *)file)->path);
+}
+
+GArray *age_products(const char *root, gint64 since, gint64 until) {
+    GArray *aged = g_array_new(FALSE, FALSE, sizeof(aged_file));
+    g_array_set_clear_func(aged, clear_aged_file);
+    FTS *walk = holds_many_projects(root)
+                    ? NULL
+                    : fts_open((char *[]){(char *)root, NULL},
+                               FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_XDEV, NULL);
+    for (FTSENT *file; walk && (file = fts_read(walk));) {
+        if (file->fts_info == FTS_D && file->fts_level > 0 &&
+            g_strv_contains(WORD_LIST(".git", ".hg", ".svn", ".cache"), file->fts_name))
+            fts_set(walk, file, FTS_SKIP);
+        if (file->fts_info != FTS_F)
+            continue;
+        struct timespec written = file->fts_statp->st_mtim;
+        if (in_nanos(written) >= since && in_nanos(written) < until && is_product(file) &&
+            set_time(file->fts_path, long_ago))
+            g_array_append_val(aged, ((aged_file){g_strdup(file->fts_path), written}));
+    }
+    if (walk)
+        fts_close(walk);
+    return aged;
+}
+
+void restore_ages(GArray *aged) {
+    for (guint i = 0; i < aged->len; i++) {
+        const aged_file *file = &g_array_index(aged, aged_file, i);
+        if (is_written_before(file->path, in_nanos(long_ago) + 1))
+            set_time(file->path, file->written);
+    }
+    g_array_unref(aged);
+}

@@ -1,0 +1,525 @@
+#include "bisect/builder.h"
+
+#include "bisect/build_parts.h"
+#include "bisect/build_tree.h"
+#include "report/shell.h"
+#include "stress/runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    LOCK_TRIES = 40,
+};
+
+static const char *const side_names[] = {[SIDE_GOOD] = "good", [SIDE_BAD] = "bad"};
+
+char *builder_work_directory(const char *project) {
+    g_autofree char *digest = digest_words(WORD_LIST(project));
+    g_autofree char *name = g_strdup_printf("build-%.12s", digest);
+    return g_build_filename(g_get_user_cache_dir(), "inquest", name, NULL);
+}
+
+char *builder_path(const builder *self, const char *name) {
+    return g_build_filename(self->plan.cache.directory, name, NULL);
+}
+
+const char *builder_short_path(const builder *self, const char *path) {
+    size_t length = strlen(self->project);
+    return g_str_has_prefix(path, self->project) && path[length] == '/' ? path + length + 1 : path;
+}
+
+G_GNUC_PRINTF(2, 3) static bool refuse(GError **error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error,
+                      g_error_new_valist(G_FILE_ERROR, G_FILE_ERROR_FAILED, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+static bool take_lock(builder *self, bool waits, GError **error) {
+    g_autofree char *path = builder_path(self, "lock");
+    self->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    /* The guardian of an interrupted search holds it for a moment longer. */
+    for (int tries = 0; self->lock >= 0 && tries < LOCK_TRIES; tries++, g_usleep(50000)) {
+        if (flock(self->lock, LOCK_EX | (waits ? 0 : LOCK_NB)) == 0)
+            return true;
+    }
+    return self->lock >= 0
+               ? refuse(error, "another `inquest bisect build` is at work in %s", self->project)
+               : refuse(error, "cannot lock %s: %s", path, g_strerror(errno));
+}
+
+/* Builds write $CC without quotes, so its path must need none. */
+static char *wrapper_directory(const builder *self, GError **error) {
+    g_autofree char *usual = builder_path(self, "bin"), *quoted = shell_word(usual);
+    if (!g_str_equal(usual, quoted))
+        return g_dir_make_tmp("inquest-cc-XXXXXX", error);
+    g_mkdir_with_parents(usual, 0700);
+    return g_steal_pointer(&usual);
+}
+
+/* It has the compiler's name, from which CMake and configure guess those of ar and ranlib. */
+static bool add_wrapper(builder *self, const char *directory, bool is_cxx, GError **error) {
+    const toolchain *side = &self->plan.sides[SIDE_BAD];
+    g_autofree char *name = NULL;
+    for (char **word = is_cxx ? side->cxx : side->cc; *word && !name; word++) {
+        if (is_compiler_name(*word) && (strstr(*word, "++") != NULL) == is_cxx)
+            name = g_path_get_basename(*word);
+    }
+    g_autofree char *path = g_build_filename(directory, name ? name : is_cxx ? "c++" : "cc", NULL);
+    g_autofree char *inquest = g_file_read_link("/proc/self/exe", error);
+    if (!inquest)
+        return false;
+    g_autofree char *call = shell_line(
+        WORD_LIST(inquest, "bisect", "compile", is_cxx ? "c++" : "cc", self->plan.cache.directory));
+    g_autofree char *script = g_strdup_printf("#!/bin/sh\nexec %s \"$@\"\n", call);
+    self->environment = g_environ_setenv(self->environment, is_cxx ? "CXX" : "CC", path, TRUE);
+    return replace_file(path, script, -1, 0700, error);
+}
+
+static void add_product(builder *self, const char *path) {
+    if (g_hash_table_add(self->products, g_strdup(path)) && self->guardian >= 0)
+        send(self->guardian, path, strlen(path) + 1, MSG_NOSIGNAL);
+}
+
+static void remember_products(builder *self, const GPtrArray *steps) {
+    for (guint i = 0; i < steps->len; i++) {
+        const build_step *step = steps->pdata[i];
+        if (step->kind != STEP_OTHER && *step->output)
+            add_product(self, step->output);
+        for (char **input = step->job.options; step->kind == STEP_LINK && *input; input++) {
+            if (g_str_has_suffix(*input, ".a") && is_written_since(*input, self->began))
+                add_product(self, *input);
+        }
+    }
+}
+
+/* An interrupt, or a kill, ends a search at once, with the sides mixed in the user's tree. So
+ * another process hears of each product, and removes them all unless an empty path dismisses it. */
+static void guard(builder *self, int connection) {
+    setsid();
+    FILE *news = fdopen(connection, "r");
+    char *path = NULL;
+    for (size_t size = 0; getdelim(&path, &size, '\0', news) > 0; add_product(self, path)) {
+        if (!*path)
+            _exit(0);
+    }
+    g_autofree char *steps_path = builder_path(self, "steps");
+    remember_products(self, steps_read(steps_path));
+    self->needs_force = g_hash_table_size(self->products) > 0;
+    builder_leave(self, false);
+    _exit(0);
+}
+
+static void post_guardian(builder *self) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return;
+    if (fork() == 0) {
+        close(ends[0]);
+        guard(self, ends[1]);
+    }
+    close(ends[1]);
+    self->guardian = ends[0];
+}
+
+static bool set_up(builder *self, bool waits, GError **error) {
+    if (!object_cache_create(&self->plan.cache, error) || !take_lock(self, waits, error))
+        return false;
+    self->began = file_clock();
+    g_autofree char *earlier_steps = builder_path(self, "steps");
+    g_unlink(earlier_steps);
+    post_guardian(self);
+    self->environment = g_environ_unsetenv(g_get_environ(), "MAKELEVEL");
+    /* In front of the wrapper, these would answer for it with the other side's object. */
+    for (const char *const *name = WORD_LIST("CCACHE_DISABLE", "SCCACHE_RECACHE"); *name; name++)
+        self->environment = g_environ_setenv(self->environment, *name, "1", TRUE);
+    g_autofree char *directory = wrapper_directory(self, error);
+    return directory && add_wrapper(self, directory, false, error) &&
+           add_wrapper(self, directory, true, error);
+}
+
+static builder *allocate(const char *project, const char *command) {
+    builder *self = g_new(builder, 1);
+    *self = (builder){.project = g_strdup(project),
+                      .command = g_strdup(command),
+                      .remarks = g_ptr_array_new_with_free_func(g_free),
+                      .products = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                      .lock = -1,
+                      .guardian = -1};
+    return self;
+}
+
+builder *builder_new(const char *project, const char *command, toolchain sides[2], GError **error) {
+    g_autoptr(builder) self = allocate(project, command);
+    memcpy(self->plan.sides, sides, sizeof self->plan.sides);
+    self->plan.cache = (object_cache){builder_work_directory(project), g_uuid_string_random()};
+    return set_up(self, false, error) ? g_steal_pointer(&self) : NULL;
+}
+
+static char *survey_path(const builder *self, build_side side) {
+    return g_strconcat(self->plan.cache.directory, "/steps.", side_names[side], NULL);
+}
+
+builder *builder_reopen(const char *work, const char *project, const char *command,
+                        GError **error) {
+    g_autoptr(builder) self = allocate(project, command);
+    g_autofree char *plan = g_build_filename(work, "plan.survey", NULL);
+    if (!build_plan_read(&self->plan, plan, error) || !set_up(self, true, error))
+        return NULL;
+    for (build_side side = SIDE_GOOD; side <= SIDE_BAD; side++) {
+        g_autofree char *path = survey_path(self, side);
+        self->surveys[side] = steps_read(path);
+        remember_products(self, self->surveys[side]);
+    }
+    find_build_parts(self);
+    return g_steal_pointer(&self);
+}
+
+void builder_free(builder *self) {
+    build_plan_clear(&self->plan);
+    g_free(self->project);
+    g_free(self->command);
+    g_strfreev(self->environment);
+    g_clear_pointer(&self->parts, g_ptr_array_unref);
+    g_ptr_array_unref(self->remarks);
+    g_free(self->trouble);
+    g_clear_pointer(&self->surveys[SIDE_GOOD], g_ptr_array_unref);
+    g_clear_pointer(&self->surveys[SIDE_BAD], g_ptr_array_unref);
+    g_hash_table_unref(self->products);
+    if (self->guardian >= 0) {
+        send(self->guardian, "", 1, MSG_NOSIGNAL);
+        close(self->guardian);
+    }
+    if (self->lock >= 0)
+        close(self->lock);
+    g_free(self);
+}
+
+static void set_trouble(builder *self, char *trouble) {
+    g_free(self->trouble);
+    self->trouble = trouble;
+}
+
+static char *first_complaint(const run_result *result) {
+    g_autoptr(GRegex) complaint =
+        run_match_new("^.*(?:error:|undefined reference|multiple definition|cannot find).*$", NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(complaint, g_bytes_get_data(result->output, NULL), 0, &match)
+               ? g_match_info_fetch(match, 0)
+               : g_strdup(result->signature);
+}
+
+/* Runs the build by the plan, and returns its steps. If it fails, `trouble` is set. */
+static GPtrArray *run_build(builder *self) {
+    g_autofree char *plan = builder_path(self, "plan"), *log = builder_path(self, "build.log");
+    g_autofree char *steps_path = builder_path(self, "steps");
+    g_unlink(steps_path);
+    g_unlink(log);
+    run_setup setup = {.argv = WORD_LIST("/bin/sh", "-c", self->command),
+                       .directory = self->project,
+                       .environment = AS_WORDS(self->environment),
+                       .log_path = log};
+    g_auto(run_result) result = {0};
+    g_autoptr(GError) error = NULL;
+    if (!build_plan_write(&self->plan, plan, &error) || !run_once(&setup, &result, &error))
+        set_trouble(self, g_strdup(error->message));
+    else
+        set_trouble(self, result.outcome == RUN_PASSED ? NULL : first_complaint(&result));
+    self->builds++;
+    GPtrArray *steps = steps_read(steps_path);
+    remember_products(self, steps);
+    return steps;
+}
+
+/* The same, for a build that ageing does not move: it goes by other files, or by none. */
+static GPtrArray *force_build(builder *self) {
+    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
+    for (char **path = paths; *path; path++)
+        g_unlink(*path);
+    GArray *aged = age_products(self->project, 0, G_MAXINT64);
+    GPtrArray *steps = run_build(self);
+    restore_ages(aged);
+    return steps;
+}
+
+static void age_all_products(const builder *self) {
+    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
+    for (char **path = paths; *path; path++)
+        age_file(*path);
+}
+
+static void plan_one_side(builder *self, build_side side) {
+    self->plan.is_mixed = FALSE;
+    build_plan_choose(&self->plan, 1, WORD_LIST(PART_OTHERS), &(build_choice){.side = side});
+}
+
+static bool compiles_anything(const GPtrArray *steps) {
+    for (guint i = 0; i < steps->len; i++) {
+        if (((const build_step *)steps->pdata[i])->kind == STEP_COMPILE)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the first build may have kept objects from before the search. */
+static bool may_be_partial(const builder *self, const GPtrArray *steps) {
+    for (guint i = 0; i < steps->len; i++) {
+        const build_step *step = steps->pdata[i];
+        if (step->is_under_make)
+            return true;
+        for (char **input = step->job.options; step->kind == STEP_LINK && *input; input++) {
+            if (g_str_has_prefix(*input, self->project) && is_written_before(*input, self->began))
+                return true;
+        }
+    }
+    return !compiles_anything(steps);
+}
+
+static GPtrArray *survey_bad_side(builder *self) {
+    plan_one_side(self, SIDE_BAD);
+    GPtrArray *steps = run_build(self);
+    /* Even a failure may come of linking with what the user built. */
+    if (!may_be_partial(self, steps))
+        return steps;
+    GArray *aged = age_products(self->project, 0, self->began);
+    if (aged->len) {
+        age_all_products(self);
+        g_ptr_array_unref(steps);
+        steps = run_build(self);
+    }
+    restore_ages(aged);
+    return steps;
+}
+
+/* The first of the bad side's steps that the good side should have repeated, and did not. A probe
+ * leaves no source behind, or is asked only once and leaves no output. */
+static const build_step *first_unrepeated(const builder *self) {
+    g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < self->surveys[SIDE_GOOD]->len; i++)
+        g_hash_table_add(repeated, ((build_step *)self->surveys[SIDE_GOOD]->pdata[i])->output);
+    for (guint i = 0; i < self->surveys[SIDE_BAD]->len; i++) {
+        const build_step *step = self->surveys[SIDE_BAD]->pdata[i];
+        g_autofree char *source = compile_job_path(&step->job);
+        if (step->kind == STEP_COMPILE && step->succeeded &&
+            !g_hash_table_contains(repeated, step->output) &&
+            g_file_test(source, G_FILE_TEST_EXISTS))
+            return step;
+    }
+    return NULL;
+}
+
+static void survey_good_side(builder *self) {
+    plan_one_side(self, SIDE_GOOD);
+    age_all_products(self);
+    GPtrArray **steps = &self->surveys[SIDE_GOOD];
+    *steps = run_build(self);
+    if (self->trouble || !first_unrepeated(self))
+        return;
+    guint made_gently = (*steps)->len;
+    g_ptr_array_unref(*steps);
+    *steps = force_build(self);
+    self->needs_force = (*steps)->len > made_gently;
+    const build_step *left = self->trouble ? NULL : first_unrepeated(self);
+    if (left)
+        g_ptr_array_add(self->remarks,
+                        g_strdup_printf("The build compiled %s once and never again, so it was not "
+                                        "searched. A build command that cleans first would.",
+                                        left->job.source));
+}
+
+static const char *step_title(const builder *self, const build_step *step) {
+    return step->kind == STEP_LINK ? builder_short_path(self, step->output) : step->job.source;
+}
+
+/* A step that fails may be a probe. But if nothing is linked after it, the test would run a program
+ * from some earlier build. */
+static const build_step *last_unanswered_failure(const GPtrArray *steps) {
+    const build_step *failure = NULL;
+    for (guint i = 0; i < steps->len; i++) {
+        const build_step *step = steps->pdata[i];
+        if (step->kind == STEP_LINK && step->succeeded)
+            failure = NULL;
+        else if (step->kind != STEP_OTHER && !step->succeeded && !failure)
+            failure = step;
+    }
+    return failure;
+}
+
+/* One that the other side gets through is no probe, unless its source has gone. */
+static const build_step *first_lone_failure(const GPtrArray *steps, const GPtrArray *others) {
+    for (guint i = 0; i < steps->len; i++) {
+        const build_step *step = steps->pdata[i];
+        g_autofree char *source = compile_job_path(&step->job);
+        if (step->kind == STEP_OTHER || step->succeeded || !g_file_test(source, G_FILE_TEST_EXISTS))
+            continue;
+        for (guint j = 0; j < others->len; j++) {
+            const build_step *other = others->pdata[j];
+            if (other->succeeded && other->kind == step->kind &&
+                g_str_equal(other->output, step->output) &&
+                g_str_equal(other->job.source, step->job.source))
+                return step;
+        }
+    }
+    return NULL;
+}
+
+static bool check_side(const builder *self, build_side side, const build_step *failure,
+                       GError **error) {
+    g_autofree char *log = builder_path(self, "build.log");
+    if (self->trouble)
+        return refuse(error, "the build fails on the %s side: %s (all its output is in %s)",
+                      side_names[side], self->trouble, log);
+    return !failure || refuse(error,
+                              "on the %s side %s does not %s, though the build command lets that "
+                              "pass: the test would run a program of an earlier build",
+                              side_names[side], step_title(self, failure),
+                              failure->kind == STEP_LINK ? "link" : "compile");
+}
+
+/* For builder_reopen. */
+static void keep_survey(const builder *self, build_side side) {
+    g_autofree char *latest = builder_path(self, "steps"), *kept = survey_path(self, side);
+    g_autofree char *plan = builder_path(self, "plan.survey");
+    g_rename(latest, kept);
+    build_plan_write(&self->plan, plan, NULL);
+}
+
+bool builder_survey(builder *self, GError **error) {
+    GPtrArray **surveys = self->surveys;
+    surveys[SIDE_BAD] = survey_bad_side(self);
+    keep_survey(self, SIDE_BAD);
+    if (!check_side(self, SIDE_BAD, last_unanswered_failure(surveys[SIDE_BAD]), error))
+        return false;
+    if (!compiles_anything(surveys[SIDE_BAD]))
+        return refuse(error,
+                      "the build compiled nothing with $CC or $CXX. If a makefile sets CC itself, "
+                      "override it: --build 'make CC=\"$CC\" CXX=\"$CXX\"'. CMake and configure "
+                      "read $CC once: run them in the build command, in a new directory");
+    survey_good_side(self);
+    keep_survey(self, SIDE_GOOD);
+    if (!check_side(self, SIDE_GOOD, last_unanswered_failure(surveys[SIDE_GOOD]), error))
+        return false;
+    for (build_side side = SIDE_GOOD; side <= SIDE_BAD; side++) {
+        if (!check_side(self, side, first_lone_failure(surveys[side], surveys[!side]), error))
+            return false;
+    }
+    find_build_parts(self);
+    if (!builder_source_count(self))
+        return refuse(error, "the build does not compile the same files a second time: give a "
+                             "build command that cleans first, such as 'make clean && make'");
+    return true;
+}
+
+build_choice *builder_choose_all(const builder *self, build_side side) {
+    build_choice *choices = g_new0(build_choice, self->parts->len);
+    for (guint i = 0; i < self->parts->len; i++)
+        choices[i].side = side;
+    return choices;
+}
+
+/* What the part comes to: its object where that is known, and else how it is made. */
+static char *outcome_of(const builder *self, unsigned index, const build_choice *choice) {
+    const build_part *part = builder_part(self, index);
+    const toolchain *side = &self->plan.sides[choice->side];
+    if (choice->object || (part->step && !choice->flags))
+        return g_strdup(choice->object ? choice->object : part->digests[choice->side]);
+    g_auto(GStrv) recipe =
+        joined_words(WORD_LIST(side->identity, part->step ? part->step->digest : ""),
+                     choice->flags ? choice->flags : AS_WORDS(side->flags));
+    return digest_words(AS_WORDS(recipe));
+}
+
+char *builder_key(const builder *self, const build_choice *choices) {
+    g_auto(GStrv) outcomes = g_new0(char *, self->parts->len + 1);
+    for (guint i = 0; i < self->parts->len; i++)
+        outcomes[i] = outcome_of(self, i, &choices[i]);
+    return digest_words(AS_WORDS(outcomes));
+}
+
+static void plan_choices(builder *self, const build_choice *choices) {
+    g_autofree const char **names = g_new(const char *, self->parts->len);
+    self->plan.is_mixed = FALSE;
+    for (guint i = 0; i < self->parts->len; i++) {
+        names[i] = builder_part(self, i)->name;
+        self->plan.is_mixed |= choices[i].side != choices[0].side;
+    }
+    build_plan_choose(&self->plan, self->parts->len, names, choices);
+}
+
+static void age_outputs(const build_part *part) {
+    for (guint i = 0; i < part->outputs->len; i++)
+        age_file(part->outputs->pdata[i]);
+}
+
+static bool has_failure(const GPtrArray *steps) {
+    for (guint i = 0; i < steps->len; i++) {
+        const build_step *step = steps->pdata[i];
+        if (step->kind != STEP_OTHER && !step->succeeded)
+            return true;
+    }
+    return false;
+}
+
+bool builder_build(builder *self, const build_choice *choices) {
+    g_autofree bool *changes = g_new0(bool, self->parts->len);
+    bool any_changes = false;
+    for (guint i = 0; i < self->parts->len; i++) {
+        build_part *part = builder_part(self, i);
+        g_autofree char *outcome = outcome_of(self, i, &choices[i]);
+        changes[i] = g_strcmp0(outcome, part->in_place) != 0 || choices[i].source_copy;
+        any_changes |= changes[i];
+    }
+    if (!any_changes)
+        return true;
+    changes[LINKS_OF(self)] = true;
+    for (guint i = 0; i < self->parts->len; i++) {
+        if (changes[i]) {
+            g_clear_pointer(&builder_part(self, i)->in_place, g_free);
+            age_outputs(builder_part(self, i));
+        }
+    }
+    plan_choices(self, choices);
+    g_autoptr(GPtrArray) steps = self->needs_force ? force_build(self) : run_build(self);
+    const build_part *unmade = first_unmade_part(self, changes, steps);
+    if (unmade && !self->trouble && !self->needs_force && !has_failure(steps)) {
+        g_ptr_array_unref(steps);
+        steps = force_build(self);
+        unmade = first_unmade_part(self, changes, steps);
+        self->needs_force = !unmade;
+    }
+    if (unmade && !self->trouble)
+        set_trouble(self, g_strdup_printf("%s failed or was left out, and the build let that pass",
+                                          unmade->title));
+    for (guint i = 0; i < self->parts->len && !self->trouble; i++) {
+        if (changes[i])
+            builder_part(self, i)->in_place = outcome_of(self, i, &choices[i]);
+    }
+    return !self->trouble;
+}
+
+bool builder_leave(builder *self, bool rebuilds) {
+    g_autofree build_choice *good = self->parts ? builder_choose_all(self, SIDE_GOOD) : NULL;
+    bool is_built = rebuilds && good && builder_build(self, good);
+    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
+    for (char **path = paths; *path && !is_built; path++)
+        g_unlink(*path);
+    age_all_products(self);
+    if (self->parts)
+        age_outputs(builder_part(self, OTHERS_OF(self)));
+    if (self->needs_force)
+        g_array_unref(age_products(self->project, self->began, G_MAXINT64));
+    plan_one_side(self, SIDE_GOOD);
+    self->plan.is_over = TRUE;
+    g_autofree char *plan = builder_path(self, "plan");
+    build_plan_write(&self->plan, plan, NULL);
+    return is_built;
+}
