@@ -1,6 +1,7 @@
 #include "bisect/luggage.h"
 #include "bisect/git.h"
 #include "bisect/inputs.h"
+#include "bisect/scratch.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -194,11 +195,9 @@ bool luggage_unpack(luggage *self, const char *root, GError **error) {
             continue;
         each->is_used = true;
         make_way(root, each->place);
-        unlink(path);
         gsize size = 0;
         const char *contents = g_bytes_get_data(each->contents, &size);
-        if (!g_file_set_contents_full(path, contents, (gssize)size, G_FILE_SET_CONTENTS_NONE,
-                                      (int)each->mode, error))
+        if (!scratch_write(path, contents, (gssize)size, (int)each->mode, error))
             return false;
     }
     return true;

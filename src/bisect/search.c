@@ -13,6 +13,7 @@ enum {
     /* So many failures of another kind skip a trial, and as many again for each pass. */
     RELIABLE_OTHERS = 3,
     FLAKY_OTHERS = 5,
+    CONFIRMING_PASSES = 3, /* at least, however reliable the test has been */
 };
 
 typedef struct mean {
@@ -108,6 +109,11 @@ bool bisect_is_stopped(const bisect_search *self) {
 
 const GError *bisect_error(const bisect_search *self) {
     return self->error;
+}
+
+bool bisect_seeks_hang(const bisect_search *self) {
+    return self->sought->len &&
+           g_str_equal(g_array_index(self->sought, bisect_run, 0).manner, "timeout");
 }
 
 void bisect_stage(bisect_search *self, const char *name) {
@@ -245,13 +251,16 @@ static bisect_verdict run_until_settled(bisect_search *self, bisect_trial *trial
 }
 
 /* An answer rests on a few passes, which share the doubt. */
+static double fair_doubt(const bisect_search *self) {
+    return (1 - self->settings.confidence) / 4;
+}
+
 bisect_verdict bisect_judge(bisect_search *self, bisect_trial *trial) {
-    return run_until_settled(self, trial, (1 - self->settings.confidence) / 4);
+    return run_until_settled(self, trial, fair_doubt(self));
 }
 
 bisect_verdict bisect_insist(bisect_search *self, bisect_trial *trial) {
-    double doubt = (1 - self->settings.confidence) / 4;
-    return run_until_settled(self, trial, self->known_bad.passes ? doubt / 20 : doubt);
+    return run_until_settled(self, trial, fair_doubt(self) / (self->known_bad.passes ? 20 : 1));
 }
 
 bisect_verdict bisect_glance(bisect_search *self, bisect_trial *trial) {
@@ -265,7 +274,8 @@ bisect_verdict bisect_confirm(bisect_search *self, bisect_trial *trial) {
         trial->key = g_strdup_printf("%s, confirmation %u", key, ++self->confirmations);
         trial->label = g_strconcat(label, ", again", NULL);
     }
-    return bisect_judge(self, trial);
+    return run_until_settled(
+        self, trial, MIN(fair_doubt(self), odds_of_passing(self->known_bad, CONFIRMING_PASSES)));
 }
 
 static void report_skipped_end(const bisect_trial *end, const bisect_evidence *evidence,
@@ -364,7 +374,6 @@ static void report_trials(const bisect_search *self, report *out) {
         {"trial", "Trial", REPORT_TEXT},        {"verdict", "Verdict", REPORT_TEXT},
         {"failures", "Failures", REPORT_COUNT}, {"passes", "Passes", REPORT_COUNT},
         {"trouble", "Trouble", REPORT_TEXT},    {0}};
-    static const char *const verdicts[] = {"passes", "fails", "skipped"};
     report_table *table = report_add_table(out, "trials", "Trials, in order", columns);
     report_add_hints(table, REPORT_NOT_IN_TEXT);
     const bisect_evidence *other = NULL;
@@ -373,9 +382,9 @@ static void report_trials(const bisect_search *self, report *out) {
         const bisect_evidence *each = self->evidence->pdata[i];
         if (!each->failures && !each->passes && !each->trouble)
             continue;
-        REPORT_ROW(table, report_text(each->label), report_text(verdicts[verdict_of(each)]),
-                   report_count(each->failures), report_count(each->passes),
-                   report_text(each->trouble));
+        REPORT_ROW(table, report_text(each->label),
+                   report_text(bisect_verdict_name(verdict_of(each))), report_count(each->failures),
+                   report_count(each->passes), report_text(each->trouble));
         others += each->others;
         other = each->others ? each : other;
     }

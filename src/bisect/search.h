@@ -62,6 +62,8 @@ void bisect_stop(bisect_search *self, GError *error);
 bool bisect_is_stopped(const bisect_search *self);
 const GError *bisect_error(const bisect_search *self);
 
+bool bisect_seeks_hang(const bisect_search *self);
+
 /* All that is known of one key. */
 typedef struct bisect_evidence {
     const char *label;

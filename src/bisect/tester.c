@@ -1,4 +1,5 @@
 #include "bisect/tester.h"
+#include "stress/signature.h"
 
 enum {
     CANNOT_TEST = 125, /* as for `git bisect run` */
@@ -29,7 +30,8 @@ static bisect_run run_from(const bisect_tester *self, const run_result *result) 
         return run;
     g_auto(GStrv) parts = g_strsplit(result->signature, ": ", 2);
     run.manner = g_strdup(parts[0]);
-    run.detail = g_strdup(parts[1] ? parts[1] : "");
+    bool is_chatter = parts[1] && self->chatter && g_regex_match(self->chatter, parts[1], 0, NULL);
+    run.detail = g_strdup(parts[1] && !is_chatter ? parts[1] : "");
 
     bool is_matched = self->setup.match && result->outcome != RUN_PASSED;
     bool never_began = result->status == NOT_EXECUTABLE || result->status == NOT_FOUND;
@@ -41,6 +43,17 @@ static bisect_run run_from(const bisect_tester *self, const run_result *result) 
         run.verdict = run.is_other ? BISECT_SKIPPED : BISECT_FAILS;
     }
     return run;
+}
+
+static void skip_if_refused(bisect_tester *self, const run_result *result, bisect_run *run) {
+    g_autofree char *line = signature_of_match(result->output, self->refusal);
+    if (line && self->has_failed) {
+        g_free(run->detail);
+        *run = (bisect_run){BISECT_SKIPPED, run->manner, g_steal_pointer(&line),
+                            .micros = run->micros};
+    } else if (line) {
+        g_clear_pointer(&self->refusal, g_regex_unref);
+    }
 }
 
 bisect_run tester_run(bisect_tester *self, const bisect_trial *trial) {
@@ -56,6 +69,9 @@ bisect_run tester_run(bisect_tester *self, const bisect_trial *trial) {
     if (run.verdict == BISECT_PASSES) {
         self->has_passed = true;
         self->unstalled_passes += setup.stalls && !result.holds;
+    } else if (self->refusal) {
+        skip_if_refused(self, &result, &run);
     }
+    self->has_failed |= run.verdict == BISECT_FAILS;
     return run;
 }

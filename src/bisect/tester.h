@@ -9,9 +9,15 @@ typedef struct bisect_tester {
     /* For what a trial leaves open. Without a timeout, a run that takes far longer than any before
      * is stopped, and counts as a failure of another kind. */
     run_setup setup;
+    /* Optional: lines that the search itself makes the command print, and which tell no failure
+     * from another. */
+    GRegex *chatter;
+    /* Optional: output which means that the trial could not start, unless the first to fail has it.
+     */
+    GRegex *refusal;
 
     double slowest_seconds;
-    bool has_passed;
+    bool has_passed, has_failed;
     unsigned unstalled_passes; /* in which no stall took effect */
 } bisect_tester;
 

@@ -11,6 +11,10 @@ void bisect_trial_clear(bisect_trial *self) {
     *self = (bisect_trial){0};
 }
 
+const char *bisect_verdict_name(bisect_verdict verdict) {
+    return (const char *[]){"passes", "fails", "skipped", "stopped"}[verdict];
+}
+
 void bisect_run_clear(bisect_run *self) {
     g_clear_pointer(&self->manner, g_free);
     g_clear_pointer(&self->detail, g_free);

@@ -34,6 +34,9 @@ typedef enum bisect_verdict {
     BISECT_STOPPED, /* the search has an error: give up and return */
 } bisect_verdict;
 
+/* "passes", "fails", "skipped" or "stopped". */
+const char *bisect_verdict_name(bisect_verdict verdict);
+
 /* What one run came to. It owns its strings, which only a failure or a skip has. */
 typedef struct bisect_run {
     bisect_verdict verdict; /* BISECT_FAILS for any failure */

@@ -35,7 +35,7 @@ static bool git_in(const work_tree *self, const char *path, const char *const *a
 static bool write_file(const char *directory, const char *name, const char *line, GError **error) {
     g_autofree char *path = g_build_filename(directory, name, NULL);
     g_autofree char *text = g_strconcat(line, *line ? "\n" : "", NULL);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+    return scratch_write(path, text, -1, 0666, error);
 }
 
 /* What decides the files' contents, and where a partial clone gets what it lacks. */

@@ -45,7 +45,7 @@ static int search(cli_call *call, const char *good, const char *bad) {
         bisecting_begin(call, &(bisecting_plan){test,
                                                 GIT_WORDS("commits", good, bad, all_inputs,
                                                           is_incremental ? "incremental" : "clean"),
-                                                (const char *const *)inputs});
+                                                .inputs = (const char *const *)inputs});
     if (!session)
         return CLI_FAILED;
 

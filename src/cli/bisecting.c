@@ -96,6 +96,21 @@ static bool parse_options(bisecting *self, cli_call *call, bisect_settings *sett
     return true;
 }
 
+/* The chatter may name anything, so --match must step over it. */
+static void set_patterns(bisecting *self, const bisecting_plan *plan) {
+    self->tester.chatter = plan->chatter ? run_match_new(plan->chatter, NULL) : NULL;
+    self->tester.refusal = plan->refusal ? run_match_new(plan->refusal, NULL) : NULL;
+    if (!plan->chatter || !self->match)
+        return;
+    g_autofree char *pattern =
+        g_strdup_printf("(?:%s)(*SKIP)(*FAIL)|%s", plan->chatter, bisecting_given.match);
+    GRegex *stepping = run_match_new(pattern, NULL);
+    if (stepping) {
+        g_regex_unref(self->match);
+        self->tester.setup.match = self->match = stepping;
+    }
+}
+
 static void add_words(GString *identity, const char *const *words) {
     for (; words && *words; words++)
         g_string_append_printf(identity, "%zu %s\n", strlen(*words), *words);
@@ -146,6 +161,8 @@ static void release(bisecting *self, bool may_resume) {
         journal_close(self->journal, may_resume);
     g_clear_pointer(&self->search, bisect_search_free);
     g_clear_pointer(&self->match, g_regex_unref);
+    g_clear_pointer(&self->tester.chatter, g_regex_unref);
+    g_clear_pointer(&self->tester.refusal, g_regex_unref);
     g_free(self->directory);
     g_free(self);
 }
@@ -160,6 +177,7 @@ bisecting *bisecting_begin(cli_call *call, const bisecting_plan *plan) {
         release(self, true);
         return NULL;
     }
+    set_patterns(self, plan);
     settings.journal = self->journal;
     self->search = bisect_search_new(&settings);
     handle_interrupts(on_interrupt);

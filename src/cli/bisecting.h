@@ -52,6 +52,7 @@ typedef struct bisecting_plan {
     /* The search resumes only if the files that these texts name are unchanged. NULL means `test`.
      * Those that the first build or run rewrites are left out. */
     const char *const *inputs;
+    const char *chatter, *refusal; /* patterns for the tester, or NULL */
 } bisecting_plan;
 
 typedef struct bisecting {

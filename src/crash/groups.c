@@ -89,7 +89,7 @@ static verdict *judge_together(const GPtrArray *cases, guint sites) {
     for (guint i = 0; i < cases->len; i++)
         by_blame[((const crash_case *)cases->pdata[i])->verdict->blame]++;
     out->doubt = "crashes that move about show that the heap is damaged, but not by whom.";
-    advise_on_heap(first->gc, first->jdk_major, out);
+    advise_on_heap(NULL, first->gc, first->jdk_major, out);
     verdict_decide(out, VERDICT_heap_corruption,
                    out->suspect || by_blame[BLAME_LIBRARY] * 2 > cases->len ? BLAME_LIBRARY
                    : by_blame[BLAME_APPLICATION]                            ? BLAME_APPLICATION

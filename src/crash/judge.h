@@ -43,7 +43,7 @@ void judge_known_faults(const inquiry *about, verdict *out);
 /* Adds what else in the log deserves a look. In remarks.c. */
 void judge_remarks(const inquiry *about, verdict *out);
 
-/* What to do about a damaged heap, whether one log shows it or several. */
-void advise_on_heap(const char *gc, unsigned jdk, verdict *out);
+/* What to do about a damaged heap, whether one log shows it or several: then `log` is NULL. */
+void advise_on_heap(const crash_log *log, const char *gc, unsigned jdk, verdict *out);
 
 #endif

@@ -48,6 +48,12 @@ static void advise_other_compiler(const char *compiler, verdict *out) {
                               "-XX:TieredStopAtLevel=1.");
 }
 
+static void advise_bisection(const crash_log *log, verdict *out) {
+    verdict_advise(out, "If you can repeat the crash, find the method and the optimization that it "
+                        "needs, and a tested workaround:");
+    verdict_command(out, verdict_take(out, crash_bisect_command(log)));
+}
+
 bool judge_compiler(const inquiry *about, verdict *out) {
     const crash_log *log = about->log;
     const crash_frame *own = crash_find_frame(
@@ -72,6 +78,7 @@ bool judge_compiler(const inquiry *about, verdict *out) {
     }
     advise_other_compiler(compiler, out);
     advise_update(about, out);
+    advise_bisection(log, out);
     if (crash_has_any(log->error.message.text, "compilable|Hit MemLimit"))
         verdict_cite(out, crash_options_line(log), "this is fatal only because an option says so.");
     return verdict_decide(out, VERDICT_compiler_crash, BLAME_JIT,
@@ -80,7 +87,7 @@ bool judge_compiler(const inquiry *about, verdict *out) {
                           method ? ", compiling " : "", method ? method : "");
 }
 
-void advise_on_heap(const char *gc, unsigned jdk, verdict *out) {
+void advise_on_heap(const crash_log *log, const char *gc, unsigned jdk, verdict *out) {
     enum {
         OLDEST_RECORDABLE = 17
     };
@@ -88,11 +95,14 @@ void advise_on_heap(const char *gc, unsigned jdk, verdict *out) {
                         "-XX:+VerifyBeforeGC -XX:+VerifyAfterGC. A failure after a collection, and "
                         "not before, is the collector's.");
     verdict_advise(out,
-                   "Rule out one suspect a run: the collector with %s, the JIT with "
-                   "-XX:TieredStopAtLevel=1, the hardware with another host.",
+                   "Rule out one suspect a run: the hardware with another host, the collector with "
+                   "%s, the JIT with -XX:TieredStopAtLevel=1.",
                    crash_is(gc, "serial") ? "-XX:+UseG1GC" : "-XX:+UseSerialGC");
-    verdict_advise(out, "Find the object, the field and the last store to it%s:",
+    verdict_advise(out,
+                   "If you can repeat the crash, the first command tries collectors and compilers "
+                   "for you. The second finds the object, the field and the last store to it%s:",
                    jdk && jdk < OLDEST_RECORDABLE ? ", on JDK 17 or later" : "");
+    verdict_command(out, verdict_take(out, crash_bisect_command(log)));
     verdict_command(out, "inquest record --verify -o app.inq -- java ...; inquest verify app.inq");
 }
 
@@ -100,7 +110,7 @@ void advise_on_heap(const char *gc, unsigned jdk, verdict *out) {
 static verdict_blame blame_for_damage(const inquiry *about, verdict *out) {
     bool has_unsafe = cite_unsafe_use(about, out);
     out->doubt = WHO_DAMAGED;
-    advise_on_heap(about->log->jvm.gc, about->log->jvm.major, out);
+    advise_on_heap(about->log, about->log->jvm.gc, about->log->jvm.major, out);
     return cite_added_libraries(about, out) ? BLAME_LIBRARY
            : has_unsafe                     ? BLAME_APPLICATION
                                             : BLAME_COLLECTOR;
@@ -126,7 +136,7 @@ bool judge_collector(const inquiry *about, verdict *out) {
     out->doubt = "the collector may have a bug, or have met an object that other code had "
                  "overwritten. More logs would tell: a bug tends to stay in one place.";
     advise_update(about, out);
-    advise_on_heap(log->jvm.gc, log->jvm.major, out);
+    advise_on_heap(log, log->jvm.gc, log->jvm.major, out);
     return verdict_decide(out, VERDICT_collector_crash, BLAME_COLLECTOR, CONFIDENCE_LOW,
                           "%c%s %s%s%s", g_ascii_toupper(*collector), collector + 1,
                           deed_words(about, out), about->phase.name ? ", during " : "",
@@ -208,6 +218,7 @@ static bool judge_halt(const inquiry *about, verdict *out) {
     cite_callers(about, out);
     advise_other_compiler("C2", out);
     advise_update(about, out);
+    advise_bisection(about->log, out);
     return verdict_decide(out, VERDICT_compiled_code, BLAME_JIT, CONFIDENCE_HIGH,
                           "Compiled code reached a point that the JIT had taken to be impossible");
 }
@@ -232,7 +243,7 @@ bool judge_generated_code(const inquiry *about, verdict *out) {
     if (!is_compiled) {
         out->doubt = "this code is so well tried that it was probably given a bad object.";
         advise_update(about, out);
-        advise_on_heap(log->jvm.gc, log->jvm.major, out);
+        advise_on_heap(log, log->jvm.gc, log->jvm.major, out);
         return verdict_decide(out, VERDICT_vm_crash, BLAME_VM, CONFIDENCE_LOW, "%s %s",
                               top->kind == 'j' ? "The interpreter" : frame_words(top, out),
                               deed_words(about, out));
@@ -245,6 +256,7 @@ bool judge_generated_code(const inquiry *about, verdict *out) {
     advise_exclusion(method->name, out);
     advise_other_compiler(crash_is(method->compiler, "c1") ? "C1" : "C2", out);
     advise_update(about, out);
+    advise_bisection(log, out);
     return verdict_decide(out, VERDICT_compiled_code, BLAME_JIT, CONFIDENCE_LOW,
                           "The compiled code of %s %s", method->name, deed_words(about, out));
 }
