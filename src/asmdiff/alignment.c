@@ -1,95 +1,144 @@
 #include "asmdiff/alignment.h"
 
-/* How many no-ops from `first` on are there to align what follows, or can never run. */
+/* How many no-ops from `first` on align a loop, or can never run. */
 static size_t count_padding(const scan *code, size_t first) {
     size_t end = first;
-    while (end < code->count && code->all[end].traits & TRAIT_NOP)
+    while (end < code->count && (code->all[end].traits & (TRAIT_NOP | TRAIT_TARGET)) == TRAIT_NOP)
         end++;
-    bool is_dead = first && code->all[first - 1].traits & TRAIT_LEAVES;
-    bool aligns = end < code->count && code->all[end].traits & TRAIT_TARGET &&
-                  (code->function->address + code->all[end].offset) % 8 == 0;
-    return is_dead || aligns || end == code->count ? end - first : 0;
+    bool is_dead = end == code->count || (first && code->all[first - 1].traits & TRAIT_LEAVES);
+    return is_dead || (code->all[end].traits & TRAIT_LOOP &&
+                       (code->function->address + code->all[end].offset) % 8 == 0)
+               ? end - first
+               : 0;
 }
 
-static aligned_side read_side(routine *owner, GHashTable *spellings) {
-    g_auto(scan) code = {0};
-    scan_function(&code, owner->code, owner->unit->global_pointer);
-    scan_mark_targets(&code);
-    isa set = owner->code->member->set;
-    aligned_side side = {owner, g_new0(line, code.count), 0,
-                         g_array_new(FALSE, FALSE, sizeof(uint64_t))};
-    for (size_t i = 0; i < code.count; i++) {
-        bool starts_run =
-            code.all[i].traits & TRAIT_NOP && !(i && code.all[i - 1].traits & TRAIT_NOP);
-        if (starts_run && (i += count_padding(&code, i)) == code.count)
-            break;
-        const instruction *each = &code.all[i];
-        if (set == ISA_RISCV64 && each->traits & TRAIT_HIGH)
-            continue; /* the linker drops those that it can */
-        line *added = &side.lines[side.count++];
-        added->spelling = spelling_of(spellings, set, each);
-        added->offset = each->offset;
-        for (size_t j = 0; j < each->reference_count; j++)
-            added->places[j] = place_used_by(owner, each, &each->references[j]);
+aligned_side aligned_side_of(routine *owner, GHashTable *spellings) {
+    aligned_side side = {.routine = owner, .spellings = spellings};
+    scan *code = &side.code;
+    code->all = g_new(instruction, code->capacity = owner->instruction_count);
+    scan_function(code, owner->code, owner->unit->global_pointer);
+
+    scan_mark_targets(code);
+    side.lines = g_new(line, code->count);
+    side.own_places = g_new(place, owner->own_place_count);
+    place *const *outer = routine_places(owner);
+    place *own = side.own_places;
+    for (size_t i = 0, padding_end = 0; i < code->count; i++) {
+        bool starts_run = !i || (code->all[i - 1].traits & (TRAIT_NOP | TRAIT_TARGET)) != TRAIT_NOP;
+        const instruction *each = &code->all[i];
+        if (starts_run && each->traits & TRAIT_NOP)
+            padding_end = i + count_padding(code, i);
+        /* RISC-V's linker drops the upper parts that it can. */
+        bool is_layout = i < padding_end ||
+                         (owner->code->member->set == ISA_RISCV64 && each->traits & TRAIT_HIGH);
+        line *added = &side.lines[side.count];
+        side.count += !is_layout;
+        *added = (line){.code = each};
+        for (size_t j = 0; j < each->reference_count; j++) {
+            const reference *to = &each->references[j];
+            if (scan_is_within(code, to))
+                *(added->places[j] = own++) = place_in_code(owner, to->address, to->is_unsure);
+            else
+                added->places[j] = *outer++;
+        }
     }
     return side;
 }
 
+void aligned_side_clear(aligned_side *self) {
+    scan_clear(&self->code);
+    g_free(self->lines);
+    g_free(self->own_places);
+    g_clear_pointer(&self->anchors, g_array_unref);
+}
+
 typedef enum strictness {
-    BY_TEXT_AND_PLACES,
+    BY_BYTES_AND_PLACES,
     BY_TEXT,
     BY_OPCODE
 } strictness;
 
-static uint64_t *hash_lines(const aligned_side *side, strictness by) {
-    uint64_t *hashes = g_new(uint64_t, side->count);
-    for (uint32_t i = 0; i < side->count; i++) {
-        const line *each = &side->lines[i];
-        hashes[i] = by == BY_OPCODE ? each->spelling->opcode_hash : each->spelling->hash;
-        if (by == BY_TEXT_AND_PLACES && each->places[0])
-            hashes[i] += each->places[0]->hint;
-    }
-    return hashes;
+static uint64_t hash_line(const aligned_side *side, uint32_t index, strictness by) {
+    if (by != BY_BYTES_AND_PLACES)
+        return by == BY_TEXT ? line_spelling(side, index)->hash
+                             : line_spelling(side, index)->opcode_hash;
+    const line *each = &side->lines[index];
+    return hash_instruction(each->places[0] ? each->places[0]->hint : 0, each->code);
 }
 
-static void match_gaps(alignment *self, strictness by) {
-    g_autofree uint64_t *before = hash_lines(&self->before, by);
-    g_autofree uint64_t *after = hash_lines(&self->after, by);
-    for (stretch gap = {0}; alignment_next_gap(self, &gap);)
-        sequences_match(before, after, gap, self->matches);
+static bool is_same_line(const alignment *self, uint32_t index, strictness by) {
+    const instruction *before = self->before.lines[index].code,
+                      *after = self->after.lines[index].code;
+    return memcmp(before->bytes, after->bytes, sizeof before->bytes) == 0 ||
+           hash_line(&self->before, index, by) == hash_line(&self->after, index, by);
 }
 
-static bool has_same_text(const alignment *self) {
+static bool have_same_opcodes(const alignment *self) {
     bool is_same = self->before.count == self->after.count;
     for (uint32_t i = 0; is_same && i < self->before.count; i++)
-        is_same = self->before.lines[i].spelling->hash == self->after.lines[i].spelling->hash;
+        is_same = is_same_line(self, i, BY_OPCODE);
     return is_same;
 }
 
+static void match_gaps(alignment *self, strictness by) {
+    g_autofree uint64_t *before = g_new(uint64_t, self->before.count);
+    g_autofree uint64_t *after = g_new(uint64_t, self->after.count);
+    for (stretch gap = {0}; alignment_next_gap(self, &gap);) {
+        if (gap.before_start == gap.before_end || gap.after_start == gap.after_end)
+            continue;
+        for (uint32_t i = gap.before_start; i < gap.before_end; i++)
+            before[i] = hash_line(&self->before, i, by);
+        for (uint32_t i = gap.after_start; i < gap.after_end; i++)
+            after[i] = hash_line(&self->after, i, by);
+        sequences_match(before, after, gap, self->matches);
+    }
+}
+
+static void match_in_step(alignment *self, bool opcodes_only) {
+    for (uint32_t i = 0; i < self->before.count; i++) {
+        if (opcodes_only || is_same_line(self, i, BY_TEXT))
+            self->matches[i] = i;
+    }
+}
+
+static void set_anchors(alignment *self) {
+    aligned_side *before = &self->before, *after = &self->after;
+    before->anchors = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(uint64_t)), before->count);
+    after->anchors = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(uint64_t)), before->count);
+    guint count = 0;
+    for (uint32_t i = 0; i < before->count; i++) {
+        uint32_t match = self->opcodes_differ ? self->matches[i] : i;
+        if (match == UNMATCHED)
+            continue;
+        g_array_index(before->anchors, uint64_t, count) = before->lines[i].code->offset;
+        g_array_index(after->anchors, uint64_t, count++) = after->lines[match].code->offset;
+    }
+    g_array_set_size(before->anchors, count);
+    g_array_set_size(after->anchors, count);
+}
+
 alignment alignment_of(routine *before, routine *after, GHashTable *spellings, bool opcodes_only) {
-    alignment self = {read_side(before, spellings), read_side(after, spellings), NULL};
+    alignment self = {.before = aligned_side_of(before, spellings),
+                      .after = aligned_side_of(after, spellings)};
     self.matches = g_new(uint32_t, self.before.count);
     for (uint32_t i = 0; i < self.before.count; i++)
         self.matches[i] = UNMATCHED;
-    /* By text alone one call looks like another, so their places come first. */
-    if (!opcodes_only && !has_same_text(&self))
-        match_gaps(&self, BY_TEXT_AND_PLACES);
-    match_gaps(&self, opcodes_only ? BY_OPCODE : BY_TEXT);
-    for (uint32_t i = 0; i < self.before.count; i++) {
-        if (self.matches[i] == UNMATCHED)
-            continue;
-        uint64_t offsets[] = {self.before.lines[i].offset,
-                              self.after.lines[self.matches[i]].offset};
-        g_array_append_val(self.before.anchors, offsets[0]);
-        g_array_append_val(self.after.anchors, offsets[1]);
+    self.opcodes_differ = !have_same_opcodes(&self);
+    if (!self.opcodes_differ) {
+        match_in_step(&self, opcodes_only);
+    } else if (opcodes_only) {
+        match_gaps(&self, BY_OPCODE);
+    } else {
+        /* By text alone one call looks like another, so their places come first. */
+        match_gaps(&self, BY_BYTES_AND_PLACES);
+        match_gaps(&self, BY_TEXT);
     }
+    set_anchors(&self);
     return self;
 }
 
 void alignment_clear(alignment *self) {
-    g_free(self->before.lines);
-    g_free(self->after.lines);
-    g_array_unref(self->before.anchors);
-    g_array_unref(self->after.anchors);
+    aligned_side_clear(&self->before);
+    aligned_side_clear(&self->after);
     g_free(self->matches);
 }

@@ -7,24 +7,41 @@
 #include "asmdiff/spelling.h"
 
 typedef struct line {
-    const spelling *spelling;
+    const instruction *code;
     place *places[MAX_REFERENCES]; /* then NULL */
-    uint32_t offset;
+    const spelling *spelling;      /* see line_spelling() */
 } line;
 
 typedef struct aligned_side {
     routine *routine;
-    line *lines; /* without what only the layout decides, such as padding */
+    GHashTable *spellings;
+    scan code;
+    place *own_places; /* those within the function */
+    line *lines;       /* without what only the layout decides, such as padding */
     uint32_t count;
     /* Of uint64_t: the offset of each line that is aligned. Two offsets are the same place if they
      * have as many anchors before them. */
     GArray *anchors;
 } aligned_side;
 
+/* With no anchors yet. */
+aligned_side aligned_side_of(routine *owner, GHashTable *spellings);
+void aligned_side_clear(aligned_side *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(aligned_side, aligned_side_clear)
+
+/* Most lines are never disassembled. */
+static inline const spelling *line_spelling(const aligned_side *side, uint32_t index) {
+    line *each = &side->lines[index];
+    if (!each->spelling)
+        each->spelling = spelling_of(side->spellings, side->routine->code->member->set, each->code);
+    return each->spelling;
+}
+
 typedef struct alignment {
     aligned_side before, after;
     /* For each line before, the one after with the same text but for its places, or UNMATCHED. */
     uint32_t *matches;
+    bool opcodes_differ;
 } alignment;
 
 alignment alignment_of(routine *before, routine *after, GHashTable *spellings, bool opcodes_only);

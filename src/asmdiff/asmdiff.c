@@ -58,7 +58,8 @@ static bool can_compare(const code_file *before, const code_file *after, GError 
     return !problem;
 }
 
-static bool is_atomic(const line *each) {
+static bool is_atomic(const aligned_side *code, uint32_t index) {
+    const line *each = &code->lines[index];
     static const char *const helpers[] = {"__aarch64_cas", "__aarch64_swp", "__aarch64_ld",
                                           "__atomic_", "__sync_"};
     const char *callee = each->places[0] ? each->places[0]->name : NULL;
@@ -66,12 +67,12 @@ static bool is_atomic(const line *each) {
         if (g_str_has_prefix(callee, helpers[i]))
             return true;
     }
-    return each->spelling->is_atomic;
+    return line_spelling(code, index)->is_atomic;
 }
 
 static bool has_atomic_near(const aligned_side *code, uint32_t start, uint32_t end) {
     for (uint32_t i = start - MIN(start, NEAR); i < MIN(code->count, end + NEAR); i++) {
-        if (is_atomic(&code->lines[i]))
+        if (is_atomic(code, i))
             return true;
     }
     return false;
@@ -82,15 +83,16 @@ static asmdiff_change measure(const alignment *pair) {
     asmdiff_change change = {.before = before->routine->code,
                              .after = after->routine->code,
                              .instructions = after->count,
-                             .opcodes_differ = before->count != after->count};
-    for (uint32_t i = 0; !change.opcodes_differ && i < after->count; i++)
-        change.opcodes_differ =
-            before->lines[i].spelling->opcode_hash != after->lines[i].spelling->opcode_hash;
+                             .opcodes_differ = pair->opcodes_differ};
     for (stretch gap = {0}; alignment_next_gap(pair, &gap);) {
-        if (!change.distance)
+        if (!change.gaps) {
+            change.gaps = g_array_new(FALSE, FALSE, sizeof gap);
             change.address =
                 change.after->address +
-                (after->count ? after->lines[MIN(gap.after_start, after->count - 1)].offset : 0);
+                (after->count ? after->lines[MIN(gap.after_start, after->count - 1)].code->offset
+                              : 0);
+        }
+        g_array_append_val(change.gaps, gap);
         size_t removed = gap.before_end - gap.before_start, added = gap.after_end - gap.after_start;
         change.removed += removed;
         change.added += added;
@@ -171,6 +173,7 @@ static int compare_changes(const void *a, const void *b) {
 
 static void free_change(void *change) {
     g_free(((asmdiff_change *)change)->name);
+    g_array_unref(((asmdiff_change *)change)->gaps);
     g_free(change);
 }
 

@@ -21,6 +21,7 @@ typedef struct asmdiff_change {
     uint64_t address;      /* of the first difference, in `after` */
     bool opcodes_differ;   /* else only operands do */
     bool is_near_atomic;   /* a difference is at or near an atomic instruction or a fence */
+    GArray *gaps;          /* for the listing */
 } asmdiff_change;
 
 typedef struct asmdiff {

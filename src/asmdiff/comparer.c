@@ -138,21 +138,48 @@ static bool starts_symbol(const place *at) {
     return at->kind == PLACE_NAMED && !at->offset;
 }
 
-/* A variable may have aliases, and a loop's bound lies past its array, in whatever comes next. */
-static bool are_beside_same_symbol(const place *before, const place *after) {
+static bool uses_symbol(const routine *user, const code_symbol *symbol) {
+    for (uint32_t i = 0; i < user->place_count; i++) {
+        if (routine_places(user)[i]->address - symbol->address < symbol->size)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the two addresses may be meant as this far from the symbol, whatever else lies there. */
+static bool may_be_relative(const comparer *self, const place *before, const place *after,
+                            const code_symbol *symbol, int64_t offset) {
+    if (offset >= 0 && (uint64_t)offset < MAX(symbol->size, 1))
+        return before->name && after->name; /* an alias */
+    if (before->is_accessed || symbol->type != STT_OBJECT)
+        return false;
+    if (offset < 0)
+        return !starts_symbol(before) || !starts_symbol(after);
+    /* The bound of a loop over it. */
+return (uint64_t)offset == symbol->size && (uses_symbol(self->user, symbol) || literals_is_foreign_table(before) || literals_is_foreign_table(after));
+}
+
+/* Two such are one literal that was edited, and not two that happen to lie there. */
+static bool are_alike_literals(const place *before, const place *after) {
+    if (before->kind != after->kind ||
+        (before->kind != PLACE_LITERAL && before->kind != PLACE_TABLE) || literals_is_foreign_table(before))
+        return false;
+    bool first = literals_text(before), second = literals_text(after);
+    return (first && second) || literals_size(before) == literals_size(after);
+}
+
+static bool are_beside_same_symbol(const comparer *self, const place *before, const place *after) {
+    if (before->kind == PLACE_CODE || are_alike_literals(before, after))
+        return false;
     neighbours first = neighbours_of(before), second = neighbours_of(after);
     for (size_t i = 0; i < first.count; i++) {
         const code_symbol *symbol = first.all[i];
-        int64_t offset = (int64_t)(before->address - symbol->address);
-        bool is_inside = offset >= 0 && (uint64_t)offset < MAX(symbol->size, 1);
-        bool is_outside = (uint64_t)offset == symbol->size ||
-                          (offset < 0 && !(starts_symbol(before) && starts_symbol(after)));
-        if (!is_inside && (!is_outside || before->is_accessed || symbol->type != STT_OBJECT))
-            continue;
+        uint64_t offset = before->address - symbol->address;
         for (size_t j = 0; j < second.count; j++) {
-            if (second.all[j]->address == after->address - (uint64_t)offset &&
-                second.all[j]->size == symbol->size &&
-                strcmp(second.all[j]->name, symbol->name) == 0)
+            const code_symbol *other = second.all[j];
+            if (other->address == after->address - offset && other->size == symbol->size &&
+                strcmp(other->name, symbol->name) == 0 &&
+                may_be_relative(self, before, after, symbol, (int64_t)offset))
                 return true;
         }
     }
@@ -168,11 +195,11 @@ static bool is_surely_address(const place *at) {
            at->address % 8 == 0;
 }
 
-static bool is_variable(const place *at) {
-    return at->kind == PLACE_NAMELESS || at->kind == PLACE_NAMED;
+static bool is_data(const place *at) {
+    return at->kind != PLACE_CODE && at->kind != PLACE_NUMBER;
 }
 
-static bool judge(comparer *self, place *before, place *after, unsigned depth) {
+static bool are_same(comparer *self, const place *before, const place *after, unsigned depth) {
     if ((before->is_unsure || before->kind == PLACE_NUMBER) && before->address == after->address &&
         !(is_surely_address(before) && is_surely_address(after)))
         return true;
@@ -180,24 +207,14 @@ static bool judge(comparer *self, place *before, place *after, unsigned depth) {
         return code_matches(self, before, after);
     if (before->kind == PLACE_TABLE && after->kind == PLACE_TABLE)
         return tables_match(self, before, after);
-    if (before->name && after->name) {
-        if (before->hint == after->hint)
-            return true;
-    } else if (literals_bytes(before) && literals_bytes(after)) {
-        if (literals_match(self, before, after, depth))
-            return true;
-        if (before->kind == PLACE_LITERAL && after->kind == PLACE_LITERAL &&
-            (literals_is_string(before) || literals_is_string(after)))
-            return false;
-    } else if (before->partner || after->partner) {
-        if (before->partner && before->partner->address == after->address)
-            return true;
-    } else if ((before->kind == PLACE_NAMELESS || after->kind == PLACE_NAMELESS) &&
-               (is_variable(before) || literals_bytes(before)) &&
-               (is_variable(after) || literals_bytes(after))) {
-        return true;
-    }
-    return before->kind != PLACE_CODE && are_beside_same_symbol(before, after);
+    if (before->name && after->name)
+        return before->hint && before->hint == after->hint;
+    if (!is_data(before) || !is_data(after))
+        return false;
+    if (before->kind != PLACE_NAMELESS && after->kind != PLACE_NAMELESS)
+        return literals_bytes(before) && literals_bytes(after) &&
+               literals_match(self, before, after, depth);
+    return before->partner ? before->partner->address == after->address : !after->partner;
 }
 
 static bool places_match(comparer *self, place *before, place *after, unsigned depth) {
@@ -205,13 +222,15 @@ static bool places_match(comparer *self, place *before, place *after, unsigned d
         return before == after;
     if (before->known_match == after)
         return true;
-    bool is_match = judge(self, before, after, depth);
-    if (is_match && !depth && !self->current)
+    if (!are_same(self, before, after, depth))
+        return are_beside_same_symbol(self, before, after);
+    if (!depth && !self->current)
         before->known_match = after;
-    return is_match;
+    return true;
 }
 
 bool comparer_is_plainly_same(comparer *self, const routine *before, const routine *after) {
+    self->user = before;
     bool is_same = before->shape == after->shape && before->place_count == after->place_count;
     for (uint32_t i = 0; is_same && !self->opcodes_only && i < before->place_count; i++)
         is_same = places_match(self, routine_places(before)[i], routine_places(after)[i], 0);
@@ -220,6 +239,7 @@ bool comparer_is_plainly_same(comparer *self, const routine *before, const routi
 
 alignment comparer_align(comparer *self, routine *before, routine *after) {
     alignment result = alignment_of(before, after, self->spellings, self->opcodes_only);
+    self->user = before;
     self->current = &result;
     for (uint32_t i = 0; !self->opcodes_only && i < result.before.count; i++) {
         for (size_t j = 0; j < MAX_REFERENCES && result.matches[i] != UNMATCHED; j++) {

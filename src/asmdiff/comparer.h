@@ -8,7 +8,8 @@ typedef struct comparer {
     edition *before, *after;
     bool opcodes_only, is_filtered;
     GHashTable *spellings;
-    const alignment *current; /* or NULL */
+    const routine *user;      /* the earlier of the two being compared */
+    const alignment *current; /* theirs, or NULL */
 } comparer;
 
 /* A quick test, which nearly all unchanged functions pass, and no changed one does. */

@@ -32,14 +32,14 @@ static void digest(routine *self, scan *code) {
     uint64_t shape = 0;
     for (size_t i = 0; i < code->count; i++) {
         const instruction *each = &code->all[i];
-        shape = hash_mix(shape, code_number(each->bytes, 8));
-        if (each->length > 8)
-            shape = hash_mix(shape, code_number(each->bytes + 8, 8));
+        shape = hash_instruction(shape, each);
         for (const reference *to = each->references; to < each->references + each->reference_count;
              to++) {
             bool is_within = scan_is_within(code, to);
             shape = hash_mix(shape, is_within ? to->address - self->code->address : UINT64_MAX);
-            if (!is_within)
+            if (is_within)
+                self->own_place_count++;
+            else
                 g_ptr_array_add(uses, place_used_by(self, each, to));
         }
     }
@@ -54,7 +54,8 @@ edition *edition_new(code_file *file) {
                       g_new0(routine, file->functions->len),
                       file->functions->len,
                       g_ptr_array_sized_new(1),
-                      g_ptr_array_new_with_free_func(g_free)};
+                      g_ptr_array_new_with_free_func(g_free),
+                      0};
     g_auto(scan) code = {0};
     routine *next = self->routines;
     for (guint i = 0; i < file->members->len; i++) {
@@ -68,7 +69,13 @@ edition *edition_new(code_file *file) {
                        g_array_new(FALSE, FALSE, sizeof(uint64_t))};
         for (guint j = 0; j < member->functions->len; j++) {
             const code_function *function = &g_array_index(member->functions, code_function, j);
-            *next++ = (routine){.code = function, .unit = each, .name = name_hash(function->name)};
+            *next++ =
+                (routine){.code = function,
+                          .unit = each,
+                          .name = name_hash(function->name),
+                          .origin = hash_mix(
+                              text_hash(member->name),
+                              text_hash(function->name ? function->symbols[0]->source : NULL))};
         }
         for (guint j = 0; j < member->functions->len; j++)
             digest(&each->routines[j], &code);
@@ -85,7 +92,7 @@ void edition_free(edition *self) {
         g_array_unref(self->units[i].starts);
     }
     g_ptr_array_unref(self->uses);
-    g_ptr_array_unref(self->places);
+    g_ptr_array_unref(self->blocks);
     g_free(self->units);
     g_free(self->routines);
     g_free(self);

@@ -8,9 +8,10 @@
 typedef struct routine {
     const code_function *code;
     struct unit *unit;
-    uint64_t shape; /* all of it but the places outside that it refers to */
-    uint64_t name;  /* name_hash() of its name; 0 if it has none */
-    uint32_t instruction_count;
+    uint64_t shape;  /* all of it but the places outside that it refers to */
+    uint64_t name;   /* name_hash() of its name; 0 if it has none */
+    uint64_t origin; /* a hash of its source file and archive member */
+    uint32_t instruction_count, own_place_count;
     uint32_t first_place, place_count; /* in its edition's `uses` */
     struct routine *partner;           /* in the other build, or NULL */
     GArray *anchors;                   /* see alignment.h; NULL until needed */
@@ -32,7 +33,8 @@ typedef struct edition {
     routine *routines; /* as many as the file has functions, and in their order */
     size_t count;
     GPtrArray *uses;   /* of place */
-    GPtrArray *places; /* which owns them */
+    GPtrArray *blocks; /* which hold the places */
+    size_t place_count;
 } edition;
 
 /* LLVM must be loaded. */
@@ -50,6 +52,11 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t more) {
     unsigned __int128 product = (unsigned __int128)(hash ^ more ^ UINT64_C(0x2545f4914f6cdd1d)) *
                                 UINT64_C(0x9e3779b97f4a7c15);
     return (uint64_t)product ^ (uint64_t)(product >> 64) ^ hash << 1;
+}
+
+static inline uint64_t hash_instruction(uint64_t hash, const instruction *each) {
+    return hash_mix(hash + hash_mix(0, code_number(each->bytes + 8, 8)),
+                    code_number(each->bytes, 8));
 }
 
 /* NULL hashes to 0. */

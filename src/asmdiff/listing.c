@@ -29,13 +29,14 @@ static void print_source(printer *self, size_t width, code_line source) {
     self->last_source = source;
 }
 
-static void print_line(printer *self, char mark, const aligned_side *side, const line *each) {
+static void print_line(printer *self, char mark, const aligned_side *side, uint32_t index) {
+    const line *each = &side->lines[index];
     const code_function *function = side->routine->code;
-    uint64_t address = function->address + each->offset;
+    uint64_t address = function->address + each->code->offset;
     size_t start = self->out->len, next = 0;
     g_string_append_printf(self->out, "%c %*" PRIx64 "  ", mark, self->address_width,
                            code_listed_address(function->member, address));
-    for (const char *at = each->spelling->text; *at; at++) {
+    for (const char *at = line_spelling(side, index)->text; *at; at++) {
         if (*at != *SPELLING_GAP)
             g_string_append_c(self->out, *at);
         else if (next < MAX_REFERENCES && each->places[next])
@@ -56,7 +57,7 @@ static void print_lines(printer *self, char mark, const aligned_side *side, uint
                         uint32_t end, size_t limit) {
     size_t count = MIN(end - start, MIN(limit, self->lines_left));
     for (size_t i = 0; i < count; i++)
-        print_line(self, mark, side, &side->lines[start + i]);
+        print_line(self, mark, side, start + i);
     self->lines_left -= count;
     self->hidden += mark == ' ' ? 0 : end - start - count;
 }
@@ -75,28 +76,30 @@ static int address_width(const code_function *function) {
 
 char *asmdiff_listing(asmdiff *self, const asmdiff_change *change, size_t max_lines) {
     comparer *both = self->comparer;
-    g_auto(alignment) pair = comparer_align(both, routine_of(both->before, change->before),
-                                            routine_of(both->after, change->after));
+    g_auto(aligned_side) before =
+        aligned_side_of(routine_of(both->before, change->before), both->spellings);
+    g_auto(aligned_side) after =
+        aligned_side_of(routine_of(both->after, change->after), both->spellings);
     printer to = {.out = g_string_new(NULL),
                   .address_width = MAX(address_width(change->before), address_width(change->after)),
                   .lines_left = max_lines ? max_lines : SIZE_MAX};
     uint32_t shown = 0; /* of the lines after */
-    stretch next = {0};
-    for (bool has_more = alignment_next_gap(&pair, &next); has_more;) {
-        stretch gap = next;
-        has_more = alignment_next_gap(&pair, &next);
+    const stretch *gaps = (const stretch *)change->gaps->data;
+    for (guint i = 0; i < change->gaps->len; i++) {
+        stretch gap = gaps[i];
         uint32_t start = gap.after_start - MIN(gap.after_start - shown, CONTEXT);
         if (to.out->len && to.lines_left < CONTEXT + 2)
             to.lines_left = 0;
         if (to.out->len && to.lines_left && start > shown)
             g_string_append_printf(to.out, "  %*s\n", to.address_width, ":");
-        print_lines(&to, ' ', &pair.after, start, gap.after_start, CONTEXT);
+        print_lines(&to, ' ', &after, start, gap.after_start, CONTEXT);
         size_t added = gap.after_end - gap.after_start;
-        print_lines(&to, '-', &pair.before, gap.before_start, gap.before_end,
+        print_lines(&to, '-', &before, gap.before_start, gap.before_end,
                     to.lines_left - MIN(added, to.lines_left / 2));
-        print_lines(&to, '+', &pair.after, gap.after_start, gap.after_end, SIZE_MAX);
-        shown = MIN(gap.after_end + CONTEXT, has_more ? next.after_start : pair.after.count);
-        print_lines(&to, ' ', &pair.after, gap.after_end, shown, CONTEXT);
+        print_lines(&to, '+', &after, gap.after_start, gap.after_end, SIZE_MAX);
+        shown = MIN(gap.after_end + CONTEXT,
+                    i + 1 < change->gaps->len ? gaps[i + 1].after_start : after.count);
+        print_lines(&to, ' ', &after, gap.after_end, shown, CONTEXT);
     }
     if (to.hidden) {
         g_autofree char *count = report_format(report_count(to.hidden));

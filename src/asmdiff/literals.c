@@ -7,7 +7,7 @@ enum {
 };
 
 bool literals_are_in(const code_member *member, const code_section *section) {
-    if (!section || !section->bytes)
+    if (!section || !section->bytes || strcmp(section->name, ".eh_frame") == 0)
         return false;
     /* Without symbols, vtables and the like would pass for literals. */
     return !(section->flags & SHF_WRITE) || g_str_has_prefix(section->name, ".srodata") ||
@@ -78,6 +78,14 @@ table_form literals_table_at(const routine *user, uint64_t address) {
         }
     }
     return (table_form){0};
+}
+
+bool literals_is_foreign_table(const place *self) {
+    const code_member *member = self->unit->member;
+    table_form form = {self->address, 4, 0, true};
+    return self->kind == PLACE_LITERAL && !member->is_object && self->address % 4 == 0 &&
+           is_code(member, entry_of(member, self->address, form, 0)) &&
+           is_code(member, entry_of(member, self->address, form, 1));
 }
 
 uint64_t literals_entry(const place *table, size_t index) {

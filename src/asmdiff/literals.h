@@ -16,6 +16,8 @@ uint64_t literals_number(const code_member *member, uint64_t address, size_t siz
 
 /* How the jump table at this address is read, if `user` has one there. */
 table_form literals_table_at(const routine *user, uint64_t address);
+/* Whether what its user takes for a literal is another function's jump table. */
+bool literals_is_foreign_table(const place *self);
 size_t literals_entry_count(const place *table);
 uint64_t literals_entry(const place *table, size_t index);
 

@@ -51,10 +51,7 @@ static uint64_t by_name_and_shape(const routine *each) {
 }
 
 static uint64_t by_origin(const routine *each) {
-    if (!each->name)
-        return 0;
-    const char *source = each->code->symbols[0]->source;
-    return hash_mix(hash_mix(each->name, text_hash(source)), text_hash(each->code->member->name));
+    return each->name ? hash_mix(each->name, each->origin) : 0;
 }
 
 static uint64_t by_origin_and_shape(const routine *each) {
@@ -74,18 +71,23 @@ static uint64_t by_stem(const routine *each) {
     return text_hash(stem) + (strstr(name, ".cold") != NULL);
 }
 
+static void *key_of_symbol(const routine *each, size_t index) {
+    return GSIZE_TO_POINTER(index ? name_hash(each->code->symbols[index]->name) : each->name);
+}
+
 static void pair_by_alias(edition *one, edition *other) {
-    g_autoptr(GHashTable) lonely = g_hash_table_new(g_str_hash, g_str_equal);
-    for (routine *each = one->routines; each < one->routines + one->count; each++) {
-        for (size_t i = 0; !each->partner && i < each->code->symbol_count; i++)
-            g_hash_table_insert(lonely, (char *)each->code->symbols[i]->name, each);
+    g_autoptr(GHashTable) lonely = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < one->count; i++) {
+        routine *each = &one->routines[i];
+        for (size_t j = 0; !each->partner && j < each->code->symbol_count; j++)
+            g_hash_table_insert(lonely, key_of_symbol(each, j), each);
     }
     for (size_t i = 0; g_hash_table_size(lonely) && i < other->count; i++) {
         routine *each = &other->routines[i];
         for (size_t j = 0; j < each->code->symbol_count; j++) {
-            routine *found = g_hash_table_lookup(lonely, each->code->symbols[j]->name);
+            routine *found = g_hash_table_lookup(lonely, key_of_symbol(each, j));
             if (!found || found->partner ||
-                (each->code->symbol_count == 1 && found->code->symbol_count == 1))
+                each->code->symbol_count + found->code->symbol_count == 2)
                 continue;
             found->partner = each;
             each->partner = each->partner ? each->partner : found;

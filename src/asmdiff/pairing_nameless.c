@@ -9,6 +9,7 @@
 #include "asmdiff/sequences.h"
 
 enum {
+    CALLEE_ROUNDS = 2,
     PROFILE_SIZE = 64,
     MAX_COMPARISONS = 1 << 18,
 };
@@ -21,6 +22,19 @@ static uint64_t by_content(const routine *each) {
     for (uint32_t i = 0; i < each->place_count; i++) {
         const place *used = routine_places(each)[i];
         if (used->kind == PLACE_LITERAL || (used->kind == PLACE_NAMED && !used->address))
+            hash = hash_mix(hash, used->hint);
+    }
+    return hash;
+}
+
+/* And whom it calls, as far as that is known yet. */
+static uint64_t by_content_and_callees(const routine *each) {
+    uint64_t hash = by_content(each);
+    for (uint32_t i = 0; i < each->place_count; i++) {
+        const place *used = routine_places(each)[i];
+        if (used->routine && used->routine->partner)
+            hash = hash_mix(hash, MIN((uintptr_t)used->routine, (uintptr_t)used->routine->partner));
+        else if (used->kind == PLACE_NAMED)
             hash = hash_mix(hash, used->hint);
     }
     return hash;
@@ -234,6 +248,8 @@ static bool has_nameless(const edition *self) {
 void pair_nameless(edition *before, edition *after) {
     if (before->count && after->count && (has_nameless(before) || has_nameless(after))) {
         pair_by_key(before, after, by_content, PAIR_UNIQUE | PAIR_NAMELESS);
+        for (int round = 0; round < CALLEE_ROUNDS; round++)
+            pair_by_key(before, after, by_content_and_callees, PAIR_UNIQUE | PAIR_NAMELESS);
         for_each_gap(before, after, pair_equals);
         g_autoptr(GArray) callees = count_votes(before, nominate_callees);
         pair_best(callees);

@@ -6,14 +6,20 @@
 #include <inttypes.h>
 
 enum {
+    PLACES_IN_BLOCK = 512,
     BRIEF_WIDTH = 40,
-    FULL_WIDTH = 400
+    FULL_WIDTH = 400,
+    RISCV_THREAD_BIAS = 0x800,
 };
 
 static place *keep(place made) {
-    place *kept = g_memdup2(&made, sizeof made);
-    g_ptr_array_add(made.unit->edition->places, kept);
-    return kept;
+    edition *owner = made.unit->edition;
+    size_t index = owner->place_count++ % PLACES_IN_BLOCK;
+    if (!index)
+        g_ptr_array_add(owner->blocks, g_new(place, PLACES_IN_BLOCK));
+    place *block = owner->blocks->pdata[owner->blocks->len - 1];
+    block[index] = made;
+    return &block[index];
 }
 
 static place *named(unit *owner, const char *name, uint64_t address, int64_t offset) {
@@ -45,10 +51,17 @@ static place *place_of_relocation(unit *owner, const code_relocation *relocation
         return place_of_symbol(owner, relocation->symbol, relocation->addend);
     if (!is_thread_local(owner->member, relocation->type))
         return place_at(owner, (uint64_t)relocation->addend);
-    const code_symbol *variable = code_thread_local_at(owner->member, (uint64_t)relocation->addend);
-    bool is_whole_block = relocation->type == R_X86_64_DTPMOD64;
-    if (variable && !is_whole_block)
-        return named(owner, variable->name, 0, relocation->addend - (int64_t)variable->address);
+    /* The slot after a module's has the offset. On x86 that is 0, and the code adds the rest. */
+    bool is_module =
+        relocation->type == R_X86_64_DTPMOD64 ||
+        (owner->member->set == ISA_RISCV64 && relocation->type == R_RISCV_TLS_DTPMOD64);
+    uint64_t offset = is_module ? literals_number(owner->member, relocation->address + 8, 8)
+                                : (uint64_t)relocation->addend;
+    if (is_module && owner->member->set == ISA_RISCV64)
+        offset += RISCV_THREAD_BIAS;
+    const code_symbol *variable = code_thread_local_at(owner->member, offset);
+    if (variable && (offset || !is_module || owner->member->set == ISA_RISCV64))
+        return named(owner, variable->name, 0, (int64_t)(offset - variable->address));
     return keep((place){.kind = PLACE_NAMELESS, .unit = owner, .address = relocation->address});
 }
 
@@ -71,7 +84,7 @@ static bool is_compilers_own(const code_symbol *symbol) {
     return symbol->binding == STB_LOCAL && strchr(symbol->name, '.');
 }
 
-static place *classify_data(place made, const code_section *section, const routine *user) {
+static place *classify_data(place made, const code_section *section) {
     const code_member *member = made.unit->member;
     const code_symbol *symbol = code_symbol_at(member, made.address);
     bool is_constant = literals_are_in(member, section);
@@ -86,8 +99,6 @@ static place *classify_data(place made, const code_section *section, const routi
         made.kind = section || !made.is_unsure ? PLACE_NAMELESS : PLACE_NUMBER;
         return keep(made);
     }
-    if (user && !made.is_accessed && !made.table.entry_size)
-        made.table = literals_table_at(user, made.address);
     made.kind = made.table.entry_size ? PLACE_TABLE : PLACE_LITERAL;
     if (symbol && !made.size)
         made.size = (uint32_t)(symbol->address + symbol->size - made.address);
@@ -97,14 +108,16 @@ static place *classify_data(place made, const code_section *section, const routi
     return keep(made);
 }
 
-static place *classify(place made, const routine *user) {
+/* Only code goes through stubs and slots. That also keeps a damaged file from leading in circles.
+ */
+static place *classify(place made, bool is_from_code) {
     unit *owner = made.unit;
     made.routine = unit_routine_at(owner, made.address);
     const code_section *section = code_section_at(owner->member, made.address);
     const code_relocation *slot = made.routine ? NULL : code_stub_at(owner->member, made.address);
-    if (slot && user)
+    if (slot && is_from_code)
         return place_of_relocation(owner, slot);
-    if (user && section && is_got(section) && !made.is_unsure) {
+    if (is_from_code && section && is_got(section) && !made.is_unsure) {
         place *behind = place_behind(owner, made.address);
         if (behind)
             return behind;
@@ -112,31 +125,26 @@ static place *classify(place made, const routine *user) {
     /* A branch to what cannot be reached may point just past its function. */
     if (!made.routine && !made.is_accessed && (!section || section->flags & SHF_EXECINSTR))
         made.routine = unit_routine_at(owner, made.address - 1);
-    if (!made.routine)
-        return classify_data(made, section, user);
-    made.kind = PLACE_CODE;
-    made.name = made.routine->code->name;
-    made.offset = (int64_t)(made.address - made.routine->code->address);
-    made.hint = made.offset ? 0 : made.routine->name;
-    return keep(made);
+    return made.routine ? keep(place_in_code(made.routine, made.address, made.is_unsure))
+                        : classify_data(made, section);
 }
 
-static place *intern(place wanted, const routine *user) {
-    /* An address has 48 bits at most, but an unsure one may be any number. */
-    uint64_t traits = wanted.size << 3 | wanted.is_accessed << 2 | wanted.is_unsure << 1 | !user;
-    if (wanted.address >> 48)
-        return classify(wanted, user);
+static place *intern(place wanted, bool is_from_code) {
+    if (wanted.address >> 48) /* the key has no room for it, and no real address is so high */
+        return classify(wanted, is_from_code);
+    uint64_t traits = wanted.size << 4 | (wanted.table.entry_size > 0) << 3 |
+                      wanted.is_accessed << 2 | wanted.is_unsure << 1 | is_from_code;
     void *key = GSIZE_TO_POINTER(wanted.address | traits << 48);
     place *found = g_hash_table_lookup(wanted.unit->places, key);
     if (!found) {
-        found = classify(wanted, user);
+        found = classify(wanted, is_from_code);
         g_hash_table_insert(wanted.unit->places, key, found);
     }
     return found;
 }
 
 place *place_at(unit *owner, uint64_t address) {
-    return intern((place){.unit = owner, .address = address}, NULL);
+    return intern((place){.unit = owner, .address = address}, false);
 }
 
 static uint32_t size_of_x86_access(const instruction *from) {
@@ -159,11 +167,14 @@ place *place_used_by(const routine *user, const instruction *from, const referen
                     .table = to->table,
                     .is_unsure = to->is_unsure,
                     .is_accessed = to->use == USE_ACCESS};
-    place *found = intern(wanted, user);
-    if (found->kind != PLACE_LITERAL || !found->is_accessed || wanted.size)
+    place *found = intern(wanted, true);
+    if (found->kind != PLACE_LITERAL || wanted.size)
         return found;
-    wanted.size = size_of_x86_access(from);
-    return intern(wanted, user);
+    if (wanted.is_accessed)
+        wanted.size = size_of_x86_access(from);
+    else
+        wanted.table = literals_table_at(user, wanted.address);
+    return wanted.size || wanted.table.entry_size ? intern(wanted, true) : found;
 }
 
 static void describe_name(const char *name, bool is_brief, GString *out) {

@@ -29,6 +29,18 @@ typedef struct place {
     struct place *partner; /* where one of the two is nameless */
 } place;
 
+static inline place place_in_code(routine *owner, uint64_t address, bool is_unsure) {
+    int64_t offset = (int64_t)(address - owner->code->address);
+    return (place){.kind = PLACE_CODE,
+                   .is_unsure = is_unsure,
+                   .unit = owner->unit,
+                   .address = address,
+                   .routine = owner,
+                   .name = owner->code->name,
+                   .offset = offset,
+                   .hint = offset ? 0 : owner->name};
+}
+
 /* These last as long as the edition. */
 place *place_used_by(const routine *user, const instruction *from, const reference *to);
 place *place_at(unit *owner, uint64_t address);

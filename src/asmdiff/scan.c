@@ -1,5 +1,13 @@
 #include "asmdiff/scan.h"
 
+static bool is_filling(const scan *self, const instruction *each) {
+    const code_function *function = self->function;
+    uint64_t bytes = code_number(each->bytes, 8);
+    return (function->is_guessed || (function->name && !function->symbols[0]->size)) &&
+           (each->traits & TRAIT_NOP || !bytes ||
+            (function->member->set == ISA_X86_64 && bytes == 0xcc));
+}
+
 void scan_function(scan *self, const code_function *function, uint64_t global_pointer) {
     self->function = function;
     self->global_pointer = global_pointer;
@@ -10,6 +18,9 @@ void scan_function(scan *self, const code_function *function, uint64_t global_po
         scan_aarch64(self);
     else
         scan_riscv(self);
+    /* Where nothing gives a function's size, it ends with the linker's filling. */
+    for (size_t i = self->count; i-- > 0 && is_filling(self, &self->all[i]);)
+        self->all[i].traits |= TRAIT_NOP;
 }
 
 void scan_clear(scan *self) {
@@ -50,19 +61,17 @@ static instruction *target_of(const scan *self, const instruction *branch) {
     if (!branch->reference_count || to->use != USE_BRANCH || !scan_is_within(self, to))
         return NULL;
     uint64_t offset = to->address - self->function->address;
-    size_t low = 0, high = self->count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(self->all[middle].offset <= offset ? &low : &high) = middle;
-    }
-    return self->all[low].offset == offset ? &self->all[low] : NULL;
+    instruction *found = self->all;
+    for (size_t count = self->count; count > 1; count -= count / 2)
+        found += found[count / 2].offset <= offset ? count / 2 : 0;
+    return found->offset == offset ? found : NULL;
 }
 
 void scan_mark_targets(scan *self) {
     for (size_t i = 0; i < self->count; i++) {
         instruction *target = target_of(self, &self->all[i]);
         if (target)
-            target->traits |= TRAIT_TARGET;
+            target->traits |= TRAIT_TARGET | (target <= &self->all[i] ? TRAIT_LOOP : 0);
     }
 }
 

@@ -40,6 +40,7 @@ typedef enum instruction_trait {
     TRAIT_LOW = 32,     /* that later one */
     TRAIT_VISITED = 64, /* by scan_flow() */
     TRAIT_SWITCH = 128, /* an indirect jump that is no return */
+    TRAIT_LOOP = 256,   /* the target of a branch backwards */
 } instruction_trait;
 
 enum {
@@ -50,8 +51,8 @@ enum {
 typedef struct instruction {
     uint8_t bytes[16]; /* with addresses blanked, and then zeros */
     uint32_t offset;
+    uint16_t traits;
     uint8_t length; /* of `bytes` */
-    uint8_t traits;
     uint8_t reference_count;
     uint64_t high; /* what an upper part puts in its register */
     reference references[MAX_REFERENCES];
@@ -73,7 +74,7 @@ static inline bool scan_is_within(const scan *self, const reference *to) {
     return !to->symbol && to->address - self->function->address < self->function->size;
 }
 
-/* Sets TRAIT_TARGET. */
+/* Sets TRAIT_TARGET and TRAIT_LOOP. */
 void scan_mark_targets(scan *self);
 
 /* What a RISC-V program loads into gp; 0 if it is no such program. */
@@ -92,7 +93,13 @@ static inline instruction *scan_add(scan *self, size_t offset, size_t length) {
     }
     instruction *added = &self->all[self->count++];
     memset(added, 0, offsetof(instruction, references));
-    memcpy(added->bytes, self->function->bytes + offset, length);
+    const uint8_t *bytes = self->function->bytes + offset;
+    if (length <= 8 &&
+        offset + 8 <= self->function->size) /* far quicker than a copy of any length */
+        memcpy(added->bytes, &(uint64_t){code_number(bytes, 8) & UINT64_MAX >> (64 - 8 * length)},
+               8);
+    else
+        memcpy(added->bytes, bytes, length);
     added->offset = (uint32_t)offset;
     added->length = (uint8_t)length;
     return added;

@@ -10,20 +10,27 @@
  * Or it is no opcode: p is a prefix, r is REX, V starts VEX, EVEX or XOP, and 2, 3 and A lead to
  * the maps 0F, 0F38 and 0F3A. What is invalid counts as one byte.
  */
-static const char first_map[] = "mmmmbz..mmmmbz.2mmmmbz..mmmmbz..mmmmbzp.mmmmbzp.mmmmbzp.mmmmbzp."
-                                "rrrrrrrrrrrrrrrr..................VmppppzZbB....jjjjjjjjjjjjjjjj"
-                                "BZ.BmmmmmmmmmmmV................oooo....bz......bbbbbbbbvvvvvvvv"
-                                "BBw.VVBZe.w..b..mmmm....mmmmmmmmjjjjbbbbJJ.j....p.pp..fF......mm";
-static const char second_map[] = "mmmm.........m.Bmmmmmmmmmmmmmmmmmmmm....mmmmmmmm........3.A....."
-                                 "mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmBBBBmmm.mm..mmmm"
-                                 "JJJJJJJJJJJJJJJJmmmmmmmmmmmmmmmm...mBmmm...mBmmmmmmmmmmmmmBmmmmm"
-                                 "mmBmBBBm........mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmm";
-G_STATIC_ASSERT(sizeof first_map == 257 && sizeof second_map == 257);
+static const char forms[] = "mmmmbz..mmmmbz.2mmmmbz..mmmmbz..mmmmbzp.mmmmbzp.mmmmbzp.mmmmbzp."
+                            "rrrrrrrrrrrrrrrr..................VmppppzZbB....jjjjjjjjjjjjjjjj"
+                            "BZ.BmmmmmmmmmmmV................oooo....bz......bbbbbbbbvvvvvvvv"
+                            "BBw.VVBZe.w..b..mmmm....mmmmmmmmjjjjbbbbJJ.j....p.pp..fF......mm"
+                            /* after 0F */
+                            "mmmm.........m.Bmmmmmmmmmmmmmmmmmmmm....mmmmmmmm........3.A....."
+                            "mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmBBBBmmm.mm..mmmm"
+                            "JJJJJJJJJJJJJJJJmmmmmmmmmmmmmmmm...mBmmm...mBmmmmmmmmmmmmmBmmmmm"
+                            "mmBmBBBm........mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmm";
+G_STATIC_ASSERT(sizeof forms == 513);
 
 enum {
     LOOKAHEAD = 32,           /* the most that lay_out() reads */
     LOWEST_ADDRESS = 0x10000, /* that Linux maps */
-    ESCAPED = 0x100,          /* added to the opcodes of the second map */
+    ESCAPED = 0x100,          /* added to an opcode that follows 0F */
+};
+
+enum {
+    PREFIX_OPERAND = 1,
+    PREFIX_ADDRESS = 2,
+    PREFIX_REPEAT = 4
 };
 
 typedef struct layout {
@@ -31,7 +38,7 @@ typedef struct layout {
     unsigned length;
     unsigned displacement; /* where one of 4 bytes starts; else 0 */
     unsigned immediate_size;
-    bool is_branch, is_rip_relative, is_repeated, has_rex;
+    bool is_branch, is_rip_relative, is_plain; /* the last: without REX or REP */
 } layout;
 
 /* `*at` is past the first byte, and is moved past the opcode. */
@@ -41,99 +48,70 @@ static char form_of_vector(const uint8_t *bytes, unsigned *at) {
     if (first == 0x8f && map < 8)
         return 'm'; /* pop */
     *at += first == 0xc5 ? 2 : first == 0x62 ? 4 : 3;
-    char form = second_map[bytes[*at - 1]];
+    char form = forms[ESCAPED + bytes[*at - 1]];
     if (map == 1)
         return form == 'B' || bytes[*at - 1] == 0x77 ? form : 'm';
     return map == 3 || map == 8 ? 'B' : map == 10 ? 'Z' : 'm';
 }
 
-static unsigned skip_modrm(const uint8_t *bytes, unsigned at, layout *result) {
-    unsigned mode = bytes[at] >> 6, base = bytes[at] & 7;
-    result->extension = bytes[at++] >> 3 & 7;
-    if (mode == 3)
-        return at;
-    result->is_rip_relative = mode == 0 && base == 5;
-    if (base == 4)
-        base = bytes[at++] & 7;
-    if (mode == 1 || (mode == 0 && base != 5))
-        return at + mode;
-    result->displacement = at;
-    return at + 4;
-}
-
+/* This is the hottest code of a comparison. Its branches could not be predicted, so it has few. */
 static layout lay_out(const uint8_t *bytes) {
+    static const bool has_modrm[128] = {['m'] = 1, ['B'] = 1, ['Z'] = 1, ['f'] = 1, ['F'] = 1};
+    static const uint8_t immediates[128] = {
+        ['b'] = 1, ['B'] = 1, ['j'] = 1, ['w'] = 2, ['e'] = 3, ['z'] = 4,
+        ['Z'] = 4, ['v'] = 4, ['J'] = 4, ['o'] = 8, ['f'] = 1, ['F'] = 4};
+    static const uint8_t displacements[4] = {0, 1, 4, 0};
     layout result = {0};
-    unsigned at = 0, rex = 0, operand = 4, address = 8;
-    char form;
-    while (((form = first_map[bytes[at++]]) == 'r' || form == 'p') && at < DISASSEMBLY_MAX_BYTES) {
-        uint8_t prefix = bytes[at - 1];
-        rex = form == 'r' ? prefix : 0;
-        operand = prefix == 0x66 ? 2 : operand;
-        address = prefix == 0x67 ? 4 : address;
-        result.is_repeated |= prefix == 0xf3;
-    }
-    result.has_rex = rex;
-    result.opcode = bytes[at - 1];
-    operand = rex & 8 ? 4 : operand;
-    if (form == '2') {
-        result.opcode = ESCAPED + bytes[at];
-        form = second_map[bytes[at++]];
-        at += form == '3' || form == 'A';
-    } else if (form == 'V') {
+    unsigned at = 0, prefixes = 0;
+    for (; forms[bytes[at]] == 'p' && at < DISASSEMBLY_MAX_BYTES; at++)
+        prefixes |= bytes[at] == 0x66   ? PREFIX_OPERAND
+                    : bytes[at] == 0x67 ? PREFIX_ADDRESS
+                    : bytes[at] == 0xf3 ? PREFIX_REPEAT
+                                        : 0;
+    bool has_rex = (bytes[at] & 0xf0) == 0x40, is_wide = (bytes[at] & 0xf8) == 0x48;
+    at += has_rex;
+    bool is_escaped = bytes[at] == 0x0f;
+    at += is_escaped;
+    result.opcode = is_escaped * ESCAPED + bytes[at++];
+    result.is_plain = !has_rex & !(prefixes & PREFIX_REPEAT);
+    unsigned char form = forms[result.opcode];
+    if (G_UNLIKELY(form == 'V')) {
         form = form_of_vector(bytes, &at);
+    } else if (G_UNLIKELY(form == '3' || form == 'A')) {
+        form = form == 'A' ? 'B' : 'm';
+        at++;
     }
-    switch (form) {
-    case 'm':
-    case '3':
-        at = skip_modrm(bytes, at, &result);
-        break;
-    case 'B':
-    case 'A':
-    case 'Z':
-        at = skip_modrm(bytes, at, &result);
-        result.immediate_size = form == 'Z' ? operand : 1;
-        break;
-    case 'f':
-    case 'F':
-        at = skip_modrm(bytes, at, &result);
-        result.immediate_size = result.extension > 1 ? 0 : form == 'F' ? operand : 1;
-        break;
-    case 'j':
-    case 'J':
-        result.is_branch = true;
-        result.immediate_size = form == 'J' ? 4 : 1;
-        break;
-    case 'z':
-    case 'v':
-        result.immediate_size = form == 'v' && rex & 8 ? 8 : operand;
-        break;
-    default:
-        result.immediate_size = form == 'b'   ? 1
-                                : form == 'w' ? 2
-                                : form == 'e' ? 3
-                                : form == 'o' ? address
-                                              : 0;
-    }
-    result.length = at + result.immediate_size;
+
+    unsigned mode = bytes[at] >> 6, base = bytes[at] & 7;
+    bool is_memory = has_modrm[form] & (mode != 3), has_index = is_memory & (base == 4);
+    bool has_no_base = (mode == 0) & ((bytes[at + has_index] & 7) == 5);
+    unsigned displacement_size = is_memory * (displacements[mode] + 4 * has_no_base);
+    result.extension = bytes[at] >> 3 & 7;
+    result.is_rip_relative = is_memory & has_no_base & !has_index;
+    at += has_modrm[form] + has_index;
+    result.displacement = at * (displacement_size == 4);
+
+    result.is_branch = (form | 0x20) == 'j';
+    result.immediate_size = immediates[form] << (is_wide & (form == 'v'));
+    if (G_UNLIKELY((form | 0x20) == 'f' && result.extension > 1))
+        result.immediate_size = 0;
+    else if (G_UNLIKELY(prefixes) &&
+             (form == 'o' ? prefixes & PREFIX_ADDRESS
+                          : prefixes & PREFIX_OPERAND && result.immediate_size == 4 && !is_wide &&
+                                form != 'J'))
+        result.immediate_size /= 2;
+    result.length = at + displacement_size + result.immediate_size;
     return result;
 }
 
-static uint8_t traits_of(const layout *form) {
-    switch (form->opcode) {
-    case 0x90:
-        return form->is_repeated || form->has_rex ? 0 : TRAIT_NOP;
-    case ESCAPED + 0x1f:
-        return TRAIT_NOP;
-    case 0xc3:
-    case 0xe9:
-    case 0xeb:
-    case ESCAPED + 0x0b:
-        return TRAIT_LEAVES;
-    case 0xff:
-        return form->extension == 4 ? TRAIT_LEAVES : 0;
-    default:
-        return 0;
-    }
+static uint16_t traits_of(const layout *form) {
+    static const uint8_t traits[2 * ESCAPED] = {[0xc3] = TRAIT_LEAVES,
+                                                [0xe9] = TRAIT_LEAVES,
+                                                [0xeb] = TRAIT_LEAVES,
+                                                [ESCAPED + 0x0b] = TRAIT_LEAVES,
+                                                [ESCAPED + 0x1f] = TRAIT_NOP};
+    return traits[form->opcode] | TRAIT_NOP * ((form->opcode == 0x90) & form->is_plain) |
+           TRAIT_LEAVES * ((form->opcode == 0xff) & (form->extension == 4));
 }
 
 static bool is_pc_relative(const code_relocation *relocation) {
@@ -141,10 +119,10 @@ static bool is_pc_relative(const code_relocation *relocation) {
 }
 
 /* A displacement or an immediate of `size` bytes, which starts `at` bytes into the instruction. */
-static void take_field(scan *self, instruction *each, unsigned at, unsigned size, bool is_relative,
-                       reference_use use) {
+static inline void take_field(scan *self, instruction *each, const uint8_t *bytes, unsigned at,
+                              unsigned size, bool is_relative, reference_use use) {
     const code_function *function = self->function;
-    uint64_t value = (uint64_t)code_signed(code_number(each->bytes + at, size), 8 * size);
+    uint64_t value = (uint64_t)code_signed(code_number(bytes + at, 8), 8 * size);
     const code_relocation *relocation =
         function->relocation_count ? scan_relocation(self, each->offset + at) : NULL;
     if (relocation)
@@ -156,7 +134,10 @@ static void take_field(scan *self, instruction *each, unsigned at, unsigned size
         scan_refer(each, use, value)->is_unsure = true;
     else
         return;
-    memcpy(each->bytes + at, &(uint64_t){X86_BLANK}, size);
+    unsigned __int128 all, mask = (unsigned __int128)(UINT64_MAX >> (64 - 8 * size)) << 8 * at;
+    memcpy(&all, each->bytes, sizeof all);
+    all = (all & ~mask) | ((unsigned __int128)X86_BLANK << 8 * at & mask);
+    memcpy(each->bytes, &all, sizeof all);
 }
 
 void scan_x86(scan *self) {
@@ -173,11 +154,11 @@ void scan_x86(scan *self) {
             form = (layout){.length = 1};
         instruction *each = scan_add(self, offset, form.length);
         each->traits = traits_of(&form);
-        if (form.is_rip_relative || (form.displacement && has_absolutes))
-            take_field(self, each, form.displacement, 4, form.is_rip_relative,
+        if (form.is_rip_relative | (has_absolutes & (form.displacement > 0)))
+            take_field(self, each, bytes, form.displacement, 4, form.is_rip_relative,
                        form.is_rip_relative && form.opcode != 0x8d ? USE_ACCESS : USE_ADDRESS);
-        if (form.is_branch || (form.immediate_size >= 4 && has_absolutes))
-            take_field(self, each, form.length - form.immediate_size, form.immediate_size,
+        if (form.is_branch | (has_absolutes & (form.immediate_size >= 4)))
+            take_field(self, each, bytes, form.length - form.immediate_size, form.immediate_size,
                        form.is_branch, form.is_branch ? USE_BRANCH : USE_ADDRESS);
         offset += form.length;
     }

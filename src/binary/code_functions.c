@@ -16,9 +16,19 @@ static int compare_ranges(const void *a, const void *b) {
     return CODE_ORDER(first->start, second->start);
 }
 
+static size_t aarch64_padding_at(const uint8_t *bytes, size_t size) {
+    static const uint32_t nop = 0xd503201f;
+    uint64_t word = size >= 4 ? code_number(bytes, 4) : nop;
+    /* GNU ld puts its stubs for erratum 843419 in pages of their own, behind a jump over them. */
+    size_t jump = word >> 14 == 5 << 12 ? 4 * (word & 0x3fff) : 0;
+    if (size >= 8 && jump >= 4096 && jump % 4096 <= 8 && code_number(bytes + 4, 4) == nop)
+        return MIN(jump, size);
+    return !word || word == nop ? MIN(4, size) : 0;
+}
+
 static size_t padding_at(isa set, const uint8_t *bytes, size_t size) {
     if (set == ISA_AARCH64)
-        return size >= 4 && (!code_number(bytes, 4) || code_number(bytes, 4) == 0xd503201f) ? 4 : 0;
+        return aarch64_padding_at(bytes, size);
     if (set == ISA_RISCV64)
         return size >= 2 && code_number(bytes, 2) <= 1      ? 2
                : size >= 4 && code_number(bytes, 4) == 0x13 ? 4
