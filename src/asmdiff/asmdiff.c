@@ -18,9 +18,6 @@ typedef struct side {
 static void *open_side(void *data) {
     side *self = data;
     self->file = code_file_open(self->path, self->debug_directory, &self->error);
-    if (self->file && !self->file->members->len)
-        g_set_error(&self->error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: the archive is empty",
-                    self->path);
     return NULL;
 }
 
@@ -46,23 +43,43 @@ static const char *cpu_name(const code_file *file) {
                                          : "riscv64";
 }
 
+static bool can_decode(const code_file *file, GError **error) {
+    const char *problem = file->members->len ? disassembler_problem(set_of(file)) : NULL;
+    if (problem)
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOSYS, problem);
+    return !problem;
+}
+
 static bool can_compare(const code_file *before, const code_file *after, GError **error) {
+    if (!before->members->len || !after->members->len) /* an empty archive is for any CPU */
+        return can_decode(before, error) && can_decode(after, error);
     if (set_of(before) != set_of(after)) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is for %s, but %s is for %s",
                     before->path, cpu_name(before), after->path, cpu_name(after));
         return false;
     }
-    const char *problem = disassembler_problem(set_of(before));
-    if (problem)
-        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOSYS, problem);
-    return !problem;
+    return can_decode(before, error);
+}
+
+/* Such as aarch64's out-of-line atomics, whatever their name. */
+static bool wraps_atomic(routine *callee, GHashTable *spellings) {
+    if (callee->instruction_count <= NEAR * 2 && !callee->has_sought_atomic) {
+        g_auto(aligned_side) code = aligned_side_of(callee, spellings);
+        for (uint32_t i = 0; i < code.count; i++)
+            callee->wraps_atomic |= line_spelling(&code, i)->is_atomic;
+    }
+    callee->has_sought_atomic = true;
+    return callee->wraps_atomic;
 }
 
 static bool is_atomic(const aligned_side *code, uint32_t index) {
     const line *each = &code->lines[index];
     static const char *const helpers[] = {"__aarch64_cas", "__aarch64_swp", "__aarch64_ld",
                                           "__atomic_", "__sync_"};
-    const char *callee = each->places[0] ? each->places[0]->name : NULL;
+    const place *to = each->places[0];
+    if (to && to->routine && !to->offset && wraps_atomic(to->routine, code->spellings))
+        return true;
+    const char *callee = to ? to->name : NULL;
     for (size_t i = 0; callee && i < G_N_ELEMENTS(helpers); i++) {
         if (g_str_has_prefix(callee, helpers[i]))
             return true;

@@ -75,12 +75,6 @@ static bool tables_match(comparer *self, const place *before, const place *after
     return true;
 }
 
-static size_t without_padding(const uint8_t *bytes, size_t size) {
-    while (size && !bytes[size - 1])
-        size--;
-    return size;
-}
-
 static bool contents_match(comparer *self, const place *before, const place *after, size_t size,
                            unsigned depth) {
     const uint8_t *first = literals_bytes(before), *second = literals_bytes(after);
@@ -110,8 +104,7 @@ static bool literals_match(comparer *self, const place *before, const place *aft
         return false;
     /* What follows a short string is another string, and differs by chance. */
     if (first && second && first_size != second_size &&
-        without_padding(literals_bytes(before), first_size) !=
-            without_padding(literals_bytes(after), second_size))
+        literals_unpadded_size(before) != literals_unpadded_size(after))
         return strcmp(first, second) == 0;
     if (first && second && strcmp(first, second) != 0)
         return false;
@@ -156,13 +149,16 @@ static bool may_be_relative(const comparer *self, const place *before, const pla
     if (offset < 0)
         return !starts_symbol(before) || !starts_symbol(after);
     /* The bound of a loop over it. */
-return (uint64_t)offset == symbol->size && (uses_symbol(self->user, symbol) || literals_is_foreign_table(before) || literals_is_foreign_table(after));
+    return (uint64_t)offset == symbol->size &&
+           (uses_symbol(self->user, symbol) || literals_is_foreign_table(before) ||
+            literals_is_foreign_table(after));
 }
 
 /* Two such are one literal that was edited, and not two that happen to lie there. */
 static bool are_alike_literals(const place *before, const place *after) {
     if (before->kind != after->kind ||
-        (before->kind != PLACE_LITERAL && before->kind != PLACE_TABLE) || literals_is_foreign_table(before))
+        (before->kind != PLACE_LITERAL && before->kind != PLACE_TABLE) ||
+        literals_is_foreign_table(before))
         return false;
     bool first = literals_text(before), second = literals_text(after);
     return (first && second) || literals_size(before) == literals_size(after);

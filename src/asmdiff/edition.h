@@ -13,8 +13,9 @@ typedef struct routine {
     uint64_t origin; /* a hash of its source file and archive member */
     uint32_t instruction_count, own_place_count;
     uint32_t first_place, place_count; /* in its edition's `uses` */
-    struct routine *partner;           /* in the other build, or NULL */
-    GArray *anchors;                   /* see alignment.h; NULL until needed */
+    bool has_sought_atomic, wraps_atomic;
+    struct routine *partner; /* in the other build, or NULL */
+    GArray *anchors;         /* see alignment.h; NULL until needed */
 } routine;
 
 /* What belongs to one code_member. */

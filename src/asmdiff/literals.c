@@ -9,10 +9,11 @@ enum {
 bool literals_are_in(const code_member *member, const code_section *section) {
     if (!section || !section->bytes || strcmp(section->name, ".eh_frame") == 0)
         return false;
-    /* Without symbols, vtables and the like would pass for literals. */
-    return !(section->flags & SHF_WRITE) || g_str_has_prefix(section->name, ".srodata") ||
-           (!member->is_stripped && (g_str_has_prefix(section->name, ".data.rel.ro") ||
-                                     (!member->is_object && strcmp(section->name, ".sdata") == 0)));
+    /* RISC-V keeps constants among small variables. Without symbols, vtables would pass for them.
+     */
+    return !(section->flags & SHF_WRITE) ||
+           (member->set == ISA_RISCV64 && strcmp(section->name, ".sdata") == 0) ||
+           (!member->is_stripped && g_str_has_prefix(section->name, ".data.rel.ro"));
 }
 
 void literals_find_starts(unit *owner) {
@@ -124,6 +125,14 @@ size_t literals_size(const place *self) {
     if (symbol < symbols->len)
         size = MIN(size, ((code_symbol *)symbols->pdata[symbol])->address - self->address);
     return MIN(size, MAX_GUESSED_SIZE);
+}
+
+size_t literals_unpadded_size(const place *self) {
+    const uint8_t *bytes = literals_bytes(self);
+    size_t size = literals_size(self);
+    while (size && !bytes[size - 1])
+        size--;
+    return size;
 }
 
 const char *literals_text(const place *self) {

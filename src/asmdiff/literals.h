@@ -25,6 +25,7 @@ uint64_t literals_entry(const place *table, size_t index);
 const uint8_t *literals_bytes(const place *self);
 /* Its own size if that is known, or else what lies before the next thing. */
 size_t literals_size(const place *self);
+size_t literals_unpadded_size(const place *self); /* without zeros at its end */
 /* NULL unless it reads as text, which a short array of numbers may do too. */
 const char *literals_text(const place *self);
 bool literals_is_string(const place *self);

@@ -10,11 +10,11 @@
 
 enum {
     CALLEE_ROUNDS = 2,
-    PROFILE_SIZE = 64,
+    PROFILE_SIZE = 127,
     MAX_COMPARISONS = 1 << 18,
 };
 
-static const double least_likeness = 0.6;
+static const double least_likeness = 0.6, in_place_bonus = 0.3;
 
 /* Its shape, and the strings and imports that it uses, which stripping leaves as they are. */
 static uint64_t by_content(const routine *each) {
@@ -158,7 +158,7 @@ static void pair_similar(run before, run after) {
         for (uint32_t j = middle - MIN(middle, band); j < MIN(after.count, middle + band); j++) {
             candidate each = {before.first + i, after.first + j, likeness(first + i, second + j)};
             bool is_in_place = before.count == after.count && i == j;
-            each.weight += is_in_place ? 0.1 : 0;
+            each.weight += is_in_place ? in_place_bonus : 0;
             if (each.weight >= least_likeness || is_in_place)
                 g_array_append_val(candidates, each);
         }

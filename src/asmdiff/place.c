@@ -81,7 +81,8 @@ static bool is_got(const code_section *section) {
 
 /* Such as CSWTCH.12 and __func__.3, whose names say nothing of what they hold. */
 static bool is_compilers_own(const code_symbol *symbol) {
-    return symbol->binding == STB_LOCAL && strchr(symbol->name, '.');
+    return symbol->binding == STB_LOCAL && strchr(symbol->name, '.') &&
+           strcmp(symbol->section->name, ".sdata") != 0;
 }
 
 static place *classify_data(place made, const code_section *section) {
@@ -198,7 +199,8 @@ static void describe_table(const place *self, size_t width, GString *out) {
 static void describe_literal(const place *self, size_t width, GString *out) {
     const char *text = literals_text(self);
     size_t size = literals_size(self), start = out->len, at = 0;
-    if (text && (literals_is_string(self) || strlen(text) + 1 >= size)) {
+    if (text && (literals_is_string(self) ||
+                 ((*text || size == 1) && strlen(text) >= literals_unpadded_size(self)))) {
         g_autofree char *head = g_strndup(text, width);
         g_autofree char *escaped = g_strescape(head, NULL);
         g_string_append_printf(out, "\"%s%s\"", escaped, strlen(text) > width ? "…" : "");

@@ -93,9 +93,12 @@ static void add_functions(GPtrArray *functions, report *to, const char *key, con
     }
 }
 
+static bool is_stripped(const code_file *file) {
+    return !file->is_archive && ((const code_member *)file->members->pdata[0])->is_stripped;
+}
+
 static void add_stripped_note(const asmdiff *self, report *to) {
-    bool before = ((const code_member *)self->before->members->pdata[0])->is_stripped;
-    bool after = ((const code_member *)self->after->members->pdata[0])->is_stripped;
+    bool before = is_stripped(self->before), after = is_stripped(self->after);
     if (before || after)
         report_add_note(to,
                         "%s stripped, and no debug file was found (see --debug-dir). Functions "

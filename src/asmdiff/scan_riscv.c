@@ -53,17 +53,6 @@ static short_opcode short_opcode_of(uint32_t word) {
     return code_bits(word, 13, 3) << 3 | (word & 3);
 }
 
-/* Gathers an immediate whose bits, from bit `highest` of the word down, are those that `order`
- * lists in hex. A dot skips one. */
-static uint64_t gather(uint32_t word, unsigned highest, const char *order) {
-    uint64_t number = 0;
-    for (; *order; order++, highest--) {
-        if (*order != '.')
-            number |= (uint64_t)code_bits(word, highest, 1) << g_ascii_xdigit_value(*order);
-    }
-    return number;
-}
-
 static bool is_store(uint32_t word) {
     return (word & 0x7b) == STORE;
 }
@@ -121,9 +110,9 @@ static void take_short(scan *self, instruction *each) {
     uint32_t word = scan_word(each);
     short_opcode kind = short_opcode_of(word);
     if (kind == C_J)
-        take_jump(self, each, code_signed(gather(word, 12, "b498a673215"), 12), ZERO);
+        take_jump(self, each, riscv_short_jump_offset(word), ZERO);
     else if (kind == C_BEQZ || kind == C_BNEZ)
-        take_branch(self, each, code_signed(gather(word, 12, "843...76215"), 9),
+        take_branch(self, each, code_signed(riscv_gather(word, 12, "843...76215"), 9),
                     (8 + code_bits(word, 7, 3)) << 15 | (kind == C_BNEZ) << 12 | BRANCH);
     else if (kind == C_JR_MV_ADD && !code_bits(word, 2, 5))
         each->traits = traits_of_indirect(code_bits(word, 12, 1), code_bits(word, 7, 5));
@@ -156,9 +145,10 @@ static size_t take_long(scan *self, instruction *each) {
     if (kind == JAL) {
         take_jump(self, each, riscv_jal_offset(word), result);
     } else if (kind == BRANCH) {
-        take_branch(self, each,
-                    code_signed(gather(word, 31, "ca98765") | gather(word, 11, "4321b"), 13),
-                    word & 0x01fff07f);
+        take_branch(
+            self, each,
+            code_signed(riscv_gather(word, 31, "ca98765") | riscv_gather(word, 11, "4321b"), 13),
+            word & 0x01fff07f);
     } else if (kind == JALR) {
         each->traits = traits_of_indirect(result, code_bits(word, 15, 5));
     } else if ((relocation = scan_relocation(self, each->offset))) {
@@ -186,7 +176,7 @@ static void step_short(const scan *self, instruction *each, origins *known) {
         known->of[8 + code_bits(word, 7, 3)] = NULL;
         break;
     case C_LUI:
-        each->high = (uint64_t)code_signed(gather(word, 12, "5.....43210"), 6) << 12;
+        each->high = (uint64_t)code_signed(riscv_gather(word, 12, "5.....43210"), 6) << 12;
         known->of[result] = self->function->member->is_fixed && result != STACK ? each : NULL;
         break;
     case C_JR_MV_ADD:
@@ -194,10 +184,10 @@ static void step_short(const scan *self, instruction *each, origins *known) {
             known->of[result] = code_bits(word, 12, 1) ? NULL : known->of[source];
         break;
     case C_LDSP:
-        scan_reload(known, (int64_t)gather(word, 12, "5.....43876"), result);
+        scan_reload(known, (int64_t)riscv_gather(word, 12, "5.....43876"), result);
         break;
     case C_SDSP:
-        scan_spill(known, (int64_t)gather(word, 12, "543876"), source);
+        scan_spill(known, (int64_t)riscv_gather(word, 12, "543876"), source);
         break;
     case C_ADDI:
     case C_ADDIW:

@@ -2,6 +2,7 @@
 #ifndef INQUEST_BINARY_CODE_FIELDS_H
 #define INQUEST_BINARY_CODE_FIELDS_H
 
+#include <glib.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -41,10 +42,25 @@ static inline int64_t riscv_lower(uint32_t word) {
     return code_signed(word >> 20, 12);
 }
 
+/* Gathers an immediate whose bits, from bit `highest` of the word down, are those that `order`
+ * lists in hex. A dot skips one. */
+static inline uint64_t riscv_gather(uint32_t word, unsigned highest, const char *order) {
+    uint64_t number = 0;
+    for (; *order; order++, highest--) {
+        if (*order != '.')
+            number |= (uint64_t)code_bits(word, highest, 1) << g_ascii_xdigit_value(*order);
+    }
+    return number;
+}
+
 static inline int64_t riscv_jal_offset(uint32_t word) {
     return code_signed(code_bits(word, 31, 1) << 20 | code_bits(word, 21, 10) << 1 |
                            code_bits(word, 20, 1) << 11 | code_bits(word, 12, 8) << 12,
                        21);
+}
+
+static inline int64_t riscv_short_jump_offset(uint32_t word) {
+    return code_signed(riscv_gather(word, 12, "b498a673215"), 12);
 }
 
 #endif

@@ -51,23 +51,48 @@ static void add_function(code_member *self, const code_section *section, code_fu
     g_array_append_val(self->functions, added);
 }
 
-static void add_calls(const code_member *self, const code_section *section, GArray *targets) {
-    for (size_t at = 0; at + 5 <= section->size;) {
-        const uint8_t *bytes = section->bytes + at;
-        uint32_t word = (uint32_t)code_number(bytes, 4);
-        int64_t offset = 0;
-        if (self->set == ISA_AARCH64 && word >> 26 == 0x25)
-            offset = code_signed(word, 26) * 4;
-        else if (self->set == ISA_RISCV64 && (word & 0xfff) == 0x0ef)
-            offset = riscv_jal_offset(word);
-        else if (self->set == ISA_RISCV64 && (word & 0xfff) == 0x097 && at + 8 <= section->size)
-            offset = riscv_upper(word) + riscv_lower((uint32_t)code_number(bytes + 4, 4));
-        else if (self->set == ISA_X86_64 && bytes[0] == 0xe8)
-            offset = 5 + code_signed(code_number(bytes + 1, 4), 32);
-        uint64_t target = section->address + at + (uint64_t)offset;
-        if (offset)
-            g_array_append_val(targets, target);
-        at += self->set == ISA_AARCH64 ? 4 : self->set == ISA_RISCV64 ? riscv_length(bytes) : 1;
+/* How far the call or jump in these bytes goes; 0 if they are neither. On x86 that is a guess. */
+static int64_t offset_of_transfer(isa set, const uint8_t *bytes, size_t size, bool *is_call) {
+    uint64_t both = code_number(bytes, MIN(size, 8));
+    uint32_t word = (uint32_t)both, next = (uint32_t)(both >> 32);
+    if (set == ISA_X86_64) {
+        *is_call = bytes[0] == 0xe8;
+        return (bytes[0] & 0xfe) == 0xe8 ? 5 + code_signed(both >> 8, 32) : 0;
+    }
+    if (set == ISA_AARCH64) {
+        *is_call = word >> 31;
+        return code_bits(word, 26, 5) == 5 ? code_signed(word, 26) * 4 : 0;
+    }
+    *is_call = (word & 0xfff) == 0x0ef || (word & 0xfff) == 0x097;
+    if ((word & 0x7f) == 0x17 && (next & 0x7f) == 0x67) /* auipc, jalr */
+        return riscv_upper(word) + riscv_lower(next);
+    return (word & 0x7f) == 0x6f       ? riscv_jal_offset(word)
+           : (word & 0xe003) == 0xa001 ? riscv_short_jump_offset(word)
+                                       : 0;
+}
+
+/* `jumps` gets code_range, from the jump to its target. */
+static void add_transfers(isa set, const code_section *section, GArray *callees, GArray *jumps) {
+    for (size_t at = 0; at < section->size;) {
+        bool is_call;
+        int64_t offset = offset_of_transfer(set, section->bytes + at, section->size - at, &is_call);
+        code_range way = {section->address + at, section->address + at + (uint64_t)offset};
+        if (offset && is_call)
+            g_array_append_val(callees, way.end);
+        else if (offset)
+            g_array_append_val(jumps, way);
+        at += set == ISA_AARCH64 ? 4 : set == ISA_RISCV64 ? riscv_length(section->bytes + at) : 1;
+    }
+}
+
+/* A jump past the start of a function is a tail call. */
+static void add_tail_callees(GArray *starts, const GArray *jumps) {
+    g_array_sort(starts, code_compare_addresses);
+    g_autoptr(GArray) known = g_array_copy(starts);
+    for (guint i = 0; i < jumps->len; i++) {
+        code_range way = g_array_index(jumps, code_range, i);
+        if (code_count_below(known, 0, way.start + 1) != code_count_below(known, 0, way.end + 1))
+            g_array_append_val(starts, way.end);
     }
 }
 
@@ -76,16 +101,18 @@ static GArray *likely_starts(const code_member *self) {
     GArray *starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     if (!self->is_stripped || self->is_object)
         return starts;
+    g_autoptr(GArray) jumps = g_array_new(FALSE, FALSE, sizeof(code_range));
     for (guint i = 0; i < self->sections->len; i++) {
         const code_section *section = &g_array_index(self->sections, code_section, i);
         if (holds_functions(section))
-            add_calls(self, section, starts);
+            add_transfers(self->set, section, starts, jumps);
     }
     for (guint i = 0; i < self->relocations->len; i++) {
         const code_relocation *each = &g_array_index(self->relocations, code_relocation, i);
         if (!each->symbol)
             g_array_append_val(starts, each->addend);
     }
+    add_tail_callees(starts, jumps);
     g_array_sort(starts, code_compare_addresses);
     return starts;
 }

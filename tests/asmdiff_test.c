@@ -1,0 +1,201 @@
+/* What asmdiff takes for a change, on each CPU and in each kind of file. */
+#include "asmdiff/asmdiff.h"
+#include "asmdiff/scan.h"
+#include "support/objdump.h"
+#include "support/run.h"
+
+#define SOURCES SOURCE_DIR "/tests/asmdiff/"
+
+static const char edited_functions[] =
+    "edited_atomic edited_callee edited_constant edited_element edited_float edited_hot_part "
+    "edited_import edited_letter edited_lookup edited_nop edited_opcode edited_string "
+    "edited_switch edited_variable";
+
+typedef struct recipe {
+    const char *cpu, *name;
+    const char *compiling, *linking; /* flags; without the latter it stays an object */
+    bool is_clang, is_slow;
+} recipe;
+
+static words split(const char *flags) {
+    return (words)keep(g_strsplit(flags, " ", -1));
+}
+
+static const char *tool(const recipe *how, const char *name) {
+    return text_of("%s-linux-gnu-%s", how->cpu, name);
+}
+
+static const char *compile(const recipe *how, const char *source, const char *macros) {
+    const char *object = scratch_path("code.o");
+    words compiler = how->is_clang ? WORDS("clang", text_of("--target=%s-linux-gnu", how->cpu))
+                                   : WORDS(tool(how, "gcc"));
+    words flags = split(text_of("%s %s -c -o %s", how->compiling, macros, object));
+    assert_status(run_words(concat_words(concat_words(compiler, flags), WORDS(source))), 0);
+    return object;
+}
+
+static const char *make(const recipe *how, const char *macros) {
+    const char *program = compile(how, SOURCES "program.c", macros);
+    if (!how->linking)
+        return program;
+    const char *linked = scratch_path("linked");
+    assert_status(run_words(concat_words(WORDS(tool(how, "gcc"), "-o", linked, program,
+                                               compile(how, SOURCES "library.c", macros)),
+                                         split(how->linking))),
+                  0);
+    return linked;
+}
+
+static const char *stripped(const recipe *how, const char *path) {
+    const char *copy = scratch_path("stripped");
+    assert_status(run_command(tool(how, "strip"), "-o", copy, path), 0);
+    return copy;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The changed functions, by the names that `named` has at their addresses. */
+static const char *changed_names(const asmdiff *result, const code_file *named) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < result->changed->len; i++) {
+        const asmdiff_change *each = result->changed->pdata[i];
+        g_ptr_array_add(
+            names, (char *)code_function_at(named->members->pdata[0], each->after->address)->name);
+    }
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return keep(g_strjoinv(" ", (char **)names->pdata));
+}
+
+static asmdiff *compare(const char *before, const char *after, bool opcodes_only) {
+    g_autoptr(GError) error = NULL;
+    asmdiff *result =
+        asmdiff_compare(before, after, &(asmdiff_options){.opcodes_only = opcodes_only}, &error);
+    g_assert_no_error(error);
+    return result;
+}
+
+static void test_changes(const void *data) {
+    const recipe *how = data;
+    const char *plain = make(how, "-DPLAIN"), *edited = make(how, "-DMOVED -DEDITED");
+    g_autoptr(asmdiff) result = compare(plain, edited, false);
+    g_assert_cmpstr(changed_names(result, result->after), ==, edited_functions);
+    g_assert_cmpuint(result->removed->len, ==, 0);
+    g_assert_cmpuint(result->added->len, ==, 1);
+    g_assert_cmpstr(((code_function *)result->added->pdata[0])->name, ==, "added_ahead");
+    const asmdiff_change *first = result->changed->pdata[0];
+    g_assert_cmpstr(first->name, ==, "edited_atomic");
+    g_assert_true(first->is_near_atomic);
+    for (guint i = 2; i < result->changed->len; i++) {
+        asmdiff_change **each = (asmdiff_change **)result->changed->pdata + i;
+        g_assert_cmpuint(each[-1]->distance, <=, each[0]->distance);
+    }
+
+    g_autoptr(asmdiff) opcodes = compare(plain, edited, true);
+    g_assert_nonnull(asmdiff_change_named(opcodes, "edited_opcode"));
+    g_assert_null(asmdiff_change_named(opcodes, "edited_constant"));
+    g_assert_null(asmdiff_change_named(opcodes, "edited_callee"));
+    if (g_strcmp0(how->linking, "-pie") != 0 || how->is_clang || !strstr(how->compiling, "-O2"))
+        return;
+    g_assert_cmpuint(assert_agrees_with_objdump(how->cpu, plain, edited, false), >=, 5);
+    g_autoptr(asmdiff) nameless = compare(stripped(how, plain), stripped(how, edited), false);
+    g_assert_cmpstr(changed_names(nameless, result->after), ==, edited_functions);
+    g_assert_cmpuint(nameless->added->len, ==, 1);
+    g_assert_cmpuint(nameless->removed->len, ==, 0);
+}
+
+/* A string that keeps its address has changed all the same. */
+static void test_edit_in_place(const void *data) {
+    const recipe *how = data;
+    g_autoptr(asmdiff) result = compare(make(how, "-DPLAIN"), make(how, "-DEDITED"), false);
+    g_assert_cmpstr(changed_names(result, result->after), ==, edited_functions);
+}
+
+/* A whole C library, linked in another order and further out: calls, pages and gp's reach change.
+ */
+static void test_relinked(const void *cpu) {
+    const recipe how = {.cpu = cpu,
+                        .compiling = "-O2",
+                        .linking = "-static -u regcomp -u strptime -u glob -u wprintf"};
+    recipe sorted = how;
+    sorted.linking = text_of("%s -Wl,--sort-section=name", how.linking);
+    g_autoptr(asmdiff) result = compare(make(&how, "-DPLAIN"), make(&sorted, "-DMOVED"), false);
+    g_test_message("%zu are the same; changed: %s", result->same,
+                   changed_names(result, result->after));
+    g_assert_cmpuint(result->same, >, 1000);
+    g_assert_cmpuint(result->changed->len, <=, result->same / 200);
+    g_assert_cmpuint(result->added->len, ==, 1);
+}
+
+static void test_x86_lengths(void) {
+    outcome library = run_command("x86_64-linux-gnu-gcc", "-print-file-name=libc.so.6");
+    g_autoptr(code_file) file = code_file_open(g_strchomp((char *)library.out), NULL, NULL);
+    g_assert_null(disassembler_problem(ISA_X86_64));
+    g_auto(scan) code = {0};
+    size_t checked = 0;
+    for (guint i = 0; i < file->functions->len; i += g_test_slow() ? 1 : 3) {
+        const code_function *function = file->functions->pdata[i];
+        scan_function(&code, function, 0);
+        for (const instruction *each = code.all; each < code.all + code.count; each++, checked++) {
+            disassembly decoded = disassemble(ISA_X86_64, function->bytes + each->offset,
+                                              function->size - each->offset);
+            g_assert_cmpuint(each->length, ==, decoded.length);
+        }
+    }
+    g_assert_cmpuint(checked, >, 50000);
+}
+
+static void test_libjvm(void) {
+    const char *before = g_getenv("INQUEST_JDK_BEFORE"), *after = g_getenv("INQUEST_JDK_AFTER");
+    if (!before || !after) {
+        g_test_skip("set INQUEST_JDK_BEFORE and INQUEST_JDK_AFTER to two point releases of a JDK");
+        return;
+    }
+    for (int with_operands = 0; with_operands < 2; with_operands++) {
+        unsigned count =
+            assert_agrees_with_objdump("x86_64", text_of("%s/lib/server/libjvm.so", before),
+                                       text_of("%s/lib/server/libjvm.so", after), with_operands);
+        g_test_message("%u functions changed or added, by %s", count,
+                       with_operands ? "operands" : "opcodes");
+        g_assert_cmpuint(count, >, 0);
+    }
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    static const char *const cpus[] = {"x86_64", "aarch64", "riscv64"};
+    static const recipe recipes[] = {
+        {NULL, "object", "-O2 -g", NULL, false, false},
+        {NULL, "pie", "-O2 -fasynchronous-unwind-tables", "-pie", false, false},
+        {NULL, "fixed", "-O2 -fno-pie", "-no-pie", false, false},
+        {NULL, "library", "-O2 -fPIC", "-shared", false, false},
+        {NULL, "clang", "-O2", "-pie", true, false},
+        {NULL, "sections", "-O2 -fPIC -ffunction-sections -fdata-sections", NULL, false, true},
+        {NULL, "fixed-object", "-O2 -fno-pie", NULL, false, true},
+        {NULL, "unoptimised", "-O0", "-pie", false, true},
+        {NULL, "small", "-Os", "-pie", false, true},
+        {NULL, "no-plt", "-O2 -fPIC -fno-plt", "-shared -Wl,-z,now", false, true},
+        {NULL, "clang-object", "-O2", NULL, true, true},
+        {NULL, "clang-fixed", "-O2 -fno-pie", "-no-pie", true, true},
+        {NULL, "clang-library", "-O2 -fPIC", "-shared", true, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++) {
+        g_test_add_data_func(text_of("/asmdiff/%s/relinked", cpus[i]), cpus[i], test_relinked);
+        for (size_t j = 0; j < G_N_ELEMENTS(recipes); j++) {
+            recipe *how = keep(g_memdup2(&recipes[j], sizeof *how));
+            how->cpu = cpus[i];
+            if (!how->is_slow || g_test_slow())
+                g_test_add_data_func(text_of("/asmdiff/%s/%s", how->cpu, how->name), how,
+                                     test_changes);
+            if (g_test_slow())
+                g_test_add_data_func(text_of("/asmdiff/%s/%s-in-place", how->cpu, how->name), how,
+                                     test_edit_in_place);
+        }
+    }
+    g_test_add_func("/asmdiff/x86-lengths", test_x86_lengths);
+    if (g_test_slow())
+        g_test_add_func("/asmdiff/libjvm", test_libjvm);
+    return g_test_run();
+}
