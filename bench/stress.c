@@ -1,4 +1,141 @@
+/*
+ * How often stalls bring races that plain repetition hardly ever does. The races are those of
+ * examples/fibers, and each C file in bench/races: a program that fails, crashes or hangs when it
+ * loses its race. To add one, put it there, with "window of the race" in a comment on each line
+ * before which a pause loses the race.
+ */
+#include "measure.h"
 #include "tables.h"
 
-void print_stress_table(G_GNUC_UNUSED const bench_setup *setup) {
+#include <err.h>
+#include <glob.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#define FIBERS BUILD_DIR "/examples/fibers/fibers"
+#define SCRATCH BUILD_DIR "/bench/races"
+#define TIMEOUT "0.5"
+
+enum {
+    TABLE_SECONDS = 140,
+    REPRODUCING_RUNS = 30,
+};
+
+static double cpu_seconds_of_children(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+static json_t *report_of(const char *command) {
+    g_autofree char *printed = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!g_spawn_command_line_sync(command, &printed, NULL, NULL, &error))
+        errx(EXIT_FAILURE, "%s", error->message);
+    json_t *report = json_loads(printed, 0, NULL);
+    if (!report)
+        errx(EXIT_FAILURE, "this failed: %s", command);
+    return report;
+}
+
+static json_t *stress(const char *options, double seconds, const char *race) {
+    g_autofree char *command = g_strdup_printf("'" INQUEST "' stress --json --logs '" SCRATCH
+                                               "' --timeout " TIMEOUT " --time %.3f %s -- %s",
+                                               seconds, options, race);
+    return report_of(command);
+}
+
+static double number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+static void print_rate(const json_t *counts) {
+    printf(" %.0f of %.0f |", number(counts, "failures"), number(counts, "runs"));
+}
+
+static void print_rank(const json_t *found, const char *marker) {
+    size_t i;
+    const json_t *suspect;
+    json_array_foreach(json_object_get(found, "suspects"), i, suspect) {
+        const char *source = json_string_value(json_object_get(suspect, "source"));
+        if (source && strstr(source, marker)) {
+            printf(" %zu |", i + 1);
+            return;
+        }
+    }
+    fputs(" missed |", stdout);
+}
+
+/* The command as it was printed, but for more runs. */
+static void print_reproduction(const json_t *found) {
+    const char *printed =
+        json_string_value(json_object_get(json_object_get(found, "reproduce"), "command"));
+    if (!printed) {
+        fputs(" none |", stdout);
+        return;
+    }
+    g_autoptr(GString) command = g_string_new(printed);
+    g_autofree char *more =
+        g_strdup_printf("--json --logs '" SCRATCH "' --runs %d", REPRODUCING_RUNS);
+    g_string_replace(command, "--runs 10", more, 1);
+    json_t *again = report_of(command->str);
+    print_rate(again);
+    json_decref(again);
+}
+
+static void print_row(const char *name, const char *race, const char *marker, double seconds) {
+    json_t *plain = stress("--no-ptrace", seconds / 3, race);
+    double cpu_before = cpu_seconds_of_children();
+    json_t *found = stress("", seconds * 2 / 3, race);
+    double cpu_seconds = cpu_seconds_of_children() - cpu_before;
+    printf("| %s |", name);
+    print_rate(plain);
+    print_rate(json_object_get(found, "random"));
+    if (number(found, "failures"))
+        printf(" %.2f |", number(found, "first_failure_nanos") / 1e9);
+    else
+        fputs(" never |", stdout);
+    printf(" %.0f | %.0f | %.1f |", number(plain, "failures_per_minute"),
+           number(found, "failures_per_minute"), 1e3 * cpu_seconds / number(found, "runs"));
+    print_rank(found, marker);
+    print_reproduction(found);
+    putchar('\n');
+    json_decref(plain);
+    json_decref(found);
+}
+
+static void print_model(const char *source, double seconds) {
+    g_autofree char *name = g_path_get_basename(source);
+    *strrchr(name, '.') = '\0';
+    g_autofree char *program = g_build_filename(SCRATCH, name, NULL);
+    TIME_COMMAND("cc", "-O2", "-g", "-pthread", "-o", program, source);
+    g_autofree char *quoted = g_shell_quote(program);
+    print_row(g_strdelimit(name, "_", ' '), quoted, "window of the race", seconds);
+}
+
+void print_stress_table(const bench_setup *setup) {
+    static const char *const fibers[][3] = {
+        {"fibers: reused slot", "'" FIBERS "' cancel --race=slot", "window of RACE_SLOT"},
+        {"fibers: dead stack frame", "'" FIBERS "' search --race=frame", "window of RACE_FRAME"},
+        {"fibers: check, then park", "'" FIBERS "' naps --race=park", "window of RACE_PARK"},
+    };
+    glob_t models;
+    if (glob(SOURCE_DIR "/bench/races/*.c", 0, NULL, &models) != 0)
+        errx(EXIT_FAILURE, "there are no races in " SOURCE_DIR "/bench/races");
+    g_mkdir_with_parents(SCRATCH, 0777);
+    /* A fiber scenario's runs take longer, so it gets two shares of the time. */
+    double share = TABLE_SECONDS * setup->percent / 100.0 /
+                   (double)(2 * G_N_ELEMENTS(fibers) + models.gl_pathc);
+    puts("| Race | Plain repetition fails | Random stalls fail | First failure, s "
+         "| Failures a minute: plain | stress | CPU ms a run | Rank of its line "
+         "| Printed command fails |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+    for (size_t i = 0; i < G_N_ELEMENTS(fibers); i++)
+        print_row(fibers[i][0], fibers[i][1], fibers[i][2], 2 * share);
+    for (size_t i = 0; i < models.gl_pathc; i++)
+        print_model(models.gl_pathv[i], share);
+    globfree(&models);
+    TIME_COMMAND("rm", "-r", SCRATCH);
 }

@@ -16,6 +16,7 @@ target_compile_options(test-natives PRIVATE -Wno-missing-prototypes)
 
 add_library(test-bad-disk MODULE preload/bad_disk.c)
 add_subdirectory(mishaps)
+add_subdirectory(quirks)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test-support STATIC ${support_sources})

@@ -175,12 +175,19 @@ static int run_campaign(cli_call *call, const stress_options *options) {
                             : CLI_DONE;
 }
 
+/* Only a file can be read again and again. */
+static char *input_file(void) {
+    g_autofree char *path = g_file_read_link("/proc/self/fd/0", NULL);
+    return path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+}
+
 static int run(cli_call *call) {
-    g_autofree char *repeat = start_of_reproducer();
+    g_autofree char *repeat = start_of_reproducer(), *input = input_file();
     stress_options options = {.argv = (const char *const *)call->command,
                               .shown = (const char *const *)given.shown,
                               .only = (const char *const *)given.only,
                               .logs = given.logs,
+                              .input = input,
                               .repeat = repeat,
                               .cancel = &interruption};
     if (!parse_limits(call, &options) || !parse_mode(call, &options))

@@ -224,7 +224,8 @@ bool campaign_run(campaign *self, void (*show)(const campaign *), GError **error
     for (unsigned i = 0; i < options->jobs; i++) {
         jobs[i] = (job){self, .number = i};
         for (unsigned j = 0; j < self->subject_count && !self->error; j++) {
-            run_setup setup = {self->subjects[j]->argv, .match = options->match,
+            run_setup setup = {self->subjects[j]->argv, .input = options->input,
+                               .match = options->match,
                                .environment = (const char *const *)environment};
             jobs[i].runners[j] = runner_new(&setup, &self->error);
         }

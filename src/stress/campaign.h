@@ -16,7 +16,7 @@ typedef struct stress_options {
     stress_mode mode;
     stall_plan stalls;
     const char *const *shown, *const *only; /* or NULL */
-    const char *logs;                       /* or NULL */
+    const char *logs, *input;               /* or NULL */
     const char *repeat; /* how a reproducing command starts: our name, and options that matter */
     const volatile sig_atomic_t *cancel;
 } stress_options;

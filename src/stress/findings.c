@@ -1,7 +1,9 @@
 #include "stress/findings.h"
 
+#include "report/shell.h"
 #include "stress/comparison.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -69,7 +71,7 @@ static void add_counts(writer *self, report *out, const subject *of) {
     if (undisturbed.runs)
         report_add_fact(out, NULL, "Undisturbed", report_text(failed_of(self, undisturbed)));
     if (stalled.runs)
-        report_add_fact(out, NULL, "Disturbed", report_text(failed_of(self, stalled)));
+        report_add_fact(out, NULL, "Stalled", report_text(failed_of(self, stalled)));
     ADD_RATE(out, "random.", of->search->explored);
     report_add_fact(out, "held_runs", NULL, report_count(of->held_runs));
     report_add_fact(out, "sites", NULL, report_count(spots_site_count(of->search->spots)));
@@ -100,9 +102,13 @@ static const char *source_of(writer *self, const spot *at) {
 
 static const char *command_for(writer *self, const subject *of, const recipe *best) {
     stall_plan plan = recipe_plan(best);
-    return TEXT(self, "%s --runs 10 %s%s -- %s", self->done->options->repeat,
+    const stress_options *options = self->done->options;
+    bool needs_timeout = of->has_timed_out && !options->timeout_seconds;
+    return TEXT(self, "%s --runs 10 %s%s%s -- %s%s%s", options->repeat,
+                needs_timeout ? TEXT(self, "--timeout %.0f ", ceil(subject_timeout(of))) : "",
                 best->probe.cpus ? TEXT(self, "--cpus %u ", best->probe.cpus) : "",
-                kept(self, stall_plan_options(&plan)), of->text);
+                kept(self, stall_plan_options(&plan)), of->text, options->input ? " < " : "",
+                options->input ? kept(self, shell_word(options->input)) : "");
 }
 
 static void add_reproducer(writer *self, report *out, const subject *of, const recipe *best) {
@@ -304,7 +310,7 @@ static void add_subject(writer *self, report *out, const subject *of) {
                                 number(self, of->held_runs),
                                 number(self, spots_held_count(of->search->spots)));
     }
-    if (of->mode == MODE_SEARCH && control.failures && !suspects->len)
+    if (of->search->explored.runs && control.failures && !suspects->len)
         report_add_note(out,
                         "Runs fail without stalls too, and no stall was shown to add to that.");
     add_suspects(self, out, suspects);
@@ -327,8 +333,12 @@ static void add_comparison(writer *self, report *out) {
         TEXT(self, "Fixed, as far as these runs can tell: `%s` never failed", better),
         "Not fixed, at best hidden: both commands fail under stalls",
         "Not fixed: both commands fail, even undisturbed"};
+    report_add_fact(out, NULL, "Verdict", report_text(titles[result.verdict]));
+    report_severity severity = result.gap                         ? REPORT_WARNING
+                               : result.verdict == COMPARED_FIXED ? REPORT_INFO
+                                                                  : REPORT_ERROR;
     report_finding *finding =
-        report_add_finding(out, REPORT_ERROR, names[result.verdict], "%s", titles[result.verdict]);
+        report_add_finding(out, severity, names[result.verdict], "%s", titles[result.verdict]);
     report_add_fact(out, "comparison.verdict", NULL, report_text(names[result.verdict]));
     report_add_fact(out, "comparison.p", NULL, report_real(result.chance));
     report_add_fact(out, "comparison.better", NULL,

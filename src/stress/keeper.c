@@ -104,7 +104,9 @@ static int become_command(void *data) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (!setup->directory || chdir(setup->directory) == 0)
+    bool has_input =
+        !setup->input || dup2(open(setup->input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) == 0;
+    if (has_input && (!setup->directory || chdir(setup->directory) == 0))
         execvp(setup->argv[0], (char **)setup->argv);
     self->end.start_error = errno;
     return 1;
@@ -216,6 +218,8 @@ static G_NORETURN void keep(const run_setup *setup, int socket, int output) {
     setsid();
     prctl(PR_SET_NAME, "stress-keeper");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    socket = fcntl(socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    output = fcntl(output, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close_all_but(socket, output);
 
     struct rlimit cores;

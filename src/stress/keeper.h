@@ -12,7 +12,7 @@
 
 typedef struct keeper keeper;
 
-/* It takes a copy of the setup's command, directory, environment and CPUs. */
+/* It takes a copy of the setup's command, input, directory, environment and CPUs. */
 keeper *keeper_new(const run_setup *setup, GError **error);
 void keeper_free(keeper *self);
 

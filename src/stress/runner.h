@@ -5,7 +5,7 @@
  *     if (run_once(&(run_setup){.argv = argv, .timeout_seconds = 60}, &result, error))
  *         ... result.outcome, result.signature
  *
- * A run reads nothing, writes no core file, and is over when the command's own process ends. All
+ * A run has no terminal, writes no core file, and is over when the command's own process ends. All
  * that it started is then killed, and so it is if we die. Threads may each run one at a time.
  */
 #ifndef INQUEST_STRESS_RUNNER_H
@@ -29,6 +29,7 @@ const char *run_outcome_name(run_outcome outcome);
 typedef struct run_setup {
     const char *const *argv;
     const char *directory;
+    const char *input;              /* a file that each run reads from its start */
     const char *const *environment; /* all of it */
     double timeout_seconds;         /* time spent in stalls does not count */
     /* With this a run fails if, and only if, its output or signature matches. */

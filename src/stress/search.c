@@ -106,6 +106,23 @@ static void propose_simpler(search *self, const recipe *from) {
         propose(self, model, true);
 }
 
+/* A recipe that lets runs pass most often holds too briefly, or too few times. */
+static void propose_stronger(search *self, const recipe *from) {
+    for (unsigned i = 0; i < from->probe.plan.count && from->probe.plan.count <= 2; i++) {
+        probe longer = from->probe, oftener = from->probe;
+        const stall *model = &from->probe.plan.stalls[i];
+        longer.plan.stalls[i].hold_micros *= 3;
+        oftener.plan.stalls[i].times *= 3;
+        oftener.plan.stalls[i].skip -= MIN(model->skip, model->times * model->every);
+        if (3 * (uint64_t)model->hold_micros * model->times > LONGEST_HOLDS)
+            continue;
+        if (longer.plan.stalls[i].hold_micros <= LONGEST_HOLD)
+            propose(self, &longer, from->is_whole_line);
+        if (from->probe.spots[i]->most_hits > 1 || !from->probe.spots[i]->is_counted)
+            propose(self, &oftener, from->is_whole_line);
+    }
+}
+
 static void propose_nearby(search *self, const recipe *from) {
     static const int distances[] = {1, 2, 3, 4, 8, 16, 32, 64, -1, -2};
     const probe *model = &from->probe;
@@ -203,6 +220,8 @@ static recipe *advance(search *self, bool is_nearly_over) {
     if (is_nearly_over || (!leader && !self->leads->len))
         return leader;
     double value = leader ? recipe_value(leader) : 0;
+    if (leader && leader->all.failures < leader->all.runs)
+        propose_stronger(self, leader);
     if (value >= 0.5) {
         propose_simpler(self, leader);
         for (guint i = 0; !self->open->len && i < MIN(suspects->len, 3); i++) {

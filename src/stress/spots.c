@@ -4,7 +4,7 @@
 
 enum {
     SHORTEST_HOLD = 100,
-    LONGEST_HOLD = 6400,      /* but one in eight is eight times as long */
+    LONGEST_HOLD = 6400,      /* before it is stretched */
     HOLDS_OF_A_STALL = 30000, /* microseconds in all, where it holds several times */
     SKIP_MICROS = 20,         /* what it costs to let a hit pass */
     FEW_HITS = 128,
@@ -27,7 +27,7 @@ void spots_free(spots *self) {
     g_ptr_array_unref(self->all);
     g_hash_table_unref(self->by_key);
     g_ptr_array_unref(self->own);
-    g_ptr_array_unref(self->system);
+    g_ptr_array_unref(self->lesser);
     g_ptr_array_unref(self->calls);
     g_rand_free(self->random);
     g_free(self);
@@ -82,26 +82,37 @@ static int compare_orders(const void *a, const void *b) {
     return ((*first)->order > (*second)->order) - ((*first)->order < (*second)->order);
 }
 
-/* Code that never has company in its own process counts only if there is no other: it may still
+/* Own code with lines outranks own code without, such as a shell from outside /usr/bin. Among
+ * equals, what never has company in its process counts only if there is nothing else: it may still
  * race with another program, or with a signal's handler. */
+static int standing(const spot *at) {
+    if (!at->place || site_is_foreign(at->place))
+        return 0;
+    return (at->place->owner->kind == MODULE_SYSTEM ? 2
+            : at->place->file                       ? 6
+                                                    : 4) +
+           at->is_concurrent;
+}
+
 void spots_sort_out(spots *self) {
     g_ptr_array_sort(self->all, compare_orders);
     g_ptr_array_set_size(self->own, 0);
-    g_ptr_array_set_size(self->system, 0);
+    g_ptr_array_set_size(self->lesser, 0);
     g_ptr_array_set_size(self->calls, 0);
-    bool has_company = false;
+    int highest = 1;
     for (guint i = 0; i < self->all->len; i++) {
-        const spot *each = self->all->pdata[i];
-        has_company |= each->place && each->is_concurrent;
+        int its = standing(self->all->pdata[i]);
+        highest = MAX(highest, its);
     }
     for (guint i = 0; i < self->all->len; i++) {
         spot *each = self->all->pdata[i];
+        int its = self->avoids_traps ? 0 : standing(each);
         if (!each->place)
             g_ptr_array_add(self->calls, each);
-        else if (!self->avoids_traps && each->is_concurrent == has_company &&
-                 !site_is_foreign(each->place))
-            g_ptr_array_add(each->place->owner->kind == MODULE_SYSTEM ? self->system : self->own,
-                            each);
+        else if (its == highest)
+            g_ptr_array_add(self->own, each);
+        else if (its && each->is_concurrent)
+            g_ptr_array_add(self->lesser, each);
     }
 }
 
@@ -113,7 +124,7 @@ void spots_add_survey(spots *self, const survey *found) {
 }
 
 unsigned spots_site_count(const spots *self) {
-    return self->own->len + self->system->len;
+    return self->own->len + self->lesser->len;
 }
 
 unsigned spots_held_count(const spots *self) {
@@ -162,8 +173,10 @@ static void choose_late_hit(spots *self, const spot *at, stall *chosen) {
 
 stall spots_random_stall(spots *self, const spot *at) {
     stall chosen = at->name;
-    chosen.hold_micros =
-        rounded(roughly(self, SHORTEST_HOLD, LONGEST_HOLD) * (chance(self, 0.125) ? 8 : 1));
+    /* A slow program has slow races, and a long hold adds little to its runs. */
+    double run_micros = MIN(self->run_seconds, 1) * 1e6;
+    double stretch = chance(self, 0.125) ? 8 : roughly(self, 1, MIN(run_micros / LONGEST_HOLD, 16));
+    chosen.hold_micros = rounded(roughly(self, SHORTEST_HOLD, LONGEST_HOLD) * stretch);
     chosen.every = chosen.times = 1;
     if (at->is_counted && at->most_hits <= 1)
         return chosen;
@@ -171,7 +184,8 @@ stall spots_random_stall(spots *self, const spot *at) {
         choose_late_hit(self, at, &chosen);
     if (chance(self, at->place ? 0.4 : 0.8)) {
         chosen.times = roughly(self, 2, at->place ? 17 : 65);
-        chosen.times = CLAMP(HOLDS_OF_A_STALL / chosen.hold_micros, 1, chosen.times);
+        chosen.times =
+            CLAMP(MAX(HOLDS_OF_A_STALL, run_micros / 2) / chosen.hold_micros, 1, chosen.times);
         uint32_t rest = at->is_counted ? at->most_hits - MIN(chosen.skip, at->most_hits) : 0;
         chosen.every = roughly(self, 1, rest / chosen.times + 1);
     }
@@ -189,15 +203,16 @@ stall spot_stall_like(const spot *at, const stall *model) {
 }
 
 static const GPtrArray *choose_pool(spots *self) {
-    double calls = !spots_site_count(self) ? 1 : !self->has_jit ? 0.05 : self->own->len ? 0.5 : 0.8;
+    const spot *sample = self->own->len ? self->own->pdata[0] : NULL;
+    double calls = !sample ? 1 : !self->has_jit ? 0.05 : sample->place->file ? 0.5 : 0.8;
     if (self->calls->len && chance(self, calls))
         return self->calls;
-    return !self->own->len || (self->system->len && chance(self, 0.15)) ? self->system : self->own;
+    return self->lesser->len && chance(self, 0.15) ? self->lesser : self->own;
 }
 
 /* A call that is made often has more moments to try, and earns more tries. */
 static double wear(const spot *at) {
-    return (at->tries + 1) / (at->place ? 1 : sqrt(at->most_hits));
+    return (at->tries + 1) / (at->place ? 1 : log2(at->most_hits + 8));
 }
 
 static void add_stall_from(spots *self, const GPtrArray *pool, probe *planned) {
@@ -223,7 +238,8 @@ void spots_add_random_stall(spots *self, probe *planned) {
 /* More stalls find more in a run, until they hold both sides of a race and cancel out. */
 void spots_plan_randomly(spots *self, probe *planned) {
     const GPtrArray *pool = choose_pool(self);
-    unsigned most = pool->len > 1000 ? MAX_STALLS : CLAMP(pool->len / 6, 2, 8);
+    unsigned most =
+        pool->len > 1000 ? MAX_STALLS : CLAMP(pool->len / (pool == self->calls ? 3 : 6), 2, 8);
     *planned = (probe){0};
     for (unsigned left = most - below(self, most / 2 + 1); left; left--)
         add_stall_from(self, pool, planned);
@@ -244,9 +260,9 @@ void spots_learn_hits(const probe *planned, const trial *attempt) {
 }
 
 spot *spots_neighbour(const spots *self, const spot *from, int distance) {
-    const GPtrArray *pool = from->place->owner->kind == MODULE_SYSTEM ? self->system : self->own;
     guint index;
-    if (!g_ptr_array_find((GPtrArray *)pool, from, &index))
+    GPtrArray *pool = g_ptr_array_find(self->own, from, NULL) ? self->own : self->lesser;
+    if (!g_ptr_array_find(pool, from, &index))
         return NULL;
     index += distance;
     spot *found = index < pool->len ? pool->pdata[index] : NULL;

@@ -29,7 +29,7 @@ typedef struct probe {
 typedef struct spots {
     GPtrArray *all;
     GHashTable *by_key;
-    GPtrArray *own, *system, *calls; /* those in use */
+    GPtrArray *own, *lesser, *calls; /* those in use; `lesser` sites get fewer tries */
     bool has_jit, avoids_traps;
     double run_seconds;
     GRand *random;

@@ -50,11 +50,11 @@ rate_interval rate_confidence(failure_rate seen) {
     return (rate_interval){rate_at_least(seen, risk), rate_at_most(seen, risk)};
 }
 
-/* To two significant digits of the rate, or of what it lacks of 100%. */
+/* To about two significant digits of the rate, or of what it lacks of 100%. */
 static char *percent(double rate) {
     double nearer = 100 * MIN(rate, 1 - rate);
-    return g_strdup_printf("%.*f%%", nearer > 0 ? MAX(0, 1 - (int)floor(log10(nearer))) : 0,
-                           100 * rate);
+    int decimals = nearer > 0 ? (rate < 0.99) - (int)floor(log10(nearer)) : 0;
+    return g_strdup_printf("%.*f%%", MAX(decimals, 0), 100 * rate);
 }
 
 char *rate_describe_interval(failure_rate seen) {

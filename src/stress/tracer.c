@@ -19,7 +19,7 @@ enum {
     BIRTH_MICROS = 20000, /* for which a new thread waits to be announced by its parent */
     /* The way to a stop of our own making is no time of the program's, within reason. */
     STOP_MICROS = 2000,
-    FREE_STOPS = 50000,
+    FREE_STOPS = 200000,
 };
 
 typedef struct traced_thread {
@@ -49,10 +49,10 @@ typedef struct tracer {
 static void resume(tracer *self, traced_thread *thread, int signal) {
     thread->has_stepped |= thread->lifted != 0;
     thread->is_newborn = false;
-    enum __ptrace_request how =
-        thread->lifted                                                        ? PTRACE_SINGLESTEP
-        : !self->is_ending && traps_need_calls(&self->traps, thread->process) ? PTRACE_SYSCALL
-                                                                              : PTRACE_CONT;
+    enum __ptrace_request how = thread->lifted ? PTRACE_SINGLESTEP
+                                : !self->is_ending && traps_need_calls(&self->traps)
+                                    ? PTRACE_SYSCALL
+                                    : PTRACE_CONT;
     ptrace(how, thread->id, 0, signal);
 }
 

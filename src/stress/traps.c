@@ -45,8 +45,8 @@ static bool is_at_call(const stall *planned) {
 }
 
 static bool has_begun(const traps *self, const traced_process *process, const stall *planned) {
-    return self->elapsed >= planned->from_micros &&
-           (!planned->awaits_threads || is_concurrent(process));
+    bool has_company = is_at_call(planned) ? self->has_company : is_concurrent(process);
+    return self->elapsed >= planned->from_micros && (!planned->awaits_threads || has_company);
 }
 
 static stall_effect *count_of(traps *self, site *place) {
@@ -144,6 +144,7 @@ void traps_plant(traps *self, traced_process *process, pid_t thread) {
 
 void traps_note_company(traps *self, traced_process *process, pid_t thread, bool is_thread) {
     bool *flag = is_thread ? &process->has_threads : &process->has_forked;
+    self->has_company = true;
     if (*flag || process->has_threads)
         return;
     *flag = true;
@@ -201,7 +202,7 @@ void traps_rearm(traced_process *process, uint64_t address) {
 
 static void survey_call(traps *self, traced_process *process, pid_t thread, uint64_t number) {
     self->surveyed_calls++;
-    if (number < SURVEYED_CALLS && is_concurrent(process))
+    if (number < SURVEYED_CALLS && self->has_company)
         self->trial->survey->calls[number]++;
     if (number == SYS_exit_group)
         traps_plant(self, process, thread); /* a last look for compiled code */
@@ -232,11 +233,11 @@ int64_t traps_next_start(const traps *self) {
     return next;
 }
 
-bool traps_need_calls(const traps *self, const traced_process *process) {
+bool traps_need_calls(const traps *self) {
     for (unsigned i = 0; i < self->trial->stalls.count; i++) {
         const stall *planned = &self->trial->stalls.stalls[i];
         if (is_at_call(planned) && self->trial->effects[i].holds < planned->times &&
-            (!planned->awaits_threads || is_concurrent(process)))
+            (!planned->awaits_threads || self->has_company))
             return true;
     }
     return self->trial->survey && self->surveyed_calls < MAX_SURVEYED_CALLS;

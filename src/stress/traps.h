@@ -10,6 +10,7 @@ typedef struct traps {
     int64_t elapsed;    /* since the run began; the caller keeps it up to date */
     GHashTable *counts; /* sites to their stall_effect: a line's sites count their hits apart */
     unsigned surveyed_calls;
+    bool has_company; /* there has been more than one thread or process */
 } traps;
 
 /* A process from one exec, or fork, to the next. */
@@ -44,7 +45,7 @@ void traps_rearm(traced_process *process, uint64_t address);
 
 /* When the next stall with a starting time is due, or 0. Then plant again in each process. */
 int64_t traps_next_start(const traps *self);
-/* Whether the process must still stop at system calls. */
-bool traps_need_calls(const traps *self, const traced_process *process);
+/* Whether threads must still stop at system calls. */
+bool traps_need_calls(const traps *self);
 
 #endif

@@ -1,0 +1,256 @@
+/* `inquest stress` counts runs rightly, invents no failure, and leaves nothing behind. */
+#include "support/stress.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static void test_outcomes(void) {
+    const char *script = "echo >> \"$0\"; n=$(wc -l < \"$0\"); case $n in "
+                         "2|5) echo \"lost $n of $$\"; exit 3;; 3) echo other; exit 3;; "
+                         "4) kill -SEGV $$;; 7) exec sleep 1000;; esac";
+    const char *counter = scratch_path("counter");
+    json_t *report =
+        stress("--runs", "9", "--timeout", "1.5", "--no-stalls", "--", "sh", "-c", script, counter);
+    g_assert_cmpuint(strlen(file_text(counter)), ==, 9);
+    g_assert_cmpint(count_at(report, "passed"), ==, 4);
+    g_assert_cmpint(count_at(report, "failed"), ==, 3);
+    g_assert_cmpint(count_at(report, "crashed"), ==, 1);
+    g_assert_cmpint(count_at(report, "hung"), ==, 1);
+    g_assert_cmpuint(json_array_size(member_at(report, "signatures")), ==, 4);
+    g_assert_cmpstr(string_at(report, "signatures.0.signature"), ==, "exit 3: lost N of N");
+    g_assert_cmpint(count_at(report, "signatures.0.count"), ==, 2);
+    assert_contains(file_text(string_at(report, "signatures.0.log")), "lost 2 of");
+}
+
+static void test_clean_runs_prove_little(void) {
+    outcome result = run_inquest("stress", "--runs", "30", "--", "true");
+    assert_status(result, 0);
+    assert_contains(result.out, "No failure in 30 runs: the rate is below 9.5%");
+}
+
+static void test_match(void) {
+    json_t *report =
+        stress("--runs", "3", "--match", "^torn \\d", "--", "printf", "ok\\ntorn 5\\n");
+    g_assert_cmpint(count_at(report, "failures"), ==, 3);
+    report = stress("--runs", "3", "--match", "torn", "--", "false");
+    g_assert_cmpint(count_at(report, "failures"), ==, 0);
+    g_assert_cmpint(count_at(report, "unmatched"), ==, 3);
+}
+
+/* Each run waits for all the others. */
+static void test_jobs(void) {
+    const char *script = "echo >> \"$0\"; until [ $(wc -l < \"$0\") = 3 ]; do sleep 0.01; done";
+    json_t *report =
+        stress("--runs", "3", "--jobs", "3", "--", "sh", "-c", script, scratch_path("n"));
+    g_assert_cmpint(count_at(report, "passed"), ==, 3);
+}
+
+static void test_cpus(void) {
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    if (CPU_COUNT(&allowed) < 2) {
+        g_test_skip("needs two CPUs");
+        return;
+    }
+    json_t *report =
+        stress("--runs", "6", "--cpus", "1,2", "--no-ptrace", "--", "sh", "-c", "[ $(nproc) = 2 ]");
+    g_assert_cmpint(count_at(report, "cpus.0.failures"), ==, 3);
+    g_assert_cmpint(count_at(report, "cpus.1.runs"), ==, 3);
+    g_assert_cmpint(count_at(report, "cpus.1.failures"), ==, 0);
+}
+
+static void test_each_run_reads_the_input(void) {
+    words launcher =
+        WORDS("sh", "-c", "exec \"$@\" < \"$0\"", scratch_file("input", "word\n"), INQUEST);
+    json_t *report = stress_through(launcher, WORDS("--runs", "3", "--", "grep", "word"));
+    g_assert_cmpint(count_at(report, "passed"), ==, 3);
+}
+
+static void test_live_counts(void) {
+    const char *command = INQUEST " stress --runs 2 -- sleep 0.2";
+    assert_contains(run_command("script", "-qec", command, "/dev/null").out,
+                    " passed, 0 failed, 0 crashed, 0 hung\033[K");
+}
+
+static void test_bad_usage(void) {
+    static const char *const cases[][3] = {{"--runs", "0", "--runs needs a number"},
+                                           {"--time", "soon", "--time needs a duration"},
+                                           {"--cpus", "1,9999", "how many CPUs"},
+                                           {"--match", "(", "--match: "},
+                                           {"--stall", "a.c", "is no place"},
+                                           {"--against", "'a", "--against: "},
+                                           {"--against", "/no/such", "cannot run /no/such"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        outcome result = run_inquest("stress", cases[i][0], cases[i][1], "--", "true");
+        assert_status(result, 2);
+        assert_contains(result.err, cases[i][2]);
+    }
+}
+
+static void test_stalls_are_outside_the_timeout(void) {
+    json_t *report = stress("--runs", "1", "--timeout", "1", "--stall",
+                            "before:exit_group,hold=1.2s", "--", "true");
+    g_assert_cmpint(count_at(report, "passed"), ==, 1);
+    g_assert_cmpint(count_at(report, "duration_nanos"), >, 1200000000);
+}
+
+static void test_stall_that_misses(void) {
+    assert_says(stress("--runs", "1", "--stall", "gone.c:1", "--", QUIRKS, "count"),
+                "No stall took effect");
+}
+
+static void test_quirk(const void *name) {
+    json_t *report = stress("--runs", g_test_slow() ? "1000" : "20", "--", QUIRKS, name);
+    g_assert_cmpint(count_at(report, "failures"), ==, 0);
+    g_assert_cmpint(count_at(report, "held_runs"), >, 0);
+}
+
+static void assert_repeated_plainly(json_t *report, const char *cause) {
+    g_assert_cmpint(count_at(report, "passed"), ==, 20);
+    g_assert_cmpuint(json_array_size(member_at(report, "signatures")), ==, 0);
+    g_assert_true(json_is_false(member_at(report, "traced")));
+    assert_says(report, cause);
+}
+
+static void test_untraceable(void) {
+    assert_repeated_plainly(stress("--runs", "20", "--", QUIRKS, "trace"), "uses ptrace itself");
+    assert_repeated_plainly(stress("--runs", "20", "--", QUIRKS, "refuse"),
+                            "whenever it is traced");
+}
+
+/* A sanitized inquest needs ptrace for its own check at exit. */
+static void test_forbidden_ptrace(void) {
+    words launcher = WORDS("env", "LSAN_OPTIONS=detect_leaks=0", QUIRKS, "forbid", INQUEST);
+    assert_repeated_plainly(stress_through(launcher, WORDS("--runs", "20", "--", QUIRKS, "count")),
+                            "ptrace is forbidden");
+}
+
+static void test_ordinary_user(void) {
+    if (geteuid() != 0) {
+        g_test_skip("the other tests have run as an ordinary user");
+        return;
+    }
+    const char *directory = keep(g_path_get_dirname(scratch_path("x")));
+    const char *script = "cp \"$1\" \"$2\" \"$0\" && cd \"$0\" && cp test-quirks root && chmod "
+                         "4755 root && chmod 777 . ..";
+    assert_status(run_command("sh", "-c", script, directory, INQUEST, QUIRKS), 0);
+    words user = WORDS("setpriv", "--reuid", "54321", "--regid", "54321", "--clear-groups");
+    words start = concat_words(
+        user, WORDS(text_of("%s/inquest", directory), "stress", "--json", "--runs", "20", "--"));
+    json_t *report = outcome_json(
+        run_words(concat_words(start, WORDS(text_of("%s/test-quirks", directory), "count"))));
+    g_assert_cmpint(count_at(report, "passed"), ==, 20);
+    g_assert_cmpint(count_at(report, "held_runs"), >, 0);
+
+    words privileged = WORDS(text_of("%s/root", directory), "root");
+    if (run_words(concat_words(user, privileged)).status != 0)
+        g_test_skip("set-user-ID has no effect here");
+    else
+        assert_repeated_plainly(outcome_json(run_words(concat_words(start, privileged))),
+                                "privileged program");
+}
+
+static void test_sanitizer(const void *flag) {
+    const char *program = build_program(QUIRKS_SOURCE, WORDS(flag));
+    if (run_command(program, "count").status != 0) {
+        g_test_skip("this sanitizer does not work here");
+        return;
+    }
+    json_t *report = stress("--runs", g_test_slow() ? "300" : "8", "--", program, "count");
+    g_assert_cmpint(count_at(report, "failures"), ==, 0);
+    g_assert_cmpint(count_at(report, "held_runs"), >=, g_test_slow() ? 200 : 0);
+    g_assert_true(json_is_true(member_at(report, "traced")));
+    if (strstr(flag, "address"))
+        assert_says(report, "LeakSanitizer fails under ptrace, so it was turned off");
+}
+
+static void test_real_program(const void *command) {
+    const char *input = scratch_path("input");
+    assert_status(run_command("sh", "-c", "seq 1 150000 | rev > \"$0\"", input), 0);
+    const char *script = text_of("(%s) | cksum", (const char *)command);
+    const char *right = g_strchomp(keep(g_strdup(run_command("sh", "-c", script, input).out)));
+    json_t *report = stress("--runs", "300", "--", "sh", "-c",
+                            text_of("[ \"$(%s)\" = '%s' ]", script, right), input);
+    g_test_message("held in %lld runs", count_at(report, "held_runs"));
+    g_assert_cmpint(count_at(report, "failures"), ==, 0);
+    g_assert_cmpint(count_at(report, "held_runs"), >=, 200);
+}
+
+static bool has_ended(pid_t pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid), *status = NULL;
+    return !g_file_get_contents(path, &status, NULL, NULL) || strstr(status, ") Z ");
+}
+
+/* The run has a daemon, a stopped child, a child that ignores signals, and in the end a stall. */
+static void interrupt(int signal, words options) {
+    const char *script = "trap '' INT TERM HUP; (setsid sleep 1000 & echo $! >> \"$0\");"
+                         "sleep 1000 & kill -STOP $!; echo $! $$ $PPID >> \"$0\"; exec sleep 1000";
+    const char *list = scratch_file("pids", "");
+    child inquest = child_start(concat_words(concat_words(WORDS(INQUEST, "stress"), options),
+                                             WORDS("--", "sh", "-c", script, list)));
+    g_auto(GStrv) pids = NULL;
+    for (; !pids || g_strv_length(pids) < 5; g_usleep(2000)) {
+        g_assert_cmpint(g_get_monotonic_time(), <, inquest.deadline);
+        g_strfreev(pids);
+        pids = g_strsplit_set(file_text(list), " \n", 0);
+    }
+    kill(inquest.pid, signal);
+    outcome result = child_finish(&inquest);
+    assert_status(result, 128 + signal);
+    if (signal != SIGKILL)
+        assert_contains(result.out, "Interrupted");
+    for (char **pid = pids; **pid; pid++) {
+        for (; !has_ended((pid_t)g_ascii_strtoll(*pid, NULL, 10)); g_usleep(2000))
+            g_assert_true(signal == SIGKILL && g_get_monotonic_time() < inquest.deadline);
+    }
+}
+
+static void test_interruption(void) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        interrupt(signals[i], NULL);
+        interrupt(signals[i], WORDS("--no-ptrace"));
+        interrupt(signals[i], WORDS("--stall", "before:clock_nanosleep,hold=1000s,times=9"));
+    }
+}
+
+static void test_daemons_end_with_their_run(void) {
+    const char *script =
+        "[ -s \"$0\" ] && kill -0 $(cat \"$0\") && exit 1; (setsid sleep 1000 & echo $! > \"$0\")";
+    json_t *report = stress("--runs", "6", "--", "sh", "-c", script, scratch_path("pid"));
+    g_assert_cmpint(count_at(report, "passed"), ==, 6);
+}
+
+int main(int argc, char **argv) {
+    static const char *const real_programs[][2] = {
+        {"zstd", "zstd -T2 -B512K -c \"$0\" | zstd -d"},
+        {"xz", "xz -T2 -0 --block-size=256K -c \"$0\""},
+        {"sort", "LC_ALL=C sort --parallel=2 \"$0\""},
+        {"pipeline", "head -5000 \"$0\" | sort | tr 1 2 | uniq | (yes | head -1; cat)"}};
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/stress/outcomes", test_outcomes);
+    g_test_add_func("/stress/clean-runs-prove-little", test_clean_runs_prove_little);
+    g_test_add_func("/stress/match", test_match);
+    g_test_add_func("/stress/jobs", test_jobs);
+    g_test_add_func("/stress/cpus", test_cpus);
+    g_test_add_func("/stress/each-run-reads-the-input", test_each_run_reads_the_input);
+    g_test_add_func("/stress/live-counts", test_live_counts);
+    g_test_add_func("/stress/bad-usage", test_bad_usage);
+    g_test_add_func("/stress/stalls-are-outside-the-timeout", test_stalls_are_outside_the_timeout);
+    g_test_add_func("/stress/stall-that-misses", test_stall_that_misses);
+    for (words name = WORDS("count", "fork", "exec", "poll", "signals", "trap"); *name; name++)
+        g_test_add_data_func(text_of("/stress/quirk/%s", *name), *name, test_quirk);
+    g_test_add_func("/stress/untraceable", test_untraceable);
+    g_test_add_func("/stress/forbidden-ptrace", test_forbidden_ptrace);
+    g_test_add_func("/stress/ordinary-user", test_ordinary_user);
+    g_test_add_data_func("/stress/sanitizer/address", "-fsanitize=address", test_sanitizer);
+    g_test_add_data_func("/stress/sanitizer/thread", "-fsanitize=thread", test_sanitizer);
+    g_test_add_func("/stress/interruption", test_interruption);
+    g_test_add_func("/stress/daemons-end-with-their-run", test_daemons_end_with_their_run);
+    for (size_t i = 0; g_test_slow() && i < G_N_ELEMENTS(real_programs); i++)
+        g_test_add_data_func(text_of("/stress/real/%s", real_programs[i][0]), real_programs[i][1],
+                             test_real_program);
+    return g_test_run();
+}

@@ -1,0 +1,65 @@
+#include "support/stress.h"
+
+#include "stress/modules.h"
+
+#include <string.h>
+
+json_t *stress_through(words launcher, words arguments) {
+    words start = concat_words(launcher, WORDS("stress", "--json", "--logs", scratch_path("logs")));
+    outcome result = run_words(concat_words(start, arguments));
+    g_assert_cmpstr(result.err, ==, "");
+    json_t *report = outcome_json(result);
+    assert_status(result, json_count(report, "failures") > 0);
+    return report;
+}
+
+json_t *member_at(json_t *report, const char *path) {
+    g_auto(GStrv) steps = g_strsplit(path, ".", 0);
+    for (char **step = steps; *step; step++)
+        report = json_is_array(report) ? json_array_get(report, g_ascii_strtoull(*step, NULL, 10))
+                                       : json_object_get(report, *step);
+    return report;
+}
+
+static G_NORETURN void fail_with(json_t *report, const char *missing) {
+    g_error("no `%s` in %s", missing, json_dumps(report, JSON_INDENT(1)));
+}
+
+json_int_t count_at(json_t *report, const char *path) {
+    if (!json_is_integer(member_at(report, path)))
+        fail_with(report, path);
+    return json_integer_value(member_at(report, path));
+}
+
+const char *string_at(json_t *report, const char *path) {
+    if (!json_is_string(member_at(report, path)))
+        fail_with(report, path);
+    return json_string_value(member_at(report, path));
+}
+
+void assert_says(json_t *report, const char *part) {
+    if (!strstr(keep(json_dumps(report, 0)), part))
+        fail_with(report, part);
+}
+
+const char *build_program(const char *source, words flags) {
+    const char *program = scratch_path("program");
+    words command = WORDS("cc", "-O2", "-g", "-pthread", "-D_GNU_SOURCE", "-o", program, source);
+    assert_status(run_words(concat_words(command, flags)), 0);
+    return program;
+}
+
+const char *line_with(const char *source, const char *part) {
+    const char *text = file_text(source), *found = strstr(text, part);
+    g_assert_nonnull(found);
+    unsigned line = 1;
+    for (; text < found; text++)
+        line += *text == '\n';
+    return text_of("%s:%u", strrchr(source, '/') + 1, line);
+}
+
+bool require_breakpoints(void) {
+    if (modules_problem())
+        g_test_skip(modules_problem());
+    return !modules_problem();
+}
