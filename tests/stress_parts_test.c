@@ -109,7 +109,7 @@ static void test_stalls_on_a_rebuilt_program(void) {
         return;
     const char *program = scratch_path("program");
     stall_plan plan = {0};
-    stall_plan_add(&plan, text_of("%s,hold=1ms,times=2", line_with(QUIRKS_SOURCE, "the hot line")),
+    stall_plan_add(&plan, text_of("%s,hold=1ms,times=2", place_with(QUIRKS_SOURCE, "the hot line")),
                    NULL);
     g_autoptr(runner) again =
         runner_new(&(run_setup){WORDS(program, "fork"), .stalls = &plan}, NULL);

@@ -1,10 +1,10 @@
 /* `inquest stress` counts runs rightly, invents no failure, and leaves nothing behind. */
+#include "support/mishaps.h"
 #include "support/stress.h"
 
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 static void test_outcomes(void) {
     const char *script = "echo >> \"$0\"; n=$(wc -l < \"$0\"); case $n in "
@@ -128,28 +128,21 @@ static void test_forbidden_ptrace(void) {
 }
 
 static void test_ordinary_user(void) {
-    if (geteuid() != 0) {
-        g_test_skip("the other tests have run as an ordinary user");
+    json_t *report =
+        stress_json(as_ordinary_user(), WORDS("--runs", "20", "--", QUIRKS, "count"), 0);
+    g_assert_cmpint(count_at(report, "held_runs"), >, 0);
+}
+
+static void test_set_user_id(void) {
+    words user = as_ordinary_user(), privileged = WORDS(scratch_path("privileged"), "root");
+    assert_status(run_command("install", "-m", "4755", QUIRKS, privileged[0]), 0);
+    if (!user || run_words(concat_words(user, privileged)).status != 0) {
+        g_test_skip("needs root, and a file system that heeds set-user-ID");
         return;
     }
-    const char *directory = keep(g_path_get_dirname(scratch_path("x")));
-    const char *script = "cp \"$1\" \"$2\" \"$0\" && cd \"$0\" && cp test-quirks root && chmod "
-                         "4755 root && chmod 777 . ..";
-    assert_status(run_command("sh", "-c", script, directory, INQUEST, QUIRKS), 0);
-    words user = WORDS("setpriv", "--reuid", "54321", "--regid", "54321", "--clear-groups");
-    words start = concat_words(
-        user, WORDS(text_of("%s/inquest", directory), "stress", "--json", "--runs", "20", "--"));
-    json_t *report = outcome_json(
-        run_words(concat_words(start, WORDS(text_of("%s/test-quirks", directory), "count"))));
-    g_assert_cmpint(count_at(report, "passed"), ==, 20);
-    g_assert_cmpint(count_at(report, "held_runs"), >, 0);
-
-    words privileged = WORDS(text_of("%s/root", directory), "root");
-    if (run_words(concat_words(user, privileged)).status != 0)
-        g_test_skip("set-user-ID has no effect here");
-    else
-        assert_repeated_plainly(outcome_json(run_words(concat_words(start, privileged))),
-                                "privileged program");
+    assert_repeated_plainly(
+        stress_json(user, concat_words(WORDS("--runs", "20", "--"), privileged), 0),
+        "privileged program");
 }
 
 static void test_sanitizer(const void *flag) {
@@ -245,6 +238,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/stress/untraceable", test_untraceable);
     g_test_add_func("/stress/forbidden-ptrace", test_forbidden_ptrace);
     g_test_add_func("/stress/ordinary-user", test_ordinary_user);
+    g_test_add_func("/stress/set-user-id", test_set_user_id);
     g_test_add_data_func("/stress/sanitizer/address", "-fsanitize=address", test_sanitizer);
     g_test_add_data_func("/stress/sanitizer/thread", "-fsanitize=thread", test_sanitizer);
     g_test_add_func("/stress/interruption", test_interruption);

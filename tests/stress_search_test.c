@@ -7,7 +7,7 @@ static const char marker[] = "window of the race";
 
 static json_t *assert_found(const char *source, words command) {
     json_t *report = stress_through(WORDS(INQUEST), concat_words(WORDS("--"), command));
-    g_assert_cmpstr(string_at(report, "suspects.0.place"), ==, line_with(source, marker));
+    g_assert_cmpstr(string_at(report, "suspects.0.place"), ==, place_with(source, marker));
     g_assert_cmpstr(string_at(report, "suspects.0.file"), ==, source);
     return report;
 }
@@ -54,7 +54,7 @@ static void test_late_race(void) {
     const char *source = RACE("last_round");
     if (!require_breakpoints())
         return;
-    const char *program = build_program(source, NULL), *line = line_with(source, marker);
+    const char *program = build_program(source, NULL), *line = place_with(source, marker);
     if (g_test_slow())
         assert_found(source, WORDS(program));
     json_t *report =

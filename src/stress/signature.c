@@ -13,7 +13,7 @@ static const char *const complaints[] = {
     "^SUMMARY: \\w+Sanitizer",
     "^#  (Internal Error|assert|guarantee|fatal error)|Assertion .* failed|^panic: |panicked at ",
     "^(Exception in thread |terminate called |[\\w.$]+(Exception|Error)(:|$))",
-    "\\b(FAIL|FAILED|FATAL|ERROR)\\b|^not ok |\\b([Ff]atal|[Ee]rror):",
+    "^not ok |(\\b|\\dm)((FAIL|FAILED|FATAL|ERROR)\\b|([Ff]atal|[Ee]rror):)", /* or in colour */
 };
 
 static struct {

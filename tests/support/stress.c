@@ -1,6 +1,7 @@
 #include "support/stress.h"
 
 #include "stress/modules.h"
+#include "support/mishaps.h"
 
 #include <string.h>
 
@@ -49,13 +50,8 @@ const char *build_program(const char *source, words flags) {
     return program;
 }
 
-const char *line_with(const char *source, const char *part) {
-    const char *text = file_text(source), *found = strstr(text, part);
-    g_assert_nonnull(found);
-    unsigned line = 1;
-    for (; text < found; text++)
-        line += *text == '\n';
-    return text_of("%s:%u", strrchr(source, '/') + 1, line);
+const char *place_with(const char *source, const char *part) {
+    return text_of("%s:%u", strrchr(source, '/') + 1, line_with(source, part));
 }
 
 bool require_breakpoints(void) {

@@ -25,7 +25,7 @@ void assert_says(json_t *report, const char *part);
 /* Compiles with -O2 -g and these flags, and returns the program's path. */
 const char *build_program(const char *source, words flags);
 /* "file.c:12", for the first line of the source that has this part. */
-const char *line_with(const char *source, const char *part);
+const char *place_with(const char *source, const char *part);
 
 /* If not, the current test is marked as skipped. */
 bool require_breakpoints(void);

@@ -1,0 +1,31 @@
+/* `inquest stress` on JVMs, whose compiled code can be stalled only at system calls. */
+#include "support/jvm.h"
+#include "support/stress.h"
+
+static json_t *stress_java(words options, words arguments) {
+    return stress_through(
+        WORDS(INQUEST), concat_words(options, concat_words(WORDS("--"), java_command(arguments))));
+}
+
+static void test_correct_program(void) {
+    json_t *report =
+        stress_java(WORDS("--runs", g_test_slow() ? "260" : "6"), WORDS("Overdraft", "locked"));
+    g_assert_cmpint(count_at(report, "failures"), ==, 0);
+    g_assert_cmpint(count_at(report, "held_runs"), >=, g_test_slow() ? 200 : 0);
+    assert_says(report, "Breakpoints cannot go in a JIT's code");
+    assert_says(report, "no source line");
+}
+
+static void test_race(void) {
+    json_t *report = stress_java(WORDS("--runs", "500"), WORDS("Overdraft", "unlocked"));
+    assert_contains(string_at(report, "signatures.0.signature"), "overdrawn");
+    assert_contains(string_at(report, "reproduce.command"), ":write,");
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/stress/jvm/correct-program", test_correct_program);
+    if (g_test_slow())
+        g_test_add_func("/stress/jvm/race", test_race);
+    return g_test_run();
+}
