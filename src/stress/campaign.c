@@ -107,7 +107,9 @@ static void run(job *self, unsigned index, run_sort sort, const probe *planned, 
     const stress_options *options = whole->options;
     subject *of = whole->subjects[index];
     g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(visit));
-    survey findings = {of->mode == MODE_SEARCH ? options->only : nowhere, .visits = visits};
+    g_autoptr(GHashTable) known =
+        sort == SORT_SURVEY && of->is_surveyed ? spots_known_sites(of->search->spots) : NULL;
+    survey findings = {of->mode == MODE_SEARCH ? options->only : nowhere, known, .visits = visits};
     cpu_set_t cpus;
     if (planned->cpus)
         choose_cpus(planned->cpus, self->number * planned->cpus + self->turn / 16, &cpus);
@@ -136,7 +138,7 @@ static void run(job *self, unsigned index, run_sort sort, const probe *planned, 
         bool has_failed = attempt.result.outcome != RUN_PASSED;
         if (has_failed && !subject_total(of).failures)
             of->first_failure_seconds = whole->seconds;
-        if (is_own && sort == SORT_STALLED && of->mode == MODE_SEARCH)
+        if (is_own && planned->plan.count && of->mode == MODE_SEARCH)
             search_learn(of->search, planned, &attempt);
         if (!planned->recipe)
             count_by_cpus(whole, of, planned->cpus, has_failed);
@@ -177,6 +179,9 @@ static void take_turn(job *self, unsigned index) {
         bool is_nearly_over = runs_left(whole, of) < MIN(CONFIRMING_RUNS, (double)of->started / 4);
         search_next(of->search, next_cpu_count(whole->options, of->search->explored.runs),
                     is_nearly_over, &planned);
+    } else if (sort == SORT_SURVEY && of->begun[sort] % 2 == 0 && search_has_spots(of->search)) {
+        search_plan_randomly(of->search, planned.cpus,
+                             &planned); /* some code runs only under contention */
     }
     if (other)
         name_by_lines(&planned);

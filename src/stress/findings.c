@@ -300,7 +300,7 @@ static void add_subject(writer *self, report *out, const subject *of) {
     add_counts(self, out, of);
     add_race(self, out, of, suspects);
     add_groups(self, out, of);
-    if (all.runs && !all.failures) {
+    if (all.runs && !all.failures && self->done->subject_count == 1) {
         report_finding *clean = report_add_finding(
             out, REPORT_INFO, "clean", "No failure in %s %s: the rate is %s, with 95%% confidence",
             number(self, all.runs), all.runs == 1 ? "run" : "runs",
@@ -334,24 +334,21 @@ static void add_comparison(writer *self, report *out) {
         "Not fixed, at best hidden: both commands fail under stalls",
         "Not fixed: both commands fail, even undisturbed"};
     report_add_fact(out, NULL, "Verdict", report_text(titles[result.verdict]));
-    report_severity severity = result.gap                         ? REPORT_WARNING
-                               : result.verdict == COMPARED_FIXED ? REPORT_INFO
-                                                                  : REPORT_ERROR;
-    report_finding *finding =
-        report_add_finding(out, severity, names[result.verdict], "%s", titles[result.verdict]);
     report_add_fact(out, "comparison.verdict", NULL, report_text(names[result.verdict]));
     report_add_fact(out, "comparison.p", NULL, report_real(result.chance));
     report_add_fact(out, "comparison.better", NULL,
                     report_text(result.better == one ? "command" : "against"));
+    report_severity severity = result.gap                         ? REPORT_WARNING
+                               : result.verdict == COMPARED_FIXED ? REPORT_INFO
+                                                                  : REPORT_ERROR;
+    report_finding *finding =
+        report_add_finding(out, severity, names[result.verdict],
+                           "If both failed equally often, so great a difference would have a "
+                           "chance of %s (Fisher's exact test, one-sided)",
+                           result.chance < 1e-9 ? "under 1e-9" : TEXT(self, "%.2g", result.chance));
     for (unsigned i = 0; i < 2; i++)
         report_add_evidence(finding, "%s: %s", short_name(self, self->done->subjects[i]),
                             failed_of(self, subject_total(self->done->subjects[i])));
-    if (subject_total(result.worse).failures)
-        report_add_evidence(finding,
-                            "Two commands that are alike differ so much with a chance of %s "
-                            "(Fisher's exact test, one-sided).",
-                            result.chance < 1e-9 ? "under 1e-9"
-                                                 : TEXT(self, "%.2g", result.chance));
     if (result.gap)
         report_add_advice(finding, "%s Allow more with --runs or --time.", result.gap);
 }

@@ -237,11 +237,11 @@ static void add_sites_in_source(module *self, const char *end, unsigned line, GP
 
 /* Where some code has lines, the rest is of a runtime that was linked in. */
 static void add_own_sites(module *self, GPtrArray *found) {
-    bool has_lines = code_dwarf(self->code);
+
     for (guint i = 0; i < self->code->functions->len; i++) {
         const code_function *function = &g_array_index(self->code->functions, code_function, i);
         Dwarf_Die unit;
-        if ((has_lines && !code_unit_at(self->code, function->address, &unit)) ||
+        if ((self->has_lines && !code_unit_at(self->code, function->address, &unit)) ||
             (function->name &&
              g_regex_match(self->index->set->runtime_function, function->name, 0, NULL)))
             continue;
@@ -262,6 +262,7 @@ const GPtrArray *module_all_sites(module *self, const char *const *only) {
     if (self->index->all)
         return self->index->all;
     GPtrArray *found = self->index->all = g_ptr_array_new();
+    self->has_lines = (only || is_chosen(self, only)) && code_dwarf(self->code);
     if (is_chosen(self, only)) {
         add_own_sites(self, found);
     } else if (self->kind != MODULE_LOADER) {

@@ -18,6 +18,7 @@ typedef struct module {
     const char *name; /* the file's, interned */
     module_kind kind;
     bool has_leak_check; /* LeakSanitizer is linked in */
+    bool has_lines;      /* known once its sites have been asked for */
     struct code_member *code;
     struct module_index *index;
 } module;

@@ -20,7 +20,10 @@ failure_rate recipe_rate(const recipe *self) {
 }
 
 double recipe_value(const recipe *self) {
-    double value = (double)self->all.failures / (double)MAX(self->all.runs, SCREENING_RUNS);
+    /* One miss in many is forgiven, or each newcomer with a short clean record would take the lead.
+     */
+    uint64_t failures = MIN(self->all.failures + (self->all.runs > SCREENING_RUNS), self->all.runs);
+    double value = (double)failures / (double)MAX(self->all.runs, SCREENING_RUNS);
     for (unsigned i = 0; i < self->probe.plan.count; i++) {
         const stall *each = &self->probe.plan.stalls[i];
         const site *place = self->probe.spots[i]->place;

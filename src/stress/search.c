@@ -268,6 +268,11 @@ static recipe *most_promising(search *self) {
     return best;
 }
 
+void search_plan_randomly(search *self, unsigned cpus, probe *planned) {
+    spots_plan_randomly(self->spots, planned);
+    planned->cpus = cpus;
+}
+
 void search_next(search *self, unsigned cpus, bool is_nearly_over, probe *planned) {
     bool is_on_a_trail = self->open->len > 1 || (self->failing->len && !self->is_settled);
     bool explores = !is_nearly_over && below(self, 10) < (is_on_a_trail ? 2U : 6U);
@@ -277,8 +282,7 @@ void search_next(search *self, unsigned cpus, bool is_nearly_over, probe *planne
     if (!explores && !next)
         next = most_promising(self);
     if (!next) {
-        spots_plan_randomly(self->spots, planned);
-        planned->cpus = cpus;
+        search_plan_randomly(self, cpus, planned);
         return;
     }
     next->started++;

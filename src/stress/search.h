@@ -24,6 +24,7 @@ bool search_has_spots(const search *self);
 
 /* `cpus` is for a random plan; a recipe has its own. With little time left, this only confirms. */
 void search_next(search *self, unsigned cpus, bool is_nearly_over, probe *planned);
+void search_plan_randomly(search *self, unsigned cpus, probe *planned);
 void search_learn(search *self, const probe *planned, const trial *attempt);
 
 /* Tries what has worked in another build, all over the function of the same name. */

@@ -43,24 +43,55 @@ static spot *spot_with_key(spots *self, void *key) {
     return found;
 }
 
-/* A later survey's new sites go right after the known one that their thread came from. */
+static bool is_in_same_function(const site *one, const site *other) {
+    return one->owner == other->owner && one->function == other->function;
+}
+
+/* Of the first `count` spots, the one whose site is nearest before this one, in its function. */
+static const spot *known_before(const spots *self, guint count, const site *place) {
+    const spot *nearest = NULL;
+    for (guint i = 0; i < count; i++) {
+        const spot *each = self->all->pdata[i];
+        if (each->is_concurrent && each->place && is_in_same_function(each->place, place) &&
+            each->place->address < place->address &&
+            (!nearest || each->place->address > nearest->place->address))
+            nearest = each;
+    }
+    return nearest;
+}
+
+/* A later survey sees only new sites, which are fitted in among the known by their addresses. */
 static void add_visits(spots *self, const GArray *visits) {
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
-    double step = self->all->len ? 1e-4 : 1;
+    guint known = self->all->len;
     for (guint i = 0; i < visits->len; i++) {
         const visit *seen = &g_array_index(visits, visit, i);
         spot *at = spot_with_key(self, seen->place);
-        const spot *previous = g_hash_table_lookup(latest, GINT_TO_POINTER(seen->thread));
+        modules_describe(seen->place);
         if (!at->place || (seen->is_concurrent && !at->is_concurrent)) {
+            const spot *previous = g_hash_table_lookup(latest, GINT_TO_POINTER(seen->thread));
+            if (known && (!previous || !is_in_same_function(previous->place, seen->place)))
+                previous = known_before(self, known, seen->place);
             at->place = seen->place;
             at->name = (stall){STALL_ADDRESS, at->place->owner->name, .number = at->place->address};
             at->thread = previous ? previous->thread : seen->thread;
-            at->order = previous ? previous->order + step : (double)self->all->len * MOST_HITS;
+            at->order = previous ? previous->order + (known ? 1e-4 : 1)
+                                 : (double)self->all->len * MOST_HITS;
+            g_hash_table_insert(latest, GINT_TO_POINTER(seen->thread), at);
         }
         *(seen->is_concurrent ? &at->is_concurrent : &at->is_early) = true;
         at->name.awaits_threads = at->is_concurrent && at->is_early;
-        g_hash_table_insert(latest, GINT_TO_POINTER(seen->thread), at);
     }
+}
+
+GHashTable *spots_known_sites(const spots *self) {
+    GHashTable *known = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < self->all->len; i++) {
+        const spot *each = self->all->pdata[i];
+        if (each->place && each->is_concurrent)
+            g_hash_table_add(known, each->place);
+    }
+    return known;
 }
 
 static void add_calls(spots *self, const survey *found) {

@@ -39,6 +39,8 @@ spots *spots_new(void);
 void spots_free(spots *self);
 
 void spots_add_survey(spots *self, const survey *found);
+/* A new set, for the next survey to leave out. */
+GHashTable *spots_known_sites(const spots *self);
 /* Call after a change to `avoids_traps`. */
 void spots_sort_out(spots *self);
 unsigned spots_site_count(const spots *self);

@@ -58,10 +58,10 @@ static bool may_mind_tracing(const subject *self) {
            !self->rates[SORT_UNDISTURBED].failures;
 }
 
-/* Runs take different paths, so surveys are repeated, ever more rarely: run 0, 3, 24, 81... */
+/* Runs take different paths, so surveys are repeated, ever more rarely: run 0, 3, 12, 27... */
 static bool is_survey_due(const subject *self) {
     uint64_t done = self->begun[SORT_SURVEY];
-    return !self->distrusts_surveys && self->started >= RUNS_TO_SURVEY * done * done * done;
+    return !self->distrusts_surveys && self->started >= RUNS_TO_SURVEY * done * done;
 }
 
 run_sort subject_next_sort(const subject *self) {

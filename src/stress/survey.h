@@ -17,8 +17,9 @@ typedef struct visit {
 } visit;
 
 typedef struct survey {
-    const char *const *only;        /* the caller's choice, as for module_all_sites() */
-    GArray *visits;                 /* a site's first before and after that, in order of time */
+    const char *const *only; /* the caller's choice, as for module_all_sites() */
+    GHashTable *known;       /* sites to leave out, as earlier surveys have found them; or NULL */
+    GArray *visits;          /* a site's first before and after that, in order of time */
     uint32_t calls[SURVEYED_CALLS]; /* how often each system call was made after that */
     bool has_jit;
     bool is_unsure; /* traps went into code without lines, which may be data: trust no failure */

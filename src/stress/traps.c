@@ -8,7 +8,6 @@
  */
 #include "stress/traps.h"
 
-#include "binary/code_file.h"
 #include "stress/machine.h"
 
 #include <sys/syscall.h>
@@ -105,8 +104,13 @@ static void plant_survey(survey *findings, traced_process *process, const GArray
             (in->code->kind != MODULE_OWN && !process->has_threads && !findings->only))
             continue;
         const GPtrArray *sites = module_all_sites(in->code, findings->only);
-        findings->is_unsure |= sites->len && !code_dwarf(in->code->code);
-        space_plant(process->space, in, (site **)sites->pdata, sites->len);
+        g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+        for (guint j = 0; j < sites->len; j++) {
+            if (!findings->known || !g_hash_table_contains(findings->known, sites->pdata[j]))
+                g_ptr_array_add(unknown, sites->pdata[j]);
+        }
+        findings->is_unsure |= unknown->len && !in->code->has_lines;
+        space_plant(process->space, in, (site **)unknown->pdata, unknown->len);
     }
 }
 
@@ -200,6 +204,12 @@ void traps_rearm(traced_process *process, uint64_t address) {
     space_write(process->space, address, MACHINE_TRAP);
 }
 
+/* Later surveys are to disturb the run as little as they can. */
+static bool is_surveying_calls(const traps *self) {
+    const survey *findings = self->trial->survey;
+    return findings && !findings->known && self->surveyed_calls < MAX_SURVEYED_CALLS;
+}
+
 static void survey_call(traps *self, traced_process *process, pid_t thread, uint64_t number) {
     self->surveyed_calls++;
     if (number < SURVEYED_CALLS && self->has_company)
@@ -212,7 +222,7 @@ hold traps_call(traps *self, traced_process *process, pid_t thread, stall_kind k
                 uint64_t number) {
     if (number == SYS_ptrace)
         self->trial->obstacle = OBSTACLE_OWN_PTRACE;
-    if (self->trial->survey && kind == STALL_CALL)
+    if (is_surveying_calls(self) && kind == STALL_CALL)
         survey_call(self, process, thread, number);
     hold order = {0};
     for (unsigned i = 0; i < self->trial->stalls.count; i++) {
@@ -240,5 +250,5 @@ bool traps_need_calls(const traps *self) {
             (!planned->awaits_threads || self->has_company))
             return true;
     }
-    return self->trial->survey && self->surveyed_calls < MAX_SURVEYED_CALLS;
+    return is_surveying_calls(self);
 }
