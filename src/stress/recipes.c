@@ -84,7 +84,7 @@ GArray *recipes_rank(const GPtrArray *recipes) {
     double alone = 0, top = recipe_value(best);
     for (guint i = 0; i < suspects->len; i++)
         alone = MAX(alone, recipe_value(g_array_index(suspects, suspect, i).best));
-    if (alone >= top / 2)
+    if (alone >= 0.7 * top)
         top = alone;
     for (unsigned i = 0; top > alone && i < best->probe.plan.count; i++)
         blame(suspects, best->probe.spots[i], best);

@@ -56,8 +56,8 @@ static uint32_t below(const search *self, uint32_t limit) {
     return g_rand_int_range(self->spots->random, 0, (gint32)MAX(limit, 1));
 }
 
-/* Unless it has been proposed before. */
-static void propose(search *self, const probe *planned, bool is_whole_line) {
+/* Returns the recipe, which may be an old one; or NULL if there is no room for it. */
+static recipe *propose(search *self, const probe *planned, bool is_whole_line) {
     recipe wanted = {*planned, .is_whole_line = is_whole_line};
     stall_plan plan = recipe_plan(&wanted);
     GString *key = g_string_new(NULL);
@@ -65,14 +65,21 @@ static void propose(search *self, const probe *planned, bool is_whole_line) {
         g_autofree char *text = stall_format(&plan.stalls[i]);
         g_string_append_printf(key, "%s %u ", text, planned->cpus);
     }
-    if (plan.count && self->open->len < MAX_OPEN &&
-        !g_hash_table_contains(self->recipes, key->str)) {
-        recipe *added = g_memdup2(&wanted, sizeof wanted);
-        added->probe.recipe = added;
-        g_hash_table_insert(self->recipes, g_strdup(key->str), added);
-        g_ptr_array_add(self->open, added);
+    recipe *found = g_hash_table_lookup(self->recipes, key->str);
+    if (!found && plan.count && self->open->len < MAX_OPEN) {
+        found = g_memdup2(&wanted, sizeof wanted);
+        found->probe.recipe = found;
+        g_hash_table_insert(self->recipes, g_strdup(key->str), found);
+        g_ptr_array_add(self->open, found);
     }
     g_string_free(key, TRUE);
+    return found;
+}
+
+/* It gets the whole screening, however badly it starts. */
+static void insist_on(search *self, recipe *wanted) {
+    if (wanted && wanted->all.runs < SCREENING_RUNS && !g_ptr_array_find(self->open, wanted, NULL))
+        g_ptr_array_add(self->open, wanted);
 }
 
 static void propose_alone(search *self, spot *at, const stall *model, unsigned cpus) {
@@ -84,6 +91,7 @@ static void drop_stall(probe *changed, unsigned index) {
     unsigned last = --changed->plan.count;
     changed->plan.stalls[index] = changed->plan.stalls[last];
     changed->spots[index] = changed->spots[last];
+    changed->plan.stalls[0].is_alone &= last > 1;
 }
 
 static void propose_simpler(search *self, const recipe *from) {
@@ -91,9 +99,10 @@ static void propose_simpler(search *self, const recipe *from) {
     for (unsigned i = 0; i < model->plan.count; i++) {
         probe fewer = *model, once = *model, first = *model, longer = *model;
         drop_stall(&fewer, i);
-        propose(self, &fewer, false);
+        recipe *rest = propose(self, &fewer, false);
         if (model->plan.count > 2)
             continue;
+        insist_on(self, rest);
         once.plan.stalls[i].times = once.plan.stalls[i].every = 1;
         propose(self, &once, from->is_whole_line);
         first.plan.stalls[i].skip = first.plan.stalls[i].from_micros = 0;
@@ -175,8 +184,10 @@ static void propose_variation(search *self, const probe *model) {
     unsigned index = below(self, model->plan.count), kind = below(self, 8);
     spot *at = model->spots[index];
     spot *nearby = at->place ? spots_neighbour(self->spots, at, (int)below(self, 7) - 2) : NULL;
-    if (model->plan.count > 2 && kind < 5) {
+    if (model->plan.count > 1 && kind < (model->plan.count > 2 ? 5U : 2U)) {
         drop_stall(&varied, index);
+        if (varied.plan.count == 1)
+            vary_stall(self, varied.spots[0], &varied.plan.stalls[0]);
     } else if (kind == 0) {
         spots_add_random_stall(self->spots, &varied);
     } else if (kind == 1 && nearby) {

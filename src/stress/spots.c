@@ -211,12 +211,16 @@ stall spots_random_stall(spots *self, const spot *at) {
     chosen.every = chosen.times = 1;
     if (at->is_counted && at->most_hits <= 1)
         return chosen;
+    if (at->is_counted && at->most_hits <= 8 && chance(self, 0.4)) {
+        chosen.times = at->most_hits;
+        return chosen;
+    }
     if (chance(self, at->tries ? 0.6 : 0.3))
         choose_late_hit(self, at, &chosen);
     if (chance(self, at->place ? 0.4 : 0.8)) {
         chosen.times = roughly(self, 2, at->place ? 17 : 65);
         chosen.times =
-            CLAMP(MAX(HOLDS_OF_A_STALL, run_micros / 2) / chosen.hold_micros, 1, chosen.times);
+            CLAMP(MAX(HOLDS_OF_A_STALL, run_micros / 4) / chosen.hold_micros, 1, chosen.times);
         uint32_t rest = at->is_counted ? at->most_hits - MIN(chosen.skip, at->most_hits) : 0;
         chosen.every = roughly(self, 1, rest / chosen.times + 1);
     }
@@ -229,6 +233,7 @@ stall spot_stall_like(const spot *at, const stall *model) {
     moved.name = at->name.name;
     moved.number = at->name.number;
     moved.nth = 0;
+    moved.is_alone = false;
     moved.awaits_threads = at->name.awaits_threads;
     return moved;
 }
@@ -266,14 +271,18 @@ void spots_add_random_stall(spots *self, probe *planned) {
         add_stall_from(self, choose_pool(self), planned);
 }
 
-/* More stalls find more in a run, until they hold both sides of a race and cancel out. */
+/* Stalls that overlap mostly cancel out, since a race needs one thread to overtake another. So
+ * most plans hold one thread at a time. The slower the program, the more stalls a run is worth. */
 void spots_plan_randomly(spots *self, probe *planned) {
     const GPtrArray *pool = choose_pool(self);
-    unsigned most =
-        pool->len > 1000 ? MAX_STALLS : CLAMP(pool->len / (pool == self->calls ? 3 : 6), 2, 8);
+    bool is_alone = chance(self, 0.75);
+    bool is_large = pool->len > 1000 || (is_alone && self->run_seconds > 0.1);
+    unsigned most = CLAMP(pool->len / (pool == self->calls ? 2 : 6), 2, is_large ? MAX_STALLS : 8);
     *planned = (probe){0};
     for (unsigned left = most - below(self, most / 2 + 1); left; left--)
         add_stall_from(self, pool, planned);
+    for (unsigned i = 0; i < planned->plan.count; i++)
+        planned->plan.stalls[i].is_alone = is_alone;
 }
 
 void spots_learn_hits(const probe *planned, const trial *attempt) {
@@ -282,7 +291,8 @@ void spots_learn_hits(const probe *planned, const trial *attempt) {
         const stall_effect *effect = &attempt->effects[i];
         if (planned->plan.stalls[i].from_micros)
             continue;
-        bool is_whole = effect->hits && effect->holds < planned->plan.stalls[i].times &&
+        bool is_whole = effect->hits && !effect->has_waited &&
+                        effect->holds < planned->plan.stalls[i].times &&
                         attempt->result.ending == RUN_PASSED;
         at->is_counted =
             is_whole || (at->is_counted && effect->hits <= at->most_hits) || !at->place;

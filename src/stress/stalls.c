@@ -79,10 +79,11 @@ static bool parse_setting(stall *self, const char *text) {
     g_auto(GStrv) time = groups_of("^ *(hold|from)=(\\d+(?:\\.\\d+)?)(us|ms|s)$", text);
     g_auto(GStrv) count = groups_of("^ *(skip|every|times)=(\\d+)$", text);
     char **parts = time ? time : count;
-    bool awaits_threads = g_str_equal(text, "from=threads");
+    bool awaits_threads = g_str_equal(text, "from=threads"), is_alone = g_str_equal(text, "alone");
     self->awaits_threads |= awaits_threads;
+    self->is_alone |= is_alone;
     if (!parts)
-        return awaits_threads;
+        return awaits_threads || is_alone;
     double scale = !time || time[3][0] == 'u' ? 1 : time[3][0] == 'm' ? 1e3 : 1e6;
     double value = g_ascii_strtod(parts[2], NULL) * scale + 0.5;
     uint32_t *setting = g_str_equal(parts[1], "hold")    ? &self->hold_micros
@@ -140,6 +141,8 @@ char *stall_format(const stall *self) {
         g_string_append_printf(text, ",every=%u", self->every);
     if (self->times > 1)
         g_string_append_printf(text, ",times=%u", self->times);
+    if (self->is_alone)
+        g_string_append(text, ",alone");
     return g_string_free(text, FALSE);
 }
 

@@ -24,6 +24,7 @@ typedef struct stall {
     uint32_t skip;        /* hits to let pass first */
     uint32_t every;       /* after those, one hit in this many is held */
     uint32_t times;       /* until so many have been */
+    bool is_alone;        /* hits are missed while another thread is held */
 } stall;
 
 enum {

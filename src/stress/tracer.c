@@ -63,10 +63,24 @@ static void hold_for(tracer *self, traced_thread *thread, uint32_t micros) {
     }
     thread->release = g_get_monotonic_time() + micros;
     g_ptr_array_add(self->held, thread);
+    self->traps.is_holding |= !thread->is_newborn;
+}
+
+/* Returns whether it was held. */
+static bool end_hold(tracer *self, traced_thread *thread) {
+    bool was_held = g_ptr_array_remove_fast(self->held, thread);
+    if (self->held->len || !self->traps.is_holding)
+        return was_held;
+    self->traps.is_holding = false;
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, self->processes);
+    for (traced_process *process; g_hash_table_iter_next(&all, NULL, (void **)&process);)
+        traps_end_wait(process);
+    return was_held;
 }
 
 static void release(tracer *self, traced_thread *thread) {
-    if (g_ptr_array_remove_fast(self->held, thread))
+    if (end_hold(self, thread))
         resume(self, thread, 0);
 }
 
@@ -108,7 +122,7 @@ static void forget_process(tracer *self, const traced_process *process) {
     g_hash_table_iter_init(&all, self->threads);
     for (traced_thread *thread; g_hash_table_iter_next(&all, NULL, (void **)&thread);) {
         if (thread->process == process) {
-            g_ptr_array_remove_fast(self->held, thread);
+            end_hold(self, thread);
             g_hash_table_iter_remove(&all);
         }
     }
@@ -121,7 +135,7 @@ static void on_death(tracer *self, pid_t id, traced_thread *thread) {
     if (thread && id == thread->process->pid) {
         forget_process(self, thread->process);
     } else if (thread) {
-        g_ptr_array_remove_fast(self->held, thread);
+        end_hold(self, thread);
         g_hash_table_remove(self->threads, GINT_TO_POINTER(id));
     }
 }

@@ -20,6 +20,7 @@ typedef struct breakpoint {
     site *place;
     int stall; /* its index in the plan; -1 in the loader */
     bool is_lifted;
+    bool is_waiting; /* lifted until another hold has ended */
 } breakpoint;
 
 traced_process *traced_process_new(pid_t pid) {
@@ -69,7 +70,7 @@ static bool plant_stall(traps *self, traced_process *process, const mapped_modul
             (planned && count_of(self, place)->holds >= planned->times))
             continue;
         g_hash_table_insert(process->breakpoints, address,
-                            g_memdup2(&(breakpoint){place, index, false}, sizeof(breakpoint)));
+                            g_memdup2(&(breakpoint){place, .stall = index}, sizeof(breakpoint)));
         space_plant(process->space, in, &place, 1);
     }
     return sites->len;
@@ -159,6 +160,10 @@ void traps_note_company(traps *self, traced_process *process, pid_t thread, bool
         plant(self, process, thread, true);
 }
 
+static bool must_wait(const traps *self, const stall_effect *count, const stall *planned) {
+    return planned->is_alone && self->is_holding && count->hits >= planned->skip;
+}
+
 static uint32_t count_hit(stall_effect *count, const stall *planned) {
     if (count->holds >= planned->times || count->hits++ < planned->skip ||
         (count->hits - 1 - planned->skip) % planned->every)
@@ -189,6 +194,10 @@ bool traps_hit(traps *self, traced_process *process, pid_t thread, uint64_t addr
     }
     const stall *planned = &self->trial->stalls.stalls[hit->stall];
     stall_effect *count = count_of(self, place), *effect = &self->trial->effects[hit->stall];
+    hit->is_waiting = must_wait(self, count, planned);
+    effect->has_waited |= hit->is_waiting;
+    if (hit->is_waiting)
+        return true;
     order->micros = count_hit(count, planned);
     order->trap = count->holds < planned->times ? address : 0;
     effect->hits = MAX(effect->hits, count->hits);
@@ -202,6 +211,17 @@ void traps_rearm(traced_process *process, uint64_t address) {
         return;
     lifted->is_lifted = false;
     space_write(process->space, address, MACHINE_TRAP);
+}
+
+void traps_end_wait(traced_process *process) {
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, process->breakpoints);
+    void *address;
+    for (breakpoint *each; g_hash_table_iter_next(&all, &address, (void **)&each);) {
+        if (each->is_waiting)
+            traps_rearm(process, GPOINTER_TO_SIZE(address));
+        each->is_waiting = false;
+    }
 }
 
 /* Later surveys are to disturb the run as little as they can. */
@@ -227,7 +247,9 @@ hold traps_call(traps *self, traced_process *process, pid_t thread, stall_kind k
     hold order = {0};
     for (unsigned i = 0; i < self->trial->stalls.count; i++) {
         const stall *planned = &self->trial->stalls.stalls[i];
-        if (planned->kind == kind && planned->number == number && has_begun(self, process, planned))
+        if (planned->kind == kind && planned->number == number &&
+            has_begun(self, process, planned) &&
+            !must_wait(self, &self->trial->effects[i], planned))
             order.micros += count_hit(&self->trial->effects[i], planned);
     }
     return order;

@@ -10,6 +10,7 @@ typedef struct traps {
     int64_t elapsed;    /* since the run began; the caller keeps it up to date */
     GHashTable *counts; /* sites to their stall_effect: a line's sites count their hits apart */
     unsigned surveyed_calls;
+    bool is_holding;  /* some thread; likewise kept up to date */
     bool has_company; /* there has been more than one thread or process */
 } traps;
 
@@ -42,6 +43,9 @@ hold traps_call(traps *self, traced_process *process, pid_t thread, stall_kind k
                 uint64_t number);
 
 void traps_rearm(traced_process *process, uint64_t address);
+
+/* Once no thread is held: brings back the traps that have been waiting for that. */
+void traps_end_wait(traced_process *process);
 
 /* When the next stall with a starting time is due, or 0. Then plant again in each process. */
 int64_t traps_next_start(const traps *self);

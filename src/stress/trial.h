@@ -19,6 +19,7 @@ typedef enum obstacle {
 
 typedef struct stall_effect {
     uint32_t hits, holds; /* hits are counted only until the last hold */
+    bool has_waited;      /* for another hold to end, and so may have missed some */
 } stall_effect;
 
 typedef struct trial {
