@@ -107,6 +107,12 @@ static void test_quirk(const void *name) {
     g_assert_cmpint(count_at(report, "held_runs"), >, 0);
 }
 
+static void test_deleted_program(void) {
+    json_t *report = stress("--runs", "6", "--", "sh", "-c", "cp \"$0\" \"$1\" && \"$1\" vanish",
+                            QUIRKS, scratch_path("doomed"));
+    g_assert_cmpint(count_at(report, "passed"), ==, 6);
+}
+
 static void assert_repeated_plainly(json_t *report, const char *cause) {
     g_assert_cmpint(count_at(report, "passed"), ==, 20);
     g_assert_cmpuint(json_array_size(member_at(report, "signatures")), ==, 0);
@@ -117,6 +123,8 @@ static void assert_repeated_plainly(json_t *report, const char *cause) {
 static void test_untraceable(void) {
     assert_repeated_plainly(stress("--runs", "20", "--", QUIRKS, "trace"), "uses ptrace itself");
     assert_repeated_plainly(stress("--runs", "20", "--", QUIRKS, "refuse"),
+                            "whenever it is traced");
+    assert_repeated_plainly(stress("--runs", "20", "--no-stalls", "--", QUIRKS, "refuse"),
                             "whenever it is traced");
 }
 
@@ -131,6 +139,10 @@ static void test_ordinary_user(void) {
     json_t *report =
         stress_json(as_ordinary_user(), WORDS("--runs", "20", "--", QUIRKS, "count"), 0);
     g_assert_cmpint(count_at(report, "held_runs"), >, 0);
+}
+
+static void test_hidden_memory(void) {
+    stress_json(as_ordinary_user(), WORDS("--runs", "20", "--", QUIRKS, "hide"), 0);
 }
 
 static void test_set_user_id(void) {
@@ -235,6 +247,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/stress/stall-that-misses", test_stall_that_misses);
     for (words name = WORDS("count", "fork", "exec", "poll", "signals", "trap"); *name; name++)
         g_test_add_data_func(text_of("/stress/quirk/%s", *name), *name, test_quirk);
+    g_test_add_func("/stress/deleted-program", test_deleted_program);
+    g_test_add_func("/stress/hidden-memory", test_hidden_memory);
     g_test_add_func("/stress/untraceable", test_untraceable);
     g_test_add_func("/stress/forbidden-ptrace", test_forbidden_ptrace);
     g_test_add_func("/stress/ordinary-user", test_ordinary_user);

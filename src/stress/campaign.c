@@ -235,6 +235,8 @@ bool campaign_run(campaign *self, void (*show)(const campaign *), GError **error
             jobs[i].runners[j] = runner_new(&setup, &self->error);
         }
     }
+    if (options->mode <= MODE_GIVEN_STALLS)
+        modules_problem(); /* loads the disassembler now, and not while a run waits */
     if (!self->error)
         run_jobs(self, jobs, show);
     for (unsigned j = 0; j < self->subject_count; j++) {

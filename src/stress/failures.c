@@ -100,8 +100,7 @@ static bool keep_evidence(failure_group *group, trial *attempt, log_folder *logs
            (!group->scene || watchdog_save(group->scene, stem, error));
 }
 
-bool failures_add(GPtrArray *groups, trial *attempt, bool is_undisturbed, log_folder *logs,
-                  GError **error) {
+bool failures_add(GPtrArray *groups, trial *attempt, log_folder *logs, GError **error) {
     const run_result *result = &attempt->result;
     const char *signature = result->signature;
     if (groups->len >= MAX_GROUPS && !group_of(groups, signature, result->outcome))
@@ -113,7 +112,7 @@ bool failures_add(GPtrArray *groups, trial *attempt, bool is_undisturbed, log_fo
                                  .is_traced = attempt->is_traced};
         g_ptr_array_add(groups, group);
     }
-    group->undisturbed += is_undisturbed;
+    group->untraced += !attempt->is_traced;
     return group->count++ || keep_evidence(group, attempt, logs, error);
 }
 
@@ -127,7 +126,7 @@ static void remove_group(GPtrArray *groups, guint index) {
 void failures_forget_traced(GPtrArray *groups) {
     for (guint i = groups->len; i-- > 0;) {
         failure_group *each = groups->pdata[i];
-        each->count = each->undisturbed;
+        each->count = each->untraced;
         if (!each->count)
             remove_group(groups, i);
     }
@@ -161,7 +160,7 @@ void failures_conclude(GPtrArray *groups) {
         if (!twin)
             continue;
         twin->count += each->count;
-        twin->undisturbed += each->undisturbed;
+        twin->untraced += each->untraced;
         remove_group(groups, i);
     }
     g_ptr_array_sort(groups, compare_groups);

@@ -8,7 +8,7 @@ typedef struct failure_group {
     char *signature;
     run_outcome outcome; /* RUN_PASSED if --match leaves these out */
     int status;
-    uint64_t count, undisturbed;
+    uint64_t count, untraced;
     bool is_traced;        /* the first was */
     char *symptom;         /* of a crash: what can be told of it without a stack */
     char *log, *excerpt;   /* or NULL */
@@ -27,10 +27,9 @@ GPtrArray *failures_new(void);
 bool failures_want_evidence(const GPtrArray *groups, const char *signature);
 
 /* Takes the scene of a trial that did not end well, if it keeps it. */
-bool failures_add(GPtrArray *groups, trial *attempt, bool is_undisturbed, log_folder *logs,
-                  GError **error);
+bool failures_add(GPtrArray *groups, trial *attempt, log_folder *logs, GError **error);
 
-/* Leaves only what happened in undisturbed runs. */
+/* Leaves only what happened in untraced runs. */
 void failures_forget_traced(GPtrArray *groups);
 
 /* Joins crashes that were not traced to those that were, and puts the most frequent first. */

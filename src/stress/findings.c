@@ -195,7 +195,7 @@ static void add_group(writer *self, report *out, const subject *of, const failur
         report_add_advice(finding, "These runs were not traced, so there is no stack. With "
                                    "--no-stalls every run is.");
     report_add_evidence(finding, "The output of the first is in %s", group->log);
-    const recipe *own = search_best(of->search, group->signature);
+    const recipe *own = of->obstacle ? NULL : search_best(of->search, group->signature);
     const recipe *best = search_best(of->search, NULL);
     if (own && !g_str_equal(best->signature, group->signature)) {
         report_add_advice(finding, "To bring this one (%s):", failed_of(self, recipe_rate(own)));
@@ -225,7 +225,8 @@ static void add_groups(writer *self, report *out, const subject *of) {
         out, "signatures", shown < of->failures->len ? "Signatures" : NULL, columns);
     for (guint i = 0; i < of->failures->len; i++) {
         const failure_group *each = of->failures->pdata[i];
-        REPORT_ROW(table, report_count(each->count), report_count(each->undisturbed),
+        REPORT_ROW(table, report_count(each->count),
+                   report_count(of->mode == MODE_NO_STALLS ? each->count : each->untraced),
                    report_text(each->outcome ? run_outcome_name(each->outcome) : "unmatched"),
                    each->outcome == RUN_HUNG ? report_none() : report_id(each->status),
                    report_text(each->signature), report_name(each->log));
@@ -246,12 +247,13 @@ static void add_cpus(writer *self, report *out, const subject *of) {
                    report_text(kept(self, rate_describe_interval(of->by_cpus[i]))));
 }
 
-static void add_tracing_notes(report *out, const subject *of) {
+static void add_tracing_notes(report *out, const subject *of, const stress_options *options) {
     static const char *const obstacles[] = {
         [OBSTACLE_FORBIDDEN] = "ptrace is forbidden here (see kernel.yama.ptrace_scope, a "
                                "container's seccomp profile, or a debugger that follows children)",
         [OBSTACLE_OWN_PTRACE] = "The command uses ptrace itself",
-        [OBSTACLE_PRIVILEGES] = "The command runs a privileged program, which ptrace would strip",
+        [OBSTACLE_PRIVILEGES] =
+            "The command runs a privileged program, or one that hides its memory",
         [OBSTACLE_UNKNOWN] = "The command fails whenever it is traced, and never otherwise",
     };
     const spots *found = of->search->spots;
@@ -259,6 +261,9 @@ static void add_tracing_notes(report *out, const subject *of) {
         report_add_finding(out, REPORT_WARNING, "no_ptrace",
                            "%s, so it was repeated plainly, without stalls",
                            obstacles[of->obstacle]);
+    if (subject_may_mind_tracing(of) && of->rates[SORT_UNDISTURBED].runs)
+        report_add_note(out, "Every traced run failed, and no other did. The command may not bear "
+                             "ptrace: more runs would tell.");
     if (of->has_leak_check)
         report_add_note(out, "LeakSanitizer fails under ptrace, so it was turned off. "
                              "--no-ptrace leaves it on.");
@@ -269,6 +274,9 @@ static void add_tracing_notes(report *out, const subject *of) {
                                                "reached that often. Lines need -g");
     if (of->mode != MODE_SEARCH || !of->is_surveyed)
         return;
+    if (options->only && !spots_site_count(found))
+        report_add_finding(out, REPORT_WARNING, "never_stalled",
+                           "No code ran from a program, library or source file that --in names");
     const char *cause = found->avoids_traps ? "Breakpoints would upset the command's own SIGTRAP."
                         : modules_problem() ? modules_problem()
                         : found->has_jit    ? "Breakpoints cannot go in a JIT's code."
@@ -315,7 +323,7 @@ static void add_subject(writer *self, report *out, const subject *of) {
                         "Runs fail without stalls too, and no stall was shown to add to that.");
     add_suspects(self, out, suspects);
     add_cpus(self, out, of);
-    add_tracing_notes(out, of);
+    add_tracing_notes(out, of, self->done->options);
 }
 
 static const char *short_name(writer *self, const subject *of) {

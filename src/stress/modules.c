@@ -15,6 +15,7 @@ enum {
 struct modules {
     GMutex lock;
     GHashTable *by_version; /* a file's path and time to its module, or to NULL */
+    GHashTable *by_path;    /* to the latest of those */
     GRegex *runtime, *loader, *system, *runtime_function;
 };
 
@@ -48,6 +49,7 @@ modules *modules_new(void) {
     modules *self = g_new0(modules, 1);
     g_mutex_init(&self->lock);
     self->by_version = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_module);
+    self->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->runtime = g_regex_new("/lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|atomic|"
                                 "(a|l|t|ub|hwa)san)(-[\\d.]+)?\\.so[^/]*$|/libclang_rt[^/]*$",
                                 G_REGEX_RAW, 0, NULL);
@@ -60,6 +62,7 @@ modules *modules_new(void) {
 
 void modules_free(modules *self) {
     g_hash_table_unref(self->by_version);
+    g_hash_table_unref(self->by_path);
     g_regex_unref(self->runtime);
     g_regex_unref(self->loader);
     g_regex_unref(self->system);
@@ -121,10 +124,20 @@ static module *read_module(modules *set, const char *path) {
     return self;
 }
 
+/* A process that forks after its file is gone still hands our traps to the child. */
+static module *deleted_module(modules *self, const char *path) {
+    static const char mark[] = " (deleted)";
+    if (!g_str_has_suffix(path, mark))
+        return NULL;
+    g_autofree char *former = g_strndup(path, strlen(path) - strlen(mark));
+    LOCK(self);
+    return g_hash_table_lookup(self->by_path, former);
+}
+
 module *modules_open(modules *self, const char *path) {
     struct stat file;
     if (stat(path, &file) != 0)
-        return NULL;
+        return deleted_module(self, path);
     g_autofree char *version = g_strdup_printf("%s %ju %jd.%ld", path, (uintmax_t)file.st_ino,
                                                (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
     LOCK(self);
@@ -132,6 +145,7 @@ module *modules_open(modules *self, const char *path) {
     if (!g_hash_table_lookup_extended(self->by_version, version, NULL, &found)) {
         found = read_module(self, path);
         g_hash_table_insert(self->by_version, g_steal_pointer(&version), found);
+        g_hash_table_insert(self->by_path, g_strdup(path), found);
     }
     return found;
 }
@@ -249,9 +263,19 @@ static void add_own_sites(module *self, GPtrArray *found) {
     }
 }
 
+/* libz.so names libz.so.1.2.13 too. */
+static bool is_named(const module *self, const char *const *names) {
+    for (; *names; names++) {
+        g_autofree char *name = g_path_get_basename(*names);
+        if (g_str_has_prefix(self->name, name) && strchr(".", self->name[strlen(name)]))
+            return true;
+    }
+    return false;
+}
+
 static bool is_chosen(const module *self, const char *const *only) {
     if (only)
-        return self->kind != MODULE_LOADER && g_strv_contains(only, self->name);
+        return self->kind != MODULE_LOADER && is_named(self, only);
     return self->kind == MODULE_OWN ||
            (self->kind == MODULE_SYSTEM &&
             g_bytes_get_size(self->index->file->contents) < LARGEST_SYSTEM_MODULE);

@@ -6,6 +6,7 @@ enum {
     SHORTEST_HOLD = 100,
     LONGEST_HOLD = 6400,      /* before it is stretched */
     HOLDS_OF_A_STALL = 30000, /* microseconds in all, where it holds several times */
+    HOLDS_OF_A_PLAN = 150000, /* more might trip the program's own timeouts */
     SKIP_MICROS = 20,         /* what it costs to let a hit pass */
     FEW_HITS = 128,
     MANY_HITS = 2048,
@@ -211,7 +212,7 @@ stall spots_random_stall(spots *self, const spot *at) {
     chosen.every = chosen.times = 1;
     if (at->is_counted && at->most_hits <= 1)
         return chosen;
-    if (at->is_counted && at->most_hits <= 8 && chance(self, 0.4)) {
+    if (at->is_counted && at->most_hits <= (at->place ? 8U : 16U) && chance(self, 0.4)) {
         chosen.times = at->most_hits;
         return chosen;
     }
@@ -271,6 +272,13 @@ void spots_add_random_stall(spots *self, probe *planned) {
         add_stall_from(self, choose_pool(self), planned);
 }
 
+static double holds_of(const stall_plan *plan) {
+    double micros = 0;
+    for (unsigned i = 0; i < plan->count; i++)
+        micros += (double)plan->stalls[i].hold_micros * plan->stalls[i].times;
+    return micros;
+}
+
 /* Stalls that overlap mostly cancel out, since a race needs one thread to overtake another. So
  * most plans hold one thread at a time. The slower the program, the more stalls a run is worth. */
 void spots_plan_randomly(spots *self, probe *planned) {
@@ -279,8 +287,11 @@ void spots_plan_randomly(spots *self, probe *planned) {
     bool is_large = pool->len > 1000 || (is_alone && self->run_seconds > 0.1);
     unsigned most = CLAMP(pool->len / (pool == self->calls ? 2 : 6), 2, is_large ? MAX_STALLS : 8);
     *planned = (probe){0};
-    for (unsigned left = most - below(self, most / 2 + 1); left; left--)
+    for (unsigned left = most - below(self, most / 2 + 1); left; left--) {
         add_stall_from(self, pool, planned);
+        if (holds_of(&planned->plan) > MAX(HOLDS_OF_A_PLAN, self->run_seconds * 2e6))
+            break;
+    }
     for (unsigned i = 0; i < planned->plan.count; i++)
         planned->plan.stalls[i].is_alone = is_alone;
 }

@@ -52,7 +52,7 @@ failure_rate subject_stalled(const subject *self) {
     return sum_of(self, first_stalled_sort(self), RUN_SORTS);
 }
 
-static bool may_mind_tracing(const subject *self) {
+bool subject_may_mind_tracing(const subject *self) {
     failure_rate traced = sum_of(self, SORT_WATCHED, RUN_SORTS);
     return self->mode != MODE_GIVEN_STALLS && traced.runs && traced.failures == traced.runs &&
            !self->rates[SORT_UNDISTURBED].failures;
@@ -73,7 +73,7 @@ run_sort subject_next_sort(const subject *self) {
     if (self->must_watch)
         return SORT_WATCHED;
     /* Not by turns, lest a command that fails every other time be taken to mind tracing. */
-    if (may_mind_tracing(self))
+    if (subject_may_mind_tracing(self))
         return undisturbed <= watched / 2 * 2 + 1 ? SORT_UNDISTURBED : SORT_WATCHED;
     if (self->mode == MODE_NO_STALLS)
         return self->begun[SORT_SURVEY] ? SORT_WATCHED : SORT_SURVEY;
@@ -129,7 +129,11 @@ bool subject_accepts(subject *self, run_sort sort, const trial *attempt) {
         self->must_watch = true;
         return false;
     }
-    return !(has_failed && attempt->survey && attempt->survey->is_unsure);
+    /* A long survey, as of a large program, may have tripped a timeout of the program's own. */
+    bool is_spoilt = has_failed && attempt->survey &&
+                     (attempt->survey->is_unsure || attempt->lost_seconds > 0.8);
+    self->must_watch |= is_spoilt;
+    return !is_spoilt;
 }
 
 bool subject_count(subject *self, run_sort sort, trial *attempt, log_folder *logs, GError **error) {
@@ -148,10 +152,9 @@ bool subject_count(subject *self, run_sort sort, trial *attempt, log_folder *log
     self->search->control =
         rate_chance_of_lead(watched, self->rates[SORT_UNDISTURBED]) < 0.05 ? watched : both;
 
-    if (result->signature &&
-        !failures_add(self->failures, attempt, sort < first_stalled_sort(self), logs, error))
+    if (result->signature && !failures_add(self->failures, attempt, logs, error))
         return false;
-    if (may_mind_tracing(self) && watched.runs >= RUNS_TO_BLAME_TRACING &&
+    if (subject_may_mind_tracing(self) && watched.runs >= RUNS_TO_BLAME_TRACING &&
         self->rates[SORT_UNDISTURBED].runs >= RUNS_TO_BLAME_TRACING) {
         give_up_tracing(self, OBSTACLE_UNKNOWN);
     }

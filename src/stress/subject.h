@@ -37,7 +37,7 @@ typedef struct subject {
     double slowest_pass, first_failure_seconds;
     bool has_timed_out, has_leak_check, has_own_traps;
     bool is_surveyed, distrusts_surveys;
-    bool must_watch; /* the next run, to see if the command uses SIGTRAP itself */
+    bool must_watch; /* the next run, in place of one that we may have spoilt */
     unsigned lessons, turns_since_lesson; /* from the command that it is compared with */
 } subject;
 
@@ -48,6 +48,9 @@ failure_rate subject_total(const subject *self);
 /* Of the runs that were left alone as far as the mode allows, and of all others. */
 failure_rate subject_undisturbed(const subject *self);
 failure_rate subject_stalled(const subject *self);
+
+/* So far every traced run has failed, and no other. */
+bool subject_may_mind_tracing(const subject *self);
 
 run_sort subject_next_sort(const subject *self);
 /* For when none was given. */

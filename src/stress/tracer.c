@@ -308,7 +308,7 @@ static bool is_own_stop(tracer *self, int status) {
 }
 
 static void follow(tracer *self) {
-    int64_t check = self->start + vigil_patience(self->watch);
+    int64_t begun = self->start, check = begun + vigil_patience(self->watch);
     while (!self->has_ended && !self->trial->obstacle) {
         alarm_set(&self->alarm, next_duty(self, check));
         int status = 0;
@@ -319,6 +319,8 @@ static void follow(tracer *self) {
         int64_t now = g_get_monotonic_time();
         if (!self->held->len)
             vigil_count(self->watch, now - before - (is_own_stop(self, status) ? STOP_MICROS : 0));
+        if (!self->trial->fatal_signal)
+            self->trial->lost_seconds = (double)(now - begun - self->watch->spent) / G_USEC_PER_SEC;
         start_late_stalls(self, now);
         release_due(self, now);
         if (id > 0)

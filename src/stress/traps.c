@@ -177,6 +177,8 @@ bool traps_hit(traps *self, traced_process *process, pid_t thread, uint64_t addr
         traps_plant(self, process, thread);
     breakpoint *hit = g_hash_table_lookup(process->breakpoints, GSIZE_TO_POINTER(address));
     site *place = hit ? hit->place : space_site_at(process->space, address);
+    if (!place && process->is_scanned && process->space->memory < 0)
+        self->trial->obstacle = OBSTACLE_PRIVILEGES; /* it may be ours, and we cannot lift it */
     if (!place)
         return false;
     space_write(process->space, address, place->first_byte);

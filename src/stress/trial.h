@@ -40,10 +40,11 @@ typedef struct trial {
     watchdog_scene *scene; /* or NULL */
     bool is_collected, is_cancelled, has_timed_out, has_leak_check;
     obstacle obstacle;
-    int fatal_signal;   /* of any process of the run */
-    bool has_hit_trap;  /* of ours */
-    bool survived_trap; /* of its own */
-    double own_seconds; /* without stalls */
+    int fatal_signal;    /* of any process of the run */
+    bool has_hit_trap;   /* of ours */
+    bool survived_trap;  /* of its own */
+    double own_seconds;  /* without stalls */
+    double lost_seconds; /* to our own work and to stalls, before any crash */
     stall_effect effects[MAX_STALLS];
 } trial;
 

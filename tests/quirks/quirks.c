@@ -59,6 +59,16 @@ static int fork_in_threads(void) {
     return total != 300;
 }
 
+static int fork_after_deletion(void) {
+    char path[4096] = "";
+    return readlink("/proc/self/exe", path, sizeof path - 1) < 0 || !strstr(path, "/doomed") ||
+           unlink(path) != 0 || fork_in_threads();
+}
+
+static int fork_in_secret(void) {
+    return prctl(PR_SET_DUMPABLE, 0) != 0 || fork_in_threads();
+}
+
 static void *become_true(void *unused) {
     add_up(unused);
     execlp("true", "true", NULL);
@@ -147,6 +157,8 @@ int main(int word_count, char **words) {
     } quirks[] = {
         {"count", count},
         {"fork", fork_in_threads},
+        {"vanish", fork_after_deletion},
+        {"hide", fork_in_secret},
         {"exec", exec_in_threads},
         {"poll", poll_past_a_death},
         {"signals", count_under_signals},
