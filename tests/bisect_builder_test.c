@@ -91,6 +91,9 @@ static void test_refusals(void) {
                    WORDS("--bad=-DSIDE=(", "--build", "make CC=$CC; true", "--test", "touch ran"),
                    "main.c does not compile");
     assert_status(run_in(project, "test -e ran"), 1);
+    expect_refusal(project, WORDS(SIDES, "--build", "$CC -c one.c -o ./one.c", "--test", "./app"),
+                   "fails on the bad side");
+    assert_contains(file_text(text_of("%s/one.c", project)), "int one(void)");
 }
 
 /* The sides of two.c and main.c do not link with each other, and the build hides that. The test

@@ -168,7 +168,7 @@ static const char *write_script(const kit *self) {
 static void write_commands(const kit *self, const toolchain *const sides[2]) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (int side = SIDE_BAD; side >= SIDE_GOOD; side--) {
-        const char *name = side == SIDE_BAD ? "bad" : "good";
+        const char *name = side_name(side);
         g_autofree char *suffix = g_strconcat(".", name, ".s", NULL);
         g_autofree char *assembly = g_strconcat(self->stem, suffix, NULL);
         g_autofree char *line = line_for(self->commands[side], WORD_LIST("-S", "-o", assembly));

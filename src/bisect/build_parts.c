@@ -1,4 +1,4 @@
-#include "bisect/build_parts.h"
+#include "bisect/builder_private.h"
 
 #include <string.h>
 

@@ -214,7 +214,8 @@ static void add_culprit(const build_hunt *hunt, const build_fault *fault, const 
     if (fault->cures->len) {
         const char *best = named->cures->pdata[0];
         bool is_removal = *best != '-';
-        report_add_advice(finding, "Build %s %s%s.%s", parts, is_removal ? "" : "with ", best,
+        report_add_advice(finding, "Build %s %s%s%s.%s", parts, is_removal ? "" : "with ", best,
+                          fault->is_without_lto ? ", and -fno-lto" : "",
                           hunt->do_cures_hold ? " The whole bad side passes that way."
                                               : " But that alone did not mend the whole bad side.");
     }

@@ -1,7 +1,7 @@
 #include "bisect/builder.h"
 
-#include "bisect/build_parts.h"
 #include "bisect/build_tree.h"
+#include "bisect/builder_private.h"
 #include "report/shell.h"
 #include "stress/runner.h"
 
@@ -18,8 +18,6 @@ enum {
     LOCK_TRIES = 40,
 };
 
-static const char *const side_names[] = {[SIDE_GOOD] = "good", [SIDE_BAD] = "bad"};
-
 char *builder_work_directory(const char *project) {
     g_autofree char *digest = digest_words(WORD_LIST(project));
     g_autofree char *name = g_strdup_printf("build-%.12s", digest);
@@ -35,7 +33,7 @@ const char *builder_short_path(const builder *self, const char *path) {
     return g_str_has_prefix(path, self->project) && path[length] == '/' ? path + length + 1 : path;
 }
 
-G_GNUC_PRINTF(2, 3) static bool refuse(GError **error, const char *format, ...) {
+bool builder_refuse(GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_propagate_error(error,
@@ -53,17 +51,26 @@ static bool take_lock(builder *self, bool waits, GError **error) {
             return true;
     }
     return self->lock >= 0
-               ? refuse(error, "another `inquest bisect build` is at work in %s", self->project)
-               : refuse(error, "cannot lock %s: %s", path, g_strerror(errno));
+               ? builder_refuse(error, "another `inquest bisect build` is at work in %s",
+                                self->project)
+               : builder_refuse(error, "cannot lock %s: %s", path, g_strerror(errno));
 }
 
-/* Builds write $CC without quotes, so its path must need none. */
+/* Builds write $CC without quotes, so its path must need none. CMake remembers it, so it must last.
+ */
 static char *wrapper_directory(const builder *self, GError **error) {
-    g_autofree char *usual = builder_path(self, "bin"), *quoted = shell_word(usual);
-    if (!g_str_equal(usual, quoted))
-        return g_dir_make_tmp("inquest-cc-XXXXXX", error);
-    g_mkdir_with_parents(usual, 0700);
-    return g_steal_pointer(&usual);
+    g_autofree char *path = builder_path(self, "bin"), *quoted = shell_word(path);
+    if (!g_str_equal(path, quoted)) {
+        g_autofree char *digest = digest_words(WORD_LIST(path));
+        g_free(path);
+        path = g_strdup_printf("/tmp/inquest-cc-%.12s", digest);
+    }
+    GStatBuf status;
+    g_mkdir(path, 0700);
+    if (g_lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid())
+        return g_steal_pointer(&path);
+    builder_refuse(error, "cannot make %s a directory of our own", path);
+    return NULL;
 }
 
 /* It has the compiler's name, from which CMake and configure guess those of ar and ranlib. */
@@ -165,8 +172,8 @@ builder *builder_new(const char *project, const char *command, toolchain sides[2
     return set_up(self, false, error) ? g_steal_pointer(&self) : NULL;
 }
 
-static char *survey_path(const builder *self, build_side side) {
-    return g_strconcat(self->plan.cache.directory, "/steps.", side_names[side], NULL);
+char *builder_survey_path(const builder *self, build_side side) {
+    return g_strconcat(self->plan.cache.directory, "/steps.", side_name(side), NULL);
 }
 
 builder *builder_reopen(const char *work, const char *project, const char *command,
@@ -176,7 +183,7 @@ builder *builder_reopen(const char *work, const char *project, const char *comma
     if (!build_plan_read(&self->plan, plan, error) || !set_up(self, true, error))
         return NULL;
     for (build_side side = SIDE_GOOD; side <= SIDE_BAD; side++) {
-        g_autofree char *path = survey_path(self, side);
+        g_autofree char *path = builder_survey_path(self, side);
         self->surveys[side] = steps_read(path);
         remember_products(self, self->surveys[side]);
     }
@@ -218,8 +225,7 @@ static char *first_complaint(const run_result *result) {
                : g_strdup(result->signature);
 }
 
-/* Runs the build by the plan, and returns its steps. If it fails, `trouble` is set. */
-static GPtrArray *run_build(builder *self) {
+GPtrArray *builder_run(builder *self) {
     g_autofree char *plan = builder_path(self, "plan"), *log = builder_path(self, "build.log");
     g_autofree char *steps_path = builder_path(self, "steps");
     g_unlink(steps_path);
@@ -240,183 +246,25 @@ static GPtrArray *run_build(builder *self) {
     return steps;
 }
 
-/* The same, for a build that ageing does not move: it goes by other files, or by none. */
-static GPtrArray *force_build(builder *self) {
+GPtrArray *builder_run_by_force(builder *self) {
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
     for (char **path = paths; *path; path++)
         g_unlink(*path);
     GArray *aged = age_products(self->project, 0, G_MAXINT64);
-    GPtrArray *steps = run_build(self);
+    GPtrArray *steps = builder_run(self);
     restore_ages(aged);
     return steps;
 }
 
-static void age_all_products(const builder *self) {
+void builder_age_products(const builder *self) {
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
     for (char **path = paths; *path; path++)
         age_file(*path);
 }
 
-static void plan_one_side(builder *self, build_side side) {
+void builder_plan_side(builder *self, build_side side) {
     self->plan.is_mixed = FALSE;
     build_plan_choose(&self->plan, 1, WORD_LIST(PART_OTHERS), &(build_choice){.side = side});
-}
-
-static bool compiles_anything(const GPtrArray *steps) {
-    for (guint i = 0; i < steps->len; i++) {
-        if (((const build_step *)steps->pdata[i])->kind == STEP_COMPILE)
-            return true;
-    }
-    return false;
-}
-
-/* Whether the first build may have kept objects from before the search. */
-static bool may_be_partial(const builder *self, const GPtrArray *steps) {
-    for (guint i = 0; i < steps->len; i++) {
-        const build_step *step = steps->pdata[i];
-        if (step->is_under_make)
-            return true;
-        for (char **input = step->job.options; step->kind == STEP_LINK && *input; input++) {
-            if (g_str_has_prefix(*input, self->project) && is_written_before(*input, self->began))
-                return true;
-        }
-    }
-    return !compiles_anything(steps);
-}
-
-static GPtrArray *survey_bad_side(builder *self) {
-    plan_one_side(self, SIDE_BAD);
-    GPtrArray *steps = run_build(self);
-    /* Even a failure may come of linking with what the user built. */
-    if (!may_be_partial(self, steps))
-        return steps;
-    GArray *aged = age_products(self->project, 0, self->began);
-    if (aged->len) {
-        age_all_products(self);
-        g_ptr_array_unref(steps);
-        steps = run_build(self);
-    }
-    restore_ages(aged);
-    return steps;
-}
-
-/* The first of the bad side's steps that the good side should have repeated, and did not. A probe
- * leaves no source behind, or is asked only once and leaves no output. */
-static const build_step *first_unrepeated(const builder *self) {
-    g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < self->surveys[SIDE_GOOD]->len; i++)
-        g_hash_table_add(repeated, ((build_step *)self->surveys[SIDE_GOOD]->pdata[i])->output);
-    for (guint i = 0; i < self->surveys[SIDE_BAD]->len; i++) {
-        const build_step *step = self->surveys[SIDE_BAD]->pdata[i];
-        g_autofree char *source = compile_job_path(&step->job);
-        if (step->kind == STEP_COMPILE && step->succeeded &&
-            !g_hash_table_contains(repeated, step->output) &&
-            g_file_test(source, G_FILE_TEST_EXISTS))
-            return step;
-    }
-    return NULL;
-}
-
-static void survey_good_side(builder *self) {
-    plan_one_side(self, SIDE_GOOD);
-    age_all_products(self);
-    GPtrArray **steps = &self->surveys[SIDE_GOOD];
-    *steps = run_build(self);
-    if (self->trouble || !first_unrepeated(self))
-        return;
-    guint made_gently = (*steps)->len;
-    g_ptr_array_unref(*steps);
-    *steps = force_build(self);
-    self->needs_force = (*steps)->len > made_gently;
-    const build_step *left = self->trouble ? NULL : first_unrepeated(self);
-    if (left)
-        g_ptr_array_add(self->remarks,
-                        g_strdup_printf("The build compiled %s once and never again, so it was not "
-                                        "searched. A build command that cleans first would.",
-                                        left->job.source));
-}
-
-static const char *step_title(const builder *self, const build_step *step) {
-    return step->kind == STEP_LINK ? builder_short_path(self, step->output) : step->job.source;
-}
-
-/* A step that fails may be a probe. But if nothing is linked after it, the test would run a program
- * from some earlier build. */
-static const build_step *last_unanswered_failure(const GPtrArray *steps) {
-    const build_step *failure = NULL;
-    for (guint i = 0; i < steps->len; i++) {
-        const build_step *step = steps->pdata[i];
-        if (step->kind == STEP_LINK && step->succeeded)
-            failure = NULL;
-        else if (step->kind != STEP_OTHER && !step->succeeded && !failure)
-            failure = step;
-    }
-    return failure;
-}
-
-/* One that the other side gets through is no probe, unless its source has gone. */
-static const build_step *first_lone_failure(const GPtrArray *steps, const GPtrArray *others) {
-    for (guint i = 0; i < steps->len; i++) {
-        const build_step *step = steps->pdata[i];
-        g_autofree char *source = compile_job_path(&step->job);
-        if (step->kind == STEP_OTHER || step->succeeded || !g_file_test(source, G_FILE_TEST_EXISTS))
-            continue;
-        for (guint j = 0; j < others->len; j++) {
-            const build_step *other = others->pdata[j];
-            if (other->succeeded && other->kind == step->kind &&
-                g_str_equal(other->output, step->output) &&
-                g_str_equal(other->job.source, step->job.source))
-                return step;
-        }
-    }
-    return NULL;
-}
-
-static bool check_side(const builder *self, build_side side, const build_step *failure,
-                       GError **error) {
-    g_autofree char *log = builder_path(self, "build.log");
-    if (self->trouble)
-        return refuse(error, "the build fails on the %s side: %s (all its output is in %s)",
-                      side_names[side], self->trouble, log);
-    return !failure || refuse(error,
-                              "on the %s side %s does not %s, though the build command lets that "
-                              "pass: the test would run a program of an earlier build",
-                              side_names[side], step_title(self, failure),
-                              failure->kind == STEP_LINK ? "link" : "compile");
-}
-
-/* For builder_reopen. */
-static void keep_survey(const builder *self, build_side side) {
-    g_autofree char *latest = builder_path(self, "steps"), *kept = survey_path(self, side);
-    g_autofree char *plan = builder_path(self, "plan.survey");
-    g_rename(latest, kept);
-    build_plan_write(&self->plan, plan, NULL);
-}
-
-bool builder_survey(builder *self, GError **error) {
-    GPtrArray **surveys = self->surveys;
-    surveys[SIDE_BAD] = survey_bad_side(self);
-    keep_survey(self, SIDE_BAD);
-    if (!check_side(self, SIDE_BAD, last_unanswered_failure(surveys[SIDE_BAD]), error))
-        return false;
-    if (!compiles_anything(surveys[SIDE_BAD]))
-        return refuse(error,
-                      "the build compiled nothing with $CC or $CXX. If a makefile sets CC itself, "
-                      "override it: --build 'make CC=\"$CC\" CXX=\"$CXX\"'. CMake and configure "
-                      "read $CC once: run them in the build command, in a new directory");
-    survey_good_side(self);
-    keep_survey(self, SIDE_GOOD);
-    if (!check_side(self, SIDE_GOOD, last_unanswered_failure(surveys[SIDE_GOOD]), error))
-        return false;
-    for (build_side side = SIDE_GOOD; side <= SIDE_BAD; side++) {
-        if (!check_side(self, side, first_lone_failure(surveys[side], surveys[!side]), error))
-            return false;
-    }
-    find_build_parts(self);
-    if (!builder_source_count(self))
-        return refuse(error, "the build does not compile the same files a second time: give a "
-                             "build command that cleans first, such as 'make clean && make'");
-    return true;
 }
 
 build_choice *builder_choose_all(const builder *self, build_side side) {
@@ -460,6 +308,15 @@ static void age_outputs(const build_part *part) {
         age_file(part->outputs->pdata[i]);
 }
 
+/* Where files are dated by the second, a new object may seem no newer than its archive. */
+static void age_archives(const builder *self) {
+    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
+    for (char **path = paths; *path; path++) {
+        if (g_str_has_suffix(*path, ".a"))
+            age_file(*path);
+    }
+}
+
 static bool has_failure(const GPtrArray *steps) {
     for (guint i = 0; i < steps->len; i++) {
         const build_step *step = steps->pdata[i];
@@ -487,12 +344,13 @@ bool builder_build(builder *self, const build_choice *choices) {
             age_outputs(builder_part(self, i));
         }
     }
+    age_archives(self);
     plan_choices(self, choices);
-    g_autoptr(GPtrArray) steps = self->needs_force ? force_build(self) : run_build(self);
+    g_autoptr(GPtrArray) steps = self->needs_force ? builder_run_by_force(self) : builder_run(self);
     const build_part *unmade = first_unmade_part(self, changes, steps);
     if (unmade && !self->trouble && !self->needs_force && !has_failure(steps)) {
         g_ptr_array_unref(steps);
-        steps = force_build(self);
+        steps = builder_run_by_force(self);
         unmade = first_unmade_part(self, changes, steps);
         self->needs_force = !unmade;
     }
@@ -512,12 +370,12 @@ bool builder_leave(builder *self, bool rebuilds) {
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
     for (char **path = paths; *path && !is_built; path++)
         g_unlink(*path);
-    age_all_products(self);
+    builder_age_products(self);
     if (self->parts)
         age_outputs(builder_part(self, OTHERS_OF(self)));
     if (self->needs_force)
         g_array_unref(age_products(self->project, self->began, G_MAXINT64));
-    plan_one_side(self, SIDE_GOOD);
+    builder_plan_side(self, SIDE_GOOD);
     self->plan.is_over = TRUE;
     g_autofree char *plan = builder_path(self, "plan");
     build_plan_write(&self->plan, plan, NULL);

@@ -158,7 +158,8 @@ static char *run_test(const sanitizing *self) {
         return g_strconcat("its run ends with ", result.signature, NULL);
     g_autofree char *log = read_logs(self);
     g_autofree char *all = g_strconcat(g_bytes_get_data(result.output, NULL), "\n", log, NULL);
-    return first_match("^.*(?:undefined symbol: __(?:ub|a)san|ASan runtime|Shadow memory range|"
+    return first_match("^.*(?:undefined (?:symbol: |reference to .{1,3})__(?:ub|a)san|ASan "
+                       "runtime|Shadow memory range|"
                        "Sanitizer:? CHECK failed|Sanitizer failed to|ReserveShadowMemoryRange).*$",
                        all, 0);
 }

@@ -25,6 +25,10 @@ typedef enum build_side {
     SIDE_BAD,
 } build_side;
 
+static inline const char *side_name(build_side side) {
+    return side == SIDE_GOOD ? "good" : "bad";
+}
+
 typedef struct toolchain {
     char **cc, **cxx; /* each may be several words */
     char **flags;

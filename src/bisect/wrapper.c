@@ -5,6 +5,7 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct wrapping {
     const build_plan *plan;
@@ -66,6 +67,19 @@ static bool is_probe(const wrapping *self) {
                            : each->role >= ARGUMENT_SOURCE ? each->name
                                                            : NULL;
         if (file && is_probe_file(self, file))
+            return true;
+    }
+    return false;
+}
+
+/* The compiler refuses that, and so we must not remove the output first. */
+static bool writes_over_a_source(const compile_command *command) {
+    struct stat output, source;
+    if (!command->output || stat(command->output, &output) != 0)
+        return false;
+    EACH_ARGUMENT(each, command) {
+        if (each->role >= ARGUMENT_SOURCE && stat(each->name, &source) == 0 &&
+            source.st_dev == output.st_dev && source.st_ino == output.st_ino)
             return true;
     }
     return false;
@@ -240,7 +254,7 @@ int wrapper_run(const char *work, bool is_cxx, const char *const *arguments, GEr
         return 1;
     g_autoptr(compile_command) command = compile_command_new(is_cxx ? "c++" : "cc", arguments, ".");
     wrapping self = {&plan, command, arguments, is_cxx, directory, steps, error};
-    bool is_probing = is_probe(&self);
+    bool is_probing = is_probe(&self) || writes_over_a_source(command);
     return plan.is_over || is_probing || command->unread_response ||
                    !makes_objects_or_links(command)
                ? pass_through(&self, is_probing)
