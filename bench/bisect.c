@@ -34,11 +34,14 @@ static const char project[] =
     "git bisect start all all~$COMMITS >/dev/null; git bisect run sh ../test.sh " repeats          \
     " >/dev/null; git rev-parse bisect/bad; git bisect reset >/dev/null"
 
-static const char *const searches[] = {
-    "'" INQUEST "' bisect commits all~$COMMITS all -- sh ../test.sh |"
-    " sed -n 's/.*git show //p' | xargs git rev-parse",
-    GIT_BISECT("1"),
-    GIT_BISECT("10"),
+static const struct {
+    const char *title, *script;
+} searches[] = {
+    {"`inquest bisect commits`", "'" INQUEST "' bisect commits all~$COMMITS all -- sh ../test.sh |"
+                                 " sed -n 's/.*git show //p' | xargs git rev-parse"},
+    {"`git bisect run`", GIT_BISECT("1")},
+    {"The same, with up to 10 runs a commit", GIT_BISECT("10")},
+    {"With up to 30", GIT_BISECT("30")},
 };
 
 static char *run_script(const char *directory, const char *script) {
@@ -75,14 +78,14 @@ void print_bisect_table(const bench_setup *setup) {
     if (!directory)
         errx(EXIT_FAILURE, "cannot make a temporary directory");
     g_free(run_script(directory, project));
-    printf("| A bad commit of %d fails | Inquest is right | Runs | `git bisect run` is right | "
-           "Runs | With 10 tries a commit | Runs |\n|---|--:|--:|--:|--:|--:|--:|\n",
+    printf("| Of %d commits, a bad one fails | Always: right | Runs | 1 run in 2: right | Runs | 1 "
+           "run in 5: right | Runs |\n|---|--:|--:|--:|--:|--:|--:|\n",
            COMMITS);
-    static const int all_odds[] = {1, 2, 5};
-    for (size_t i = 0; i < G_N_ELEMENTS(all_odds); i++) {
-        printf(all_odds[i] == 1 ? "| always |" : "| 1 run in %d |", all_odds[i]);
-        for (size_t search = 0; search < G_N_ELEMENTS(searches); search++)
-            print_cell(directory, searches[search], all_odds[i],
+    static const int odds[] = {1, 2, 5};
+    for (size_t row = 0; row < G_N_ELEMENTS(searches); row++) {
+        printf("| %s |", searches[row].title);
+        for (size_t i = 0; i < G_N_ELEMENTS(odds); i++)
+            print_cell(directory, searches[row].script, odds[i],
                        MAX(TRIALS * setup->percent / 100, 1));
         putchar('\n');
     }

@@ -84,12 +84,22 @@ static void test_leaves_no_trace(void) {
     g_assert_cmpstr(in_project("ls ..; ls $XDG_CACHE_HOME/inquest/bisect"), ==, "project");
 }
 
+static void test_linked_directory(void) {
+    new_project(
+        "commit c0 'mkdir sub; :>sub/f'; commit c1 ':>bug'; commit c2; ln -s project ../link\n"
+        "echo 'cd $(dirname $0); rm sub/f; test ! -e bug' >test.sh");
+    const char *before = all_files();
+    assert_status(run_words(shell("cd ../link/sub; " BISECT "c0 c2 -- sh $(dirname $PWD)/test.sh")),
+                  0);
+    g_assert_cmpstr(all_files(), ==, before);
+}
+
 static void test_text(void) {
     new_line();
     outcome result = run_words(shell(BISECT "c0 HEAD -- test ! -e bug"));
     assert_status(result, 0);
-    assert_contains(result.out, text_of("The first bad commit is %.7s \"c5\"", hash_of("c5")));
-    assert_contains(result.out, text_of("Its parent %.7s passes", hash_of("c4")));
+    assert_contains(result.out, text_of("The first bad commit is %.10s \"c5\"", hash_of("c5")));
+    assert_contains(result.out, text_of("Its parent %.10s passes", hash_of("c4")));
     assert_contains(result.out, "bug | 0");
 }
 
@@ -278,6 +288,24 @@ static void test_moving_stalls(void) {
     g_assert_cmpint(chdir(home), ==, 0);
 }
 
+/* The lock goes at c1, and each later commit moves the race's line down. */
+static void test_stalls(void) {
+    new_project("cat >race.c <<'.'\n"
+                "#include <pthread.h>\n"
+                "#include <unistd.h>\n"
+                "pthread_mutex_t lock; volatile int count;\n"
+                "void *add(void *late) { if (late) usleep(50000);\n"
+                "  pthread_mutex_lock(&lock); int seen = count;\n"
+                "  count = seen + 1;\n"
+                "  pthread_mutex_unlock(&lock); return 0; }\n"
+                "int main(void) { pthread_t other; pthread_create(&other, 0, add, &other);\n"
+                "  add(0); pthread_join(other, 0); return count != 2; }\n"
+                ".\n"
+                "commit c0; commit c1 \"sed -i 's/pthread_mutex_[a-z]*(&lock);//' race.c\"\n"
+                "for i in 2 3 4; do commit c$i \"sed -i '1i //' race.c\"; done");
+    expect_culprit("--build 'cc -g race.c' --stall race.c:9,hold=500ms c0 c4 -- ./a.out", "c1");
+}
+
 /* Where there is a bug, one run in five fails. */
 static void test_flaky(void) {
     new_line();
@@ -301,6 +329,7 @@ int main(int argc, char **argv) {
     g_setenv("GIT_CONFIG_GLOBAL",
              scratch_file("config", "[user]\nname = Test\nemail = test@localhost\n"), TRUE);
     g_test_add_func("/commits/leaves-no-trace", test_leaves_no_trace);
+    g_test_add_func("/commits/linked-directory", test_linked_directory);
     g_test_add_func("/commits/text", test_text);
     g_test_add_func("/commits/scripts", test_scripts);
     g_test_add_func("/commits/build", test_build);
@@ -310,11 +339,13 @@ int main(int argc, char **argv) {
     g_test_add_func("/commits/refusals", test_refusals);
     g_test_add_func("/commits/merges", test_merges);
     g_test_add_func("/commits/submodules", test_submodules);
-    g_test_add_func("/commits/other-checkouts", test_other_checkouts);
     g_test_add_func("/commits/resuming", test_resuming);
-    if (g_test_slow())
-        g_test_add_func("/commits/hang", test_hang);
     g_test_add_func("/commits/moving-stalls", test_moving_stalls);
     g_test_add_func("/commits/flaky", test_flaky);
+    if (g_test_slow()) {
+        g_test_add_func("/commits/other-checkouts", test_other_checkouts);
+        g_test_add_func("/commits/hang", test_hang);
+        g_test_add_func("/commits/stalls", test_stalls);
+    }
     return g_test_run();
 }

@@ -55,7 +55,6 @@ static void test_fast_throw(G_GNUC_UNUSED int version, const char *home) {
     EXPECT_MEMBERS(found, "trials!skipped"); /* so the JVM took every option */
 }
 
-/* The spinner may not be compiled in time on a busy machine, which makes this a flaky test. */
 static void test_hoisting(G_GNUC_UNUSED int version, const char *home) {
     EXPECT_MEMBERS(BISECT(home, FICKLE, "hoisting"), "compiler=C2", "methods=Fickle.spin",
                    "inlined=Fickle.isStopped", "workarounds~exclude,Fickle::spin",
@@ -107,6 +106,32 @@ static void test_miscompile(void) {
     }
     EXPECT_MEMBERS(BISECT(home, "-Xbatch", FICKLE, "negative-capacity"), "compiler=C2",
                    "methods=Fickle.sized", "workarounds.0.options=-XX:-OptimizeStringConcat");
+}
+
+/* For faults that no JVM here has. A real one is surveyed, and then `has` decides by the options.
+ */
+static json_t *bisect_pretence(int status, const char *decision) {
+    return bisect(status,
+                  WORDS("--", "sh", "-c",
+                        text_of("has() { case $_JAVA_OPTIONS in *$1*) ;; *) false; esac; }\n"
+                                "has PrintFlagsFinal && %s -XX:+UseG1GC -version; { %s; } || { "
+                                "echo wrong; false; }",
+                                java_of(BUILD_JDK), decision)));
+}
+
+static void test_pretences(void) {
+    EXPECT_MEMBERS(bisect_pretence(0, "has -Xint || has -TieredCompilation"), "compiler=C1",
+                   "methods=", "workarounds.0.options=-XX:-TieredCompilation");
+    EXPECT_MEMBERS(bisect_pretence(0, "has -Xint || has -InlineUnsafeOps"), "compiler=any",
+                   "workarounds.0.options=-XX:+UnlockDiagnosticVMOptions\n-XX:-InlineUnsafeOps");
+    EXPECT_MEMBERS(bisect_pretence(0, "has -UseTLAB && has +UseSerialGC"), "needs=runtime",
+                   "findings.0.title=The failure needs thread-local allocation or G1");
+    EXPECT_MEMBERS(bisect_pretence(0, "has -UseG1GC || has -G1UseAdaptiveIHOP"),
+                   "findings.0.title=The failure needs the G1 collector",
+                   "workarounds.0.options=-XX:-G1UseAdaptiveIHOP");
+    EXPECT_MEMBERS(
+        bisect_pretence(1, "has -Xint && echo Error occurred during initialization of VM; false"),
+        "needs=-", "experiments~skipped");
 }
 
 static void test_no_jvm(void) {
@@ -170,10 +195,11 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_setenv("XDG_CACHE_HOME", scratch_path("a cache"), TRUE);
     g_test_add_func("/bisect-jvm/script", test_script);
+    g_test_add_func("/bisect-jvm/pretences", test_pretences);
     g_test_add_func("/bisect-jvm/no-jvm", test_no_jvm);
     g_test_add_func("/bisect-jvm/crash-advice", test_crash_advice);
-    add_test_for_each_jdk("/bisect-jvm/switches", 8, test_switches);
     if (g_test_slow()) {
+        add_test_for_each_jdk("/bisect-jvm/switches", 8, test_switches);
         add_test_for_each_jdk("/bisect-jvm/fast-throw", 8, test_fast_throw);
         add_test_for_each_jdk("/bisect-jvm/collector", 8, test_collector);
         add_test_for_each_jdk("/bisect-jvm/unsafe", 8, test_unsafe);

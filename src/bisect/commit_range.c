@@ -61,7 +61,7 @@ char *commit_resolve(const char *name, GError **error) {
 char *commit_format(const char *commit, const char *format) {
     g_autofree char *option = g_strconcat("--format=", format, NULL);
     g_autofree char *text = git_ask(NULL, "rev-list", "--max-count=1", "--encoding=UTF-8",
-                                    "--date=short", option, commit, "--");
+                                    "--date=short", "--abbrev=10", option, commit, "--");
     const char *header_end = text ? strchr(text, '\n') : NULL;
     return g_strdup(header_end ? header_end + 1 : "");
 }

@@ -176,7 +176,7 @@ static void report_doubt(const commit_search *self, char **suspects) {
                                                  "The first bad commit is one of %u", count);
     report_add_evidence(finding, "%.10s fails, and %u before it cannot be tested.", *suspects,
                         count - 1);
-    report_add_evidence(finding, "At %.10s: %s.", suspects[1], skipped->trouble);
+    report_add_evidence(finding, "At %.10s: %s", suspects[1], skipped->trouble);
     report_add_advice(
         finding,
         skipped->others

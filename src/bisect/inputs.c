@@ -41,6 +41,11 @@ static void add_path(collector *self, const char *path, unsigned depth) {
     if (!S_ISREG(file.st_mode))
         return;
     g_strv_builder_add(self->files, path);
+    g_autofree char *launcher = g_str_has_suffix(path, "/java") ? realpath(path, NULL) : NULL;
+    if (launcher) { /* which is the same in one update of a JDK as in the next */
+        g_autofree char *release = g_canonicalize_filename("../../release", launcher);
+        g_strv_builder_add(self->files, release);
+    }
     g_autofree char *text = NULL;
     g_autofree char *directory = g_path_get_dirname(path);
     gsize size = 0;

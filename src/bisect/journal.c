@@ -10,7 +10,7 @@
 #include <xxhash.h>
 
 enum {
-    LARGEST_HASHED_FILE = 64 << 20
+    LARGEST_HASHED_FILE = 1 << 20
 };
 
 typedef struct input_file {

@@ -283,7 +283,7 @@ static void report_skipped_end(const bisect_trial *end, const bisect_evidence *e
     report_finding *finding =
         report_add_finding(out, REPORT_ERROR, "untestable_end", "Cannot test %s", end->label);
     if (!evidence->others) {
-        report_add_evidence(finding, "The cause: %s.", evidence->trouble);
+        report_add_evidence(finding, "The cause: %s", evidence->trouble);
         return;
     }
     report_add_evidence(finding, "It fails, but not in the way that is sought: %s.",
@@ -408,4 +408,11 @@ void bisect_report(const bisect_search *self, report *out) {
                     report_count(self->replayed));
     report_add_fact(out, "confidence", NULL, report_real(self->settings.confidence));
     report_trials(self, out);
+    const bisect_run *odd = self->settings.any_failure ? NULL : symptom_odd_one(self->sought);
+    g_autofree char *second = odd ? symptom_text(odd) : NULL;
+    if (odd)
+        report_add_note(out,
+                        "The bad end also fails in another way (%s), and both count. To seek one "
+                        "alone, use --match.",
+                        second);
 }

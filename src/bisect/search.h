@@ -56,7 +56,8 @@ void bisect_stage(bisect_search *self, const char *name);
 /* Shows what goes on between runs: "compiling 12 files". */
 void bisect_activity(bisect_search *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Ends the search for a reason of the caller's, and takes the error. */
+/* Ends the search for a reason of the caller's, and takes the error. After a G_OPTION_ERROR, which
+ * says that the search itself is amiss, it is not resumed. */
 void bisect_stop(bisect_search *self, GError *error);
 /* From then on every verdict is BISECT_STOPPED. */
 bool bisect_is_stopped(const bisect_search *self);

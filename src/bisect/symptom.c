@@ -39,6 +39,15 @@ bool symptom_is_sought(const GArray *sought, const bisect_run *failure) {
     return false;
 }
 
+const bisect_run *symptom_odd_one(const GArray *sought) {
+    const bisect_run *all = (const bisect_run *)sought->data;
+    for (guint i = 1; i < sought->len; i++) {
+        if (!g_str_equal(all->manner, all[i].manner) || !say_the_same(all->detail, all[i].detail))
+            return &all[i];
+    }
+    return NULL;
+}
+
 char *symptom_text(const bisect_run *failure) {
     return g_strconcat(failure->manner, *failure->detail ? ": " : "", failure->detail, NULL);
 }

@@ -9,6 +9,9 @@
  * as with a corrupt heap, the manner alone decides. */
 bool symptom_is_sought(const GArray *sought, const bisect_run *failure);
 
+/* One that is unlike the first, or NULL. */
+const bisect_run *symptom_odd_one(const GArray *sought);
+
 /* "exit 1: expected 4". The caller frees it. */
 char *symptom_text(const bisect_run *failure);
 

@@ -173,7 +173,7 @@ static vm_survey *survey(const vm_lab *lab) {
         bisect_stop(
             lab->search,
             g_error_new(
-                G_FILE_ERROR, G_FILE_ERROR_FAILED,
+                G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                 "the command starts no HotSpot JVM that gets _JAVA_OPTIONS and takes its options. "
                 "A daemon, a container, sudo or env -i would keep the variable from it"));
     return jvm;

@@ -33,29 +33,47 @@ void workshop_free(workshop *self) {
 }
 
 /* The test as a shell would read it, the script of its `sh -c`, and the build. */
-static GStrv commands_of(const workshop_setup *setup) {
+static GStrv commands_of(const workshop *self) {
     g_autoptr(GStrvBuilder) commands = g_strv_builder_new();
     g_autoptr(GString) line = g_string_new(NULL);
-    for (const char *const *word = setup->test; *word; word++) {
+    for (char **word = self->test; *word; word++) {
         g_autofree char *quoted = shell_word(*word);
         g_string_append_printf(line, "%s ", quoted);
-        if (word > setup->test && g_regex_match_simple("^-\\w*c$", word[-1], G_REGEX_RAW, 0))
+        if (word > self->test && g_regex_match_simple("^-\\w*c$", word[-1], G_REGEX_RAW, 0))
             g_strv_builder_add(commands, *word);
     }
-    g_strv_builder_add_many(commands, line->str, setup->build, NULL);
+    g_strv_builder_add_many(commands, line->str, self->build, NULL);
     return g_strv_builder_end(commands);
 }
 
-/* A full path into the user's tree would test, or even change, that tree. */
-static char *redirected(const workshop *self, const char *text) {
-    if (!text || !self->top)
-        return g_strdup(text);
-    g_autofree char *top = g_regex_escape_string(self->top, -1);
+static void redirect_text(char **text, const GRegex *mention, const char *to) {
+    g_autofree char *old = *text;
+    *text = g_regex_replace_literal(mention, old, -1, 0, to, 0, NULL);
+}
+
+/* Makes the commands name one directory where they named another. */
+static void redirect(workshop *self, const char *from, const char *to) {
+    g_autofree char *literal = g_regex_escape_string(from, -1);
     g_autofree char *pattern =
-        g_strconcat("(^|[\\s=:'\"(<>]|-[A-Z])\\K", top, "(?=$|[/\\s:;'\")])", NULL);
+        g_strconcat("(^|[\\s=:'\"(<>]|-[A-Z])\\K", literal, "(?=$|[/\\s:;'\")])", NULL);
     g_autoptr(GRegex) mention = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    return mention ? g_regex_replace_literal(mention, text, -1, 0, self->tree, 0, NULL)
-                   : g_strdup(text);
+    for (char **word = self->test; mention && *word; word++)
+        redirect_text(word, mention, to);
+    if (mention && self->build)
+        redirect_text(&self->build, mention, to);
+}
+
+/* The shell's $PWD may lead through a link, and git's paths never do. */
+static void resolve_links(workshop *self, const char *prefix) {
+    g_autofree char *logical = g_get_current_dir();
+    g_autofree char *ending = g_canonicalize_filename(prefix, "/");
+    g_unsetenv("PWD");
+    g_autofree char *physical = g_get_current_dir();
+    redirect(self, logical, physical);
+    if (*prefix && g_str_has_suffix(logical, ending) && !g_str_equal(logical, ending)) {
+        logical[strlen(logical) - strlen(ending)] = '\0';
+        redirect(self, logical, self->top);
+    }
 }
 
 static bool lay_out(workshop *self, GError **error) {
@@ -63,29 +81,32 @@ static bool lay_out(workshop *self, GError **error) {
     if (!(self->git_directory = git_ask(error, "rev-parse", "--absolute-git-dir")))
         return false;
     self->top = git_ask(NULL, "rev-parse", "--show-toplevel");
-    g_auto(GStrv) commands = commands_of(setup);
-    if (self->top && !(self->luggage = luggage_pack(self->top, (const char *const *)commands,
-                                                    setup->carried, error)))
-        return false;
-    g_autofree char *prefix = git_ask(NULL, "rev-parse", "--show-prefix");
+    g_autofree char *prefix = self->top ? git_ask(NULL, "rev-parse", "--show-prefix") : NULL;
+    if (prefix) {
+        resolve_links(self, prefix);
+        g_auto(GStrv) commands = commands_of(self);
+        self->luggage =
+            luggage_pack(self->top, (const char *const *)commands, setup->carried, error);
+        if (!self->luggage)
+            return false;
+    }
     self->root = g_build_filename(setup->directory, "trees", NULL);
     self->storage = g_build_filename(setup->directory, "submodules", NULL);
-    self->tree =
-        g_canonicalize_filename(self->luggage ? luggage_top(self->luggage) : "tree", self->root);
+    self->tree = g_canonicalize_filename(prefix ? luggage_top(self->luggage) : "tree", self->root);
     self->directory = g_canonicalize_filename(prefix ? prefix : "", self->tree);
+    if (prefix) /* a full path into the user's tree would test, or even change, that tree */
+        redirect(self, self->top, self->tree);
     return true;
 }
 
 workshop *workshop_new(const workshop_setup *setup, GError **error) {
     g_autoptr(workshop) self = g_new0(workshop, 1);
     self->setup = *setup;
+    self->test = g_strdupv((char **)setup->test);
+    self->build = g_strdup(setup->build);
     if (!lay_out(self, error))
         return NULL;
     self->environment = g_environ_setenv(git_neutral_environment(), "PWD", self->directory, TRUE);
-    self->build = redirected(self, setup->build);
-    self->test = g_new0(char *, g_strv_length((char **)setup->test) + 1);
-    for (size_t i = 0; setup->test[i]; i++)
-        self->test[i] = redirected(self, setup->test[i]);
     self->work_tree = work_tree_new(&(work_tree_setup){self->git_directory, self->top, self->tree,
                                                        self->storage, setup->is_incremental},
                                     error);

@@ -63,7 +63,6 @@ static int search(cli_call *call, const char *good, const char *bad) {
 }
 
 static int run(cli_call *call) {
-    g_unsetenv("PWD"); /* so that our paths have no links in them, like git's */
     g_autofree char *repository = git_ask(&call->error, "rev-parse", "--git-dir");
     g_autofree char *good = repository ? commit_resolve(call->operands[0], &call->error) : NULL;
     g_autofree char *bad = good ? commit_resolve(call->operands[1], &call->error) : NULL;

@@ -200,6 +200,6 @@ int bisecting_end(bisecting *self, cli_call *call, bool is_found) {
                             "than the confidence assumes.",
                             self->tester.unstalled_passes);
     }
-    release(self, call->error);
+    release(self, call->error && !(error && error->domain == G_OPTION_ERROR));
     return call->error ? CLI_FAILED : is_found ? CLI_DONE : CLI_FOUND;
 }
