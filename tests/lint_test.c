@@ -39,6 +39,9 @@ static void test_example(void) {
     assert_contains(text.out, "<- makes the value");
 
     const char *object = cross_build(CROSS_GCC " -O2 -c", sources + 1, "update.o");
+    text = run_command("env", "INQUEST_LLVM=/nonexistent", INQUEST, "lint", object);
+    assert_status(text, 1);
+    assert_contains(text.out, " srl [00d5d5b3] ");
     const char *cured = cross_build(CROSS_GCC " -O2 -fno-tree-ter -c", sources + 1, "cured.o");
     g_assert_cmpstr(verdict_for(lint_findings(cured), "update_ref"), ==, "proved");
     const char *archive = scratch_path("both.a");
@@ -113,6 +116,7 @@ static const struct rule {
     {"unknown", FRAME "sd zero, 8(sp); add a3, a3, sp; sb a4, (a3); ld a1, 8(sp)" SWAP("a1")},
     {"unknown", FRAME
      "sd zero, 8(sp); fmv.d.x fa0, sp; fmv.x.d a3, fa0; sd a4, 8(a3); ld a1, 8(sp)" SWAP("a1")},
+    {"suspect", FRAME "sd zero, 8(sp); mv a0, sp; call other; beqz a0, 1f; srli a1, s1, 3; sd a1, 8(sp); 1: ld a1, 8(sp)" SWAP("a1")},
     /* Calls. */
     {"unknown", FRAME "lw a1, (a1); call other" SWAP("a1")},
     {"proved", FRAME "lw a1, (a1); call narrow; or a1, a1, a0" SWAP("a1")},

@@ -62,18 +62,41 @@ static const value *held_at(const state *self, int64_t offset) {
                : NULL;
 }
 
+/* What stays of a suspect whose slot may have changed. Most likely it was spilled, and is still
+ * there, so the blame stays. */
+static value only_blame(const value *suspect) {
+    return (value){ANY_BITS, .blame = suspect->blame, .kind = VALUE_POINTER};
+}
+
+static bool join_slots(state *self, const state *other, bool hurry) {
+    bool has_changed = false;
+    for (guint i = self->slots->len; i--;) {
+        value *held = &slot_at(self, i)->held, anything = {ANY_BITS, .kind = VALUE_POINTER};
+        const value *same = held_at(other, slot_at(self, i)->offset);
+        if (same || value_is_suspect(held)) {
+            has_changed |= value_join(held, same ? same : &anything, 0, hurry);
+        } else {
+            g_array_remove_index(self->slots, i);
+            has_changed = true;
+        }
+    }
+    for (guint i = 0; i < other->slots->len && self->slots->len < MOST_SLOTS; i++) {
+        const slot *theirs = slot_at(other, i);
+        if (value_is_suspect(&theirs->held) && !held_at(self, theirs->offset)) {
+            g_array_insert_vals(self->slots, slots_before(self, theirs->offset),
+                                &(slot){theirs->offset, only_blame(&theirs->held)}, 1);
+            has_changed = true;
+        }
+    }
+    return has_changed;
+}
+
 bool state_join(state *self, const state *other, value_id first_id, bool hurry) {
     bool has_changed = other->is_exposed && !self->is_exposed;
     self->is_exposed |= other->is_exposed;
     for (unsigned i = 1; i < RV_REGISTERS; i++)
         has_changed |= value_join(&self->registers[i], &other->registers[i], first_id + i, hurry);
-    for (guint i = self->slots->len; i--;) {
-        const value *same = held_at(other, slot_at(self, i)->offset);
-        has_changed |= !same || value_join(&slot_at(self, i)->held, same, 0, hurry);
-        if (!same)
-            g_array_remove_index(self->slots, i);
-    }
-    return has_changed;
+    return join_slots(self, other, hurry) || has_changed;
 }
 
 void state_set(state *self, unsigned number, value given) {
@@ -88,12 +111,11 @@ const value *state_load(const state *self, const value *base, int64_t offset) {
                                      : NULL;
 }
 
-/* A suspect stays one, as it was most likely spilled and is still there. */
 static void forget_slots(state *self) {
     for (guint i = self->slots->len; i--;) {
         value *held = &slot_at(self, i)->held;
         if (value_is_suspect(held))
-            *held = (value){ANY_BITS, .blame = held->blame, .kind = VALUE_POINTER};
+            *held = only_blame(held);
         else
             g_array_remove_index(self->slots, i);
     }
