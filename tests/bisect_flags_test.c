@@ -150,9 +150,10 @@ static void test_forms_of_logs(void) {
         "+ sh -c \"gcc -O2 -I../p/include -I. '-DS=\\\"x\\\"' -c ../p/lib/a.c\"\n",
         "gcc version 12.2.0 (Debian)\ndon't panic\ngcc -c conftest.c\n\033[1mgcc\033[0m " FLAGS
         " -c ../p/lib/a.c\n",
-        "[{\"directory\": \"/home/b\", \"arguments\": [\"gcc\", \"-O2\", \"-I../p/include\", "
+        "```json\n[{\"directory\": \"/home/b\", \"arguments\": [\"gcc\", \"-O2\", "
+        "\"-I../p/include\", "
         "\"-I/home/b\","
-        "\"-DS=\\\"x\\\"\", \"-c\", \"../p/lib/a.c\"]}]",
+        "\"-DS=\\\"x\\\"\", \"-c\", \"../p/lib/a.c\"]}]\n```\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(logs); i++)
         expect(logs[i], database, "1 /ci/p/lib/a.c [-O2|-O3]");

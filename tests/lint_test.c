@@ -116,7 +116,8 @@ static const struct rule {
     {"unknown", FRAME "sd zero, 8(sp); add a3, a3, sp; sb a4, (a3); ld a1, 8(sp)" SWAP("a1")},
     {"unknown", FRAME
      "sd zero, 8(sp); fmv.d.x fa0, sp; fmv.x.d a3, fa0; sd a4, 8(a3); ld a1, 8(sp)" SWAP("a1")},
-    {"suspect", FRAME "sd zero, 8(sp); mv a0, sp; call other; beqz a0, 1f; srli a1, s1, 3; sd a1, 8(sp); 1: ld a1, 8(sp)" SWAP("a1")},
+    {"suspect", FRAME "sd zero, 8(sp); mv a0, sp; call other; beqz a0, 1f; srli a1, s1, 3; sd a1, "
+                      "8(sp); 1: ld a1, 8(sp)" SWAP("a1")},
     /* Calls. */
     {"unknown", FRAME "lw a1, (a1); call other" SWAP("a1")},
     {"proved", FRAME "lw a1, (a1); call narrow; or a1, a1, a0" SWAP("a1")},

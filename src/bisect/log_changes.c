@@ -77,8 +77,9 @@ static void spell(flag_change *change, char **side, const setting *flag) {
     }
 }
 
-static void add_change(comparison *self, const setting *good, const setting *bad) {
-    flag_change change = {.kind = (good ? good : bad)->kind};
+static void add_change(comparison *self, setting_kind kind, const setting *good,
+                       const setting *bad) {
+    flag_change change = {.kind = kind};
     spell(&change, &change.good, good);
     spell(&change, &change.bad, bad);
     g_array_append_val(self->changes, change);
@@ -124,13 +125,13 @@ static void compare_settings(comparison *self) {
     for (guint i = 0; i < self->bad->all->len; i++) {
         const setting *good = self->partners[i], *bad = setting_at(self->bad, i);
         if (!good || (!bad->path && !is_alike(self->roots, good->meaning, bad->meaning)))
-            add_change(self, good, bad);
+            add_change(self, bad->kind, good, bad);
         if (bad->sequence && g_hash_table_add(sequences, (void *)bad->sequence))
             compare_order(self, bad->sequence);
     }
     for (guint i = 0; i < self->good->all->len; i++) {
         if (!self->is_matched[i])
-            add_change(self, setting_at(self->good, i), NULL);
+            add_change(self, setting_at(self->good, i)->kind, setting_at(self->good, i), NULL);
     }
 }
 
@@ -141,8 +142,7 @@ static void compare_compilers(comparison *self, const step_pair *pair) {
     g_autofree char *bad_name = g_path_get_basename(bad);
     bool is_looked_up = !strchr(good, '/') || !strchr(bad, '/');
     if (!g_str_equal(is_looked_up ? good_name : good, is_looked_up ? bad_name : bad))
-        add_change(self, &(setting){SETTING_COMPILER, .words = {good}},
-                   &(setting){SETTING_COMPILER, .words = {bad}});
+        add_change(self, SETTING_COMPILER, &(setting){.words = {good}}, &(setting){.words = {bad}});
 }
 
 static void clear_change(void *data) {

@@ -156,9 +156,15 @@ static void read_database(reader *self, slice text) {
     }
 }
 
+/* What gets pasted around JSON. */
+static bool is_remark(slice line) {
+    return slice_starts(line, "```") || slice_starts(line, "//") || slice_starts(line, "#");
+}
+
 static bool is_database(slice head) {
     slice_skip(&head, INPUT_BYTE_ORDER_MARK);
-    head = slice_trim(head);
+    for (head = slice_trim(head); is_remark(head) && slice_cut(&head, "\n", NULL);)
+        head = slice_trim(head);
     bool is_array = slice_skip(&head, "[");
     return slice_starts(slice_trim(head), "{") &&
            (is_array || slice_contains(head, "\"directory\""));
@@ -288,8 +294,8 @@ build_log *build_log_read(input *in) {
     if (is_database(input_head(in))) {
         g_autoptr(GString) text = g_string_new(NULL);
         input_allow_long_lines(in);
-        for (slice line; input_next_line(in, &line);)
-            g_string_append_c(g_string_append_len(text, line.start, (gssize)line.length), '\n');
+        for (slice line; input_next_line(in, &line); g_string_append_c(text, '\n'))
+            g_string_append_len(text, line.start, is_remark(line) ? 0 : (gssize)line.length);
         read_database(&self, (slice){text->str, text->len});
     } else {
         read_log(&self, in);

@@ -172,12 +172,14 @@ static GPtrArray *files_of(const group *some) {
 static char *headline_of(const group *some) {
     const flag_change *first = change_at(some->changes, some->start);
     g_autofree char *change =
-        first->is_order ? g_strdup("its flags in another order")
+        first->is_order ? g_strdup("with its flags in another order")
         : first->is_hidden && first->good && first->bad
-            ? g_strdup_printf("another value for %.*s", (int)strcspn(first->bad, "="), first->bad)
-        : first->good && first->bad ? g_strdup_printf("%s in place of %s", first->bad, first->good)
-        : first->bad                ? g_strdup(first->bad)
-                                    : g_strdup_printf("no %s", first->good);
+            ? g_strdup_printf("with another value for %.*s", (int)strcspn(first->bad, "="),
+                              first->bad)
+        : first->good && first->bad
+            ? g_strdup_printf("with %s in place of %s", first->bad, first->good)
+        : first->bad ? g_strdup_printf("with %s", first->bad)
+                     : g_strdup_printf("without %s", first->good);
     guint more = some->end - some->start - 1;
     return more ? g_strdup_printf("%s, and %u more difference%s", change, more, plural(more))
                 : g_steal_pointer(&change);
@@ -268,7 +270,7 @@ static void add_group_finding(const study *self, const group *some, const GPtrAr
                            is_link       ? "link_flags_differ"
                            : is_compiler ? "compiler_differs"
                                          : "flags_differ",
-                           "The bad build %s %u file%s with %s", is_link ? "links" : "compiles",
+                           "The bad build %s %u file%s %s", is_link ? "links" : "compiles",
                            some->pairs->len, plural(some->pairs->len), headline);
     report_add_evidence(finding, "%s", names);
     report_add_evidence(finding, "Compare %s:%" PRIu64 " with %s:%" PRIu64, self->good->name,
@@ -386,7 +388,7 @@ static void add_findings(study *self, tally compiles) {
         {"step", NULL, REPORT_TEXT}, {"files", NULL, REPORT_LIST}, {0}};
     static const report_column rest_columns[] = {{NULL, "Files", REPORT_COUNT},
                                                  {NULL, "Such as", REPORT_NAME},
-                                                 {NULL, "The bad build has", REPORT_TEXT},
+                                                 {NULL, "In the bad build", REPORT_TEXT},
                                                  {0}};
     self->group_table = report_add_table(self->out, "groups", NULL, group_columns);
     report_table *rest = report_add_table(self->out, NULL, "More groups", rest_columns);

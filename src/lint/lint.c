@@ -241,8 +241,7 @@ size_t linter_finish(linter *self) {
     if (self->records->len + self->without_comparison == 0)
         report_add_note(out, "There is no lr.w to check.");
     if (counts[LOOP_SUSPECT] + counts[LOOP_UNKNOWN] && disassembler_problem(ISA_RISCV64))
-        report_add_note(out, "%s",
-                        disassembler_problem(ISA_RISCV64));
+        report_add_note(out, "%s", disassembler_problem(ISA_RISCV64));
     g_array_unref(self->records);
     g_string_chunk_free(self->text);
     g_free(self);
