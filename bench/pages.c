@@ -82,6 +82,18 @@ static void print_log_rows(const bench *self) {
     PRINT_ROW(self, "The jstack dump", "threads", dump);
 }
 
+/* Of the two JDKs that the table of asmdiff takes. */
+static void print_asmdiff_row(const bench *self) {
+    const char *before = g_getenv("INQUEST_JDK_BEFORE"), *after = g_getenv("INQUEST_JDK_AFTER");
+    if (!before || !after) {
+        puts("\nasmdiff is left out: set INQUEST_JDK_BEFORE and INQUEST_JDK_AFTER to two JDKs.");
+        return;
+    }
+    g_autofree char *first = g_build_filename(before, "lib/server/libjvm.so", NULL);
+    g_autofree char *second = g_build_filename(after, "lib/server/libjvm.so", NULL);
+    PRINT_ROW(self, "Two releases of libjvm.so", "asmdiff", first, second);
+}
+
 void print_pages_table(const bench_setup *setup) {
     g_autofree char *browser = g_find_program_in_path("chromium");
     g_autofree char *directory = g_strdup(BUILD_DIR "/bench/pages-XXXXXX");
@@ -98,5 +110,6 @@ void print_pages_table(const bench_setup *setup) {
     print_opening(&self, "An empty one", "");
     print_heap_rows(&self);
     print_log_rows(&self);
+    print_asmdiff_row(&self);
     TIME_COMMAND("rm", "-r", directory);
 }

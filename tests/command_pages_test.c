@@ -222,6 +222,23 @@ static void test_bisect_commits(void) {
                0, WORDS(MARKUP));
 }
 
+/* There is no such class, whatever the options. */
+static void test_bisect_jvm(void) {
+    prepare("true");
+    check_page("bisect-jvm", WORDS("bisect", "jvm", "--", BUILD_JDK "/bin/java", HOSTILE), 1,
+               WORDS("<.script><img src=x>"));
+}
+
+static void test_bisect_build(void) {
+    prepare("echo 'int main(void) { return BAD; }' >main.c; echo \"Error: $0\" >message");
+    if (check_page("bisect-build",
+                   WORDS("bisect", "build", "--good=-DBAD=0", "--bad=-DBAD=1", "--no-sanitizers",
+                         "--cures=1", "--build", "$CC main.c -o main", "--test",
+                         "./main || ! cat message"),
+                   0, WORDS(MARKUP, "main.c")))
+        assert_page("all('.added').length > 0 && all('.removed').length > 0", "true");
+}
+
 static void test_bisect_flags(void) {
     check_page("bisect-flags",
                WORDS("bisect", "flags", scratch_file("good.log", "gcc -O1 -c a.c\n"),
@@ -267,6 +284,8 @@ static const struct {
     {"crash", test_crash},
     {"stress", test_stress},
     {"bisect commits", test_bisect_commits},
+    {"bisect jvm", test_bisect_jvm},
+    {"bisect build", test_bisect_build},
     {"bisect flags", test_bisect_flags},
     {"asmdiff", test_asmdiff},
     {"lint", test_lint},

@@ -10,6 +10,7 @@ static const struct {
     {LINE_MARKED, "^\\s*(!|=>|>|→) "},
     {LINE_NOTED, "^\\s*(- (holds|locked|waiting|parking)|It holds) | (<--?|←) "},
     {LINE_MINOR, "^\\s*((at |[jJ]  )?(java|jdk|sun)\\.[a-z]|(…|\\.\\.\\.)( |$)|[#;]+ )"},
+    {LINE_HEADING, "^Threads? \\d|^\\S+:$"},
     {LINE_JAVA, "^[jJ]  "},
     {LINE_COMMAND, "^(\\$|inquest|java|jcmd|git|gdb|cvise|cd|make|\\S*\\b(g?cc|[gc]\\+\\+|"
                    "clang(\\+\\+)?)(-\\d+)?) \\S"},
@@ -45,7 +46,7 @@ bool listing_is_diff(const report_table *listing) {
 static line_tone tone_of(const char *line, size_t length, bool is_diff) {
     static GRegex *regexes[G_N_ELEMENTS(tones)];
     if (is_diff && *line && strchr("+-@", *line))
-        return *line == '+' ? LINE_ADDED : *line == '-' ? LINE_REMOVED : LINE_HUNK;
+        return *line == '+' ? LINE_ADDED : *line == '-' ? LINE_REMOVED : LINE_HEADING;
     for (size_t i = 0; i < G_N_ELEMENTS(tones); i++) {
         if (g_regex_match_full(compiled(&regexes[i], tones[i].pattern), line, (gssize)length, 0, 0,
                                NULL, NULL))
@@ -70,8 +71,8 @@ listing_line listing_line_at(const report_table *listing, size_t row, bool is_di
 
 const char *line_tone_name(line_tone tone) {
     static const char *const names[] = {
-        [LINE_PLAIN] = "",    [LINE_ADDED] = "added",   [LINE_REMOVED] = "removed",
-        [LINE_HUNK] = "hunk", [LINE_MARKED] = "marked", [LINE_NOTED] = "noted",
-        [LINE_JAVA] = "java", [LINE_MINOR] = "minor",   [LINE_COMMAND] = "shell"};
+        [LINE_PLAIN] = "",          [LINE_ADDED] = "added",   [LINE_REMOVED] = "removed",
+        [LINE_HEADING] = "heading", [LINE_MARKED] = "marked", [LINE_NOTED] = "noted",
+        [LINE_JAVA] = "java",       [LINE_MINOR] = "minor",   [LINE_COMMAND] = "shell"};
     return names[tone];
 }

@@ -8,7 +8,7 @@ typedef enum line_tone {
     LINE_PLAIN,
     LINE_ADDED,
     LINE_REMOVED,
-    LINE_HUNK,    /* "@@ ..." in a diff */
+    LINE_HEADING, /* "@@ ..." in a diff, or the name of a thread or function */
     LINE_MARKED,  /* the place of a signal, or a line that starts with "=>" */
     LINE_NOTED,   /* what a frame holds or waits for, or a line with a remark after "<-" */
     LINE_JAVA,    /* a Java frame among native ones */

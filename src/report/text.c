@@ -15,8 +15,8 @@ enum {
 static const char *const severity_colours[] = {
     [REPORT_ERROR] = "1;31", [REPORT_WARNING] = "1;33", [REPORT_INFO] = "1;36"};
 static const char *const line_colours[] = {
-    [LINE_ADDED] = "32", [LINE_REMOVED] = "31", [LINE_HUNK] = "36",   [LINE_MARKED] = "1;31",
-    [LINE_NOTED] = "33", [LINE_JAVA] = BOLD,    [LINE_MINOR] = FAINT, [LINE_COMMAND] = CODE};
+    [LINE_ADDED] = "32", [LINE_REMOVED] = "31", [LINE_HEADING] = "36", [LINE_MARKED] = "1;31",
+    [LINE_NOTED] = "33", [LINE_JAVA] = BOLD,    [LINE_MINOR] = FAINT,  [LINE_COMMAND] = CODE};
 
 /* What --top has kept out of the text. */
 typedef struct omissions {

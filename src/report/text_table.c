@@ -7,7 +7,7 @@ enum {
     DEEPEST_INDENT = 40,
     NARROWEST_COLUMN = 18,
     NARROWEST_WRAPPED = 24,
-    MOST_WRAPPED_LINES = 4
+    MOST_WRAPPED_LINES = 3
 };
 
 /* A column as it is shown: its label, then its cells. */
@@ -113,34 +113,38 @@ static char *shorten(const char *text, report_type type, size_t width) {
     return g_strconcat("…", unicode_width(whole) < width ? whole : tail, NULL);
 }
 
-/* Writes the first lines of a sentence that is too long for its column, and returns the rest. */
-static const char *wrap_cell(pen *to, size_t left, size_t width, const char *text) {
-    for (int line = 1; line < MOST_WRAPPED_LINES && unicode_width(text) > width; line++) {
-        const char *end = line_break(text, width);
-        g_autofree char *start = g_strndup(text, (size_t)(end - text));
-        pen_move_to(to, left);
-        pen_put(to, PLAIN, start);
-        pen_end_line(to);
-        text = end + strspn(end, " ");
-    }
-    return text;
+/* Writes one line of a cell, and returns what is left for the next. Only sentences go on. */
+static const char *put_cell(pen *to, size_t left, size_t width, report_type type, const char *text,
+                            const char *colour, bool may_go_on) {
+    bool goes_on = may_go_on && type == REPORT_TEXT && width >= NARROWEST_WRAPPED;
+    const char *end = goes_on ? line_break(text, width) : strchr(text, '\0');
+    g_autofree char *start = g_strndup(text, (size_t)(end - text));
+    g_autofree char *cell = shorten(start, type, width);
+    pen_move_to(to, left + (report_is_number(type) ? width - unicode_width(cell) : 0));
+    pen_put(to, g_str_equal(cell, "-") ? FAINT : colour, cell);
+    return end + strspn(end, " ");
 }
 
-static void put_row(pen *to, size_t left, const GArray *band, size_t line, size_t indent) {
-    for (guint i = 0; i < band->len; i++) {
-        const strip *each = &g_array_index(band, strip, i);
-        const char *text = each->lines->pdata[line];
-        size_t least = MIN(MIN(unicode_width(text), NARROWEST_COLUMN), each->width);
-        size_t skip = each->is_indented ? MIN(indent, each->width - least) : 0;
-        size_t width = each->width - skip;
-        if (i + 1 == band->len && each->type == REPORT_TEXT && width >= NARROWEST_WRAPPED)
-            text = wrap_cell(to, left + skip, width, text);
-        g_autofree char *cell = shorten(text, each->type, width);
-        pen_move_to(to, left + (report_is_number(each->type) ? width - unicode_width(cell) : skip));
-        pen_put(to, line == 0 || g_str_equal(cell, "-") ? FAINT : PLAIN, cell);
-        left += each->width + GUTTER;
+/* Row 0 is the labels. */
+static void put_row(pen *to, size_t margin, const GArray *band, size_t row, size_t indent) {
+    g_autofree const char **rests = g_new(const char *, band->len);
+    for (guint i = 0; i < band->len; i++)
+        rests[i] = g_array_index(band, strip, i).lines->pdata[row];
+    bool has_more = true;
+    for (int line = 1; has_more; line++) {
+        has_more = false;
+        size_t left = margin;
+        for (guint i = 0; i < band->len; i++) {
+            const strip *each = &g_array_index(band, strip, i);
+            size_t least = MIN(unicode_width(each->lines->pdata[row]), least_width(each));
+            size_t skip = each->is_indented ? MIN(indent, each->width - least) : 0;
+            rests[i] = put_cell(to, left + skip, each->width - skip, each->type, rests[i],
+                                row == 0 ? FAINT : PLAIN, line < MOST_WRAPPED_LINES);
+            has_more |= *rests[i] != '\0';
+            left += each->width + GUTTER;
+        }
+        pen_end_line(to);
     }
-    pen_end_line(to);
 }
 
 void text_put_table(pen *to, size_t left, const report_table *table, const GArray *rows,

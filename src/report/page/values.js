@@ -91,7 +91,7 @@ function isQuantity(column) {
 }
 
 const QUOTED = /`[^`]+`/, OPTION = /\B-[Xf]\w[\w:+=-]*\w(?=[.,:;)]?(?: |$))/;
-const INTERVAL = /\((?:below|[\d.]+% to) [\d.]+%\)/;
+const INTERVAL = /\((?:below|above|[\d.]+% to) [\d.]+%\)/;
 const NOT_PROSE = new RegExp(`(${QUOTED.source}|${OPTION.source}|${INTERVAL.source})`);
 
 /**
