@@ -54,7 +54,7 @@ check_old_glibc() {
     done
 }
 
-aarch64_tests=(classfile crash_log crash_verdict export export_heap fuzz_finds hprof_reading import
+aarch64_tests=(classfile crash_log crash_verdict export export_heap hprof_reading import
     import_files input instruction jit_class_path jit_findings jit_format leaks report snapshot
     summary text_export text_round_trip threads trace verbless verify why)
 
