@@ -37,7 +37,7 @@ static void test_miscompile(void) {
         "cd report && cp update.good.s was && sh update.commands.txt && cmp was update.good.s";
     assert_status(run_in(project, again), 0);
     assert_status(run_in(project, "cd report && ./update.sh"), 0);
-    /* Without the swap, both objects fail. */
+    /* Without the compare-and-swap, nothing is miscompiled. */
     assert_status(run_in(project,
                          "cd report && sed -i 's/__atomic_compare_exchange_n(.*/(0,/' update.i"
                          " && ./update.sh"),
@@ -89,11 +89,11 @@ static const char *overflow_project(void) {
               "int wraps(int x) { return overflows(x) != 0; }\n"));
 }
 
-static void test_undefined_behaviour(void) {
-    if (!require_programs(WORDS("clang")))
+static void test_undefined_behaviour(gconstpointer compiler) {
+    if (!require_programs(WORDS(compiler)))
         return;
-    json_t *report = bisect_build(overflow_project(), 0, "--cc", "clang", "--good=-O0", "--bad=-O2",
-                                  "--build", "$CC main.c sum.c", "--test", "./a.out");
+    json_t *report = bisect_build(overflow_project(), 0, "--cc", compiler, "--good=-O2 -fwrapv",
+                                  "--bad=-O2", "--build", "$CC main.c sum.c", "--test", "./a.out");
     EXPECT_MEMBERS(report, "files=sum.c", "cures~-fwrapv", "cause=undefined_behaviour");
     EXPECT_MEMBERS(finding_of_kind(report, "undefined_behaviour"), "file=sum.c", "line=4");
 }
@@ -237,8 +237,9 @@ static void test_planted_in_bzip2(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/bisect-build/miscompile", test_miscompile);
-    g_test_add_func("/bisect-build/undefined-behaviour", test_undefined_behaviour);
+    g_test_add_data_func("/bisect-build/overflow/gcc", "gcc", test_undefined_behaviour);
     if (g_test_slow()) {
+        g_test_add_data_func("/bisect-build/overflow/clang", "clang", test_undefined_behaviour);
         g_test_add_func("/bisect-build/hundred-files", test_hundred_files);
         g_test_add_func("/bisect-build/cvise", test_cvise);
         g_test_add_func("/bisect-build/bzip2", test_planted_in_bzip2);

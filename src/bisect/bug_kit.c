@@ -82,10 +82,21 @@ static char *stem_for(const build_hunt *hunt, const suspect_source *source) {
                                           : g_strdup_printf("%s-%u", name, source->part);
 }
 
+static char **flags_that_matter(const kit *self, const char *const *words) {
+    g_auto(GStrv) all = code_flags_of(words);
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    for (char **each = all; *each; each++) {
+        bool is_debugging = g_regex_match_simple("^-g(gdb|dwarf-)?\\d?$", *each, G_REGEX_RAW, 0);
+        if (!is_debugging || !self->fault->fails_without_debugging)
+            g_strv_builder_add(kept, *each);
+    }
+    return g_strv_builder_end(kept);
+}
+
 static char **command_for(const kit *self, const toolchain *side, const char *const *flags) {
     const compile_job *job = &self->source->job;
-    g_auto(GStrv) own = code_flags_of(AS_WORDS(job->options));
-    g_auto(GStrv) ours = code_flags_of(flags ? flags : AS_WORDS(side->flags));
+    g_auto(GStrv) own = flags_that_matter(self, AS_WORDS(job->options));
+    g_auto(GStrv) ours = flags_that_matter(self, flags ? flags : AS_WORDS(side->flags));
     return toolchain_job_command(side, &(compile_job){NULL, job->is_cxx, own, self->preprocessed},
                                  AS_WORDS(ours));
 }

@@ -73,7 +73,7 @@ typedef struct build_fault {
     char **objects;   /* that those give; NULL if only the build can compile the sources */
     GPtrArray *cures; /* best first */
     unsigned flags_tried, flags_skipped, distinct_objects, objects_untested;
-    bool is_without_lto, fails_unoptimised;
+    bool is_without_lto, fails_without_debugging, fails_unoptimised;
 
     const cure *compared_with; /* NULL for the good side */
     GPtrArray *functions;      /* their names for people */

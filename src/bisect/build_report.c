@@ -248,6 +248,12 @@ static report_finding *add_reported(const build_fault *fault, const char *kind, 
                                      "fault.");
     report_add_advice(finding, "Mend the source: a compiler may do as it likes with such code.%s",
                       reported->is_elsewhere ? " If the test still fails, search again." : "");
+    const telling_flag *defining = cure_that_teaches(fault, LESSON_SANITIZED);
+    if (defining)
+        report_add_advice(finding,
+                          "Until then %s is the safest cure, since it allows %s. The others "
+                          "may only hide it.",
+                          defining->flag, defining->what);
     report_add_detail(finding, "file", report_name(reported->file));
     report_add_detail(finding, "line", reported->file ? report_id(reported->line) : report_none());
     report_add_listing(report_under_finding(finding), "report",

@@ -92,6 +92,7 @@ static void take_over_compiling(curing *self) {
     g_auto(GStrv) flags = joined_words(AS_WORDS(bad->flags), WORD_LIST(is_lto ? "-fno-lto" : NULL));
     self->quieting = without_debugging;
     bool is_adopted = adopt_flags(self, AS_WORDS(flags), is_lto ? "-fno-lto" : "-g0");
+    self->fault->fails_without_debugging = is_adopted;
     self->fault->is_without_lto = is_adopted && is_lto;
     if (is_adopted || is_lto)
         return;
