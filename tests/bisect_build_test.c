@@ -109,6 +109,18 @@ static void test_undefined_behaviour_without_a_runtime(void) {
     EXPECT_MEMBERS(finding_of_kind(report, "undefined_behaviour"), "file=sum.c", "line=4");
 }
 
+/* At -O1, GCC removes UBSan's check along with the loop. */
+static void test_overflow_in_a_loop(void) {
+    const char *project = new_project(
+        WORDS(MAIN_OF("int stops(int);", "stops(count)"), "loop.c",
+              "int stops(int count) {\n    int big = 0x7fffffff - (count < 0), n = 0;\n"
+              "    while (big > 0 && n < 9) { big += big; n++; }\n    return n <= 5;\n}\n"));
+    json_t *report = bisect_build(project, 0, "--cc", "gcc", "--good=-O0", "--bad=-O2", "--build",
+                                  "$CC main.c loop.c", "--test", "./a.out");
+    EXPECT_MEMBERS(finding_of_kind(report, "undefined_behaviour"), "file=loop.c", "line=3",
+                   "advice~-fwrapv is the safest");
+}
+
 static void test_memory_error(void) {
     const char *project =
         new_project(WORDS(MAIN_OF("int kept(int);", "kept(count) == 7"), "keep.c",
@@ -244,6 +256,7 @@ int main(int argc, char **argv) {
         g_test_add_func("/bisect-build/cvise", test_cvise);
         g_test_add_func("/bisect-build/bzip2", test_planted_in_bzip2);
         g_test_add_func("/bisect-build/no-runtime", test_undefined_behaviour_without_a_runtime);
+        g_test_add_func("/bisect-build/overflow/loop", test_overflow_in_a_loop);
         g_test_add_func("/bisect-build/memory-error", test_memory_error);
         g_test_add_func("/bisect-build/aliasing", test_aliasing);
         g_test_add_func("/bisect-build/floating-point", test_floating_point);

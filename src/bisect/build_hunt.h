@@ -105,13 +105,13 @@ bisect_verdict hunt_judge(build_hunt *self, const char *label);
  * all the other things together pass. */
 GArray *hunt_failing_sets(build_hunt *self, const bisect_things *things, bool *is_rest_innocent);
 
-void find_cures(build_hunt *self, build_fault *fault);
+void find_cures(build_hunt *hunt, build_fault *fault);
 void cure_free(cure *self);
 /* The cure that the bad code is best compared with, or NULL for the good side. */
 const cure *nearest_cure(const build_fault *fault, bool may_be_macro);
-void find_functions(build_hunt *self, build_fault *fault);
-void run_sanitizers(build_hunt *self, build_fault *fault);
-void write_kit(build_hunt *self, build_fault *fault);
-void report_faults(const build_hunt *self, report *out);
+void find_functions(build_hunt *hunt, build_fault *fault);
+void run_sanitizers(build_hunt *hunt, build_fault *fault);
+void write_kit(build_hunt *hunt, build_fault *fault);
+void report_faults(const build_hunt *hunt, report *out);
 
 #endif

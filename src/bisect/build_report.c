@@ -334,6 +334,11 @@ static void add_explanation(const build_hunt *hunt, const build_fault *fault, re
         add_sanitizer_evidence("UBSan", &fault->undefined, finding);
         add_sanitizer_evidence("ASan", &fault->address, finding);
     }
+    const telling_flag *defining = cure_that_teaches(fault, LESSON_SANITIZED);
+    if (defining && !fault->has_suspect_loop &&
+        (why == CAUSE_LIKELY_COMPILER || why == CAUSE_UNKNOWN))
+        report_add_evidence(finding, "But %s cures it too, so look for %s.", defining->flag,
+                            defining->what);
     if (fault->has_suspect_loop)
         report_add_evidence(finding, "`inquest lint` suspects a compare-and-swap in the bad code, "
                                      "and not in the code that passes.");

@@ -164,20 +164,30 @@ static char *run_test(const sanitizing *self) {
                        all, 0);
 }
 
-/* `link_flags` go to every link, and `flags` to the fault's sources, or to all. */
-static void attempt(const sanitizing *self, sanitizer_result *result, const char *const *flags,
-                    const char *const *link_flags, bool is_for_all) {
-    builder *build = self->hunt->builder;
+typedef struct instrumenting {
+    const char *const *flags; /* for the fault's sources, or for all */
+    const char *const *link_flags;
+    bool is_for_all;
+} instrumenting;
+
+static char **flags_at(const sanitizing *self, const char *level, const char *const *more) {
     g_auto(GStrv) common = joined_words(
         AS_WORDS(self->bad->flags),
-        WORD_LIST("-O1", "-g", "-w", "-fno-lto", "-fno-omit-frame-pointer", "-U_FORTIFY_SOURCE"));
-    g_auto(GStrv) compiling = joined_words(AS_WORDS(common), flags);
-    g_auto(GStrv) linking = joined_words(AS_WORDS(self->bad->flags), link_flags);
+        WORD_LIST(level, "-g", "-w", "-fno-lto", "-fno-omit-frame-pointer", "-U_FORTIFY_SOURCE"));
+    return joined_words(AS_WORDS(common), more);
+}
+
+/* `level` is for the fault's sources. */
+static bool build_instrumented(const sanitizing *self, instrumenting how, const char *level) {
+    builder *build = self->hunt->builder;
+    g_auto(GStrv) suspects = flags_at(self, level, how.flags);
+    g_auto(GStrv) others = flags_at(self, "-O1", how.flags);
+    g_auto(GStrv) linking = joined_words(AS_WORDS(self->bad->flags), how.link_flags);
     g_autofree build_choice *choices = builder_choose_all(build, SIDE_BAD);
-    for (unsigned i = 0; is_for_all && i < builder_source_count(build); i++)
-        choices[i].flags = AS_WORDS(compiling);
+    for (unsigned i = 0; how.is_for_all && i < builder_source_count(build); i++)
+        choices[i].flags = AS_WORDS(others);
     for (guint i = 0; i < self->fault->sources->len; i++)
-        choices[SOURCE_OF(self->fault, i)->part].flags = AS_WORDS(compiling);
+        choices[SOURCE_OF(self->fault, i)->part].flags = AS_WORDS(suspects);
     choices[LINKS_OF(build)].flags = AS_WORDS(linking);
 
     scratch_remove(self->logs);
@@ -187,7 +197,13 @@ static void attempt(const sanitizing *self, sanitizer_result *result, const char
     bool is_built = builder_build(build, choices);
     g_strfreev(build->environment);
     build->environment = usual;
+    return is_built;
+}
 
+/* GCC optimises checks away even at -O1. But some code builds only with optimisation. */
+static void attempt(const sanitizing *self, sanitizer_result *result, instrumenting how) {
+    const builder *build = self->hunt->builder;
+    bool is_built = build_instrumented(self, how, "-O0") || build_instrumented(self, how, "-O1");
     g_free(result->summary);
     result->summary =
         is_built ? run_test(self) : g_strconcat("it does not build: ", build->trouble, NULL);
@@ -218,11 +234,11 @@ static void look_for_undefined_behaviour(const sanitizing *self) {
         WORD_LIST("-fsanitize=undefined,float-cast-overflow", "-fsanitize-recover=all",
                   self->bad->is_clang ? "-fno-sanitize=vptr,function" : "-fno-sanitize=vptr");
     bisect_activity(self->hunt->search, "UBSan");
-    attempt(self, result, flags, flags, false);
+    attempt(self, result, (instrumenting){flags, flags, false});
     g_autofree char *handlers =
         result->verdict == SANITIZER_NOT_RUN ? compile_own_handlers(self) : NULL;
     if (handlers)
-        attempt(self, result, flags, WORD_LIST(handlers), false);
+        attempt(self, result, (instrumenting){flags, WORD_LIST(handlers), false});
 }
 
 static void look_for_memory_errors(const sanitizing *self) {
@@ -233,7 +249,7 @@ static void look_for_memory_errors(const sanitizing *self) {
     }
     bisect_activity(self->hunt->search, "ASan");
     const char *const *flags = WORD_LIST("-fsanitize=address");
-    attempt(self, &self->fault->address, flags, flags, true);
+    attempt(self, &self->fault->address, (instrumenting){flags, flags, true});
 }
 
 static char **telling_warnings(const sanitizing *self) {

@@ -97,8 +97,8 @@ static bool makes_objects_or_links(const compile_command *command) {
 
 static int pass_through(const wrapping *self, bool is_probing) {
     build_choice choice = choice_for(self, PART_OTHERS, NULL);
-    g_autofree const char *const *flags = choice.flags;
     int status = run_compiler(self, self->arguments, choice);
+    g_free((void *)choice.flags);
     if (!self->plan->is_over && self->command->stage != STAGE_QUERY)
         note(self, (build_step){.kind = STEP_OTHER, .succeeded = status == 0},
              is_probing ? NULL : self->command->output);
