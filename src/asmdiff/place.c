@@ -85,7 +85,7 @@ static bool is_compilers_own(const code_symbol *symbol) {
            strcmp(symbol->section->name, ".sdata") != 0;
 }
 
-static place *classify_data(place made, const code_section *section) {
+static place *classify_data(place made, const code_section *section, bool is_from_code) {
     const code_member *member = made.unit->member;
     const code_symbol *symbol = code_symbol_at(member, made.address);
     bool is_constant = literals_are_in(member, section);
@@ -105,7 +105,8 @@ static place *classify_data(place made, const code_section *section) {
         made.size = (uint32_t)(symbol->address + symbol->size - made.address);
     if (made.kind == PLACE_LITERAL)
         made.hint = text_hash(literals_text(&made));
-    g_array_append_val(made.unit->starts, made.address);
+    if (is_from_code) /* the others come when `starts` is complete */
+        g_array_append_val(made.unit->starts, made.address);
     return keep(made);
 }
 
@@ -127,7 +128,7 @@ static place *classify(place made, bool is_from_code) {
     if (!made.routine && !made.is_accessed && (!section || section->flags & SHF_EXECINSTR))
         made.routine = unit_routine_at(owner, made.address - 1);
     return made.routine ? keep(place_in_code(made.routine, made.address, made.is_unsure))
-                        : classify_data(made, section);
+                        : classify_data(made, section, is_from_code);
 }
 
 static place *intern(place wanted, bool is_from_code) {

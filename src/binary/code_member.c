@@ -139,7 +139,7 @@ static const char *old_version(Elf *elf, Elf_Data *versions, size_t symbol) {
     GElf_Versym version;
     if (!gelf_getversym(versions, (int)symbol, &version) || !(version & HIDDEN))
         return NULL;
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Data *data = elf_getdata(section_of_type(elf, SHT_GNU_verdef, &header), NULL);
     GElf_Verdef each;
     GElf_Verdaux name;

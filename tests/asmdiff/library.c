@@ -1,4 +1,5 @@
-/* What program.c uses. */
+#include "library.h"
+
 #include <stdio.h>
 
 #ifdef MOVED

@@ -1,7 +1,11 @@
 /* Built with and without MOVED, which adds code and data ahead of the rest, and EDITED, which
  * changes each function whose name starts with `edited`, and no other. */
+#include "library.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 #ifdef EDITED
 #define EITHER(before, after) after
@@ -9,11 +13,6 @@
 #define EITHER(before, after) before
 #endif
 #define KEPT __attribute__((noinline, used))
-
-extern long total, hits, misses, samples[16];
-long twice(long value);
-long thrice(long value);
-void give_up(const char *why) __attribute__((cold));
 
 #ifdef MOVED
 KEPT double added_ahead(int choice, double value) {
@@ -150,9 +149,9 @@ KEPT long edited_hot_part(long value) {
     return thrice(total) + 5;
 }
 
-KEPT void edited_atomic(long *counter, long step) {
+KEPT void edited_atomic(void *counter, long step) {
     EITHER(, __asm__ volatile("nop\nnop\nnop" ::: "memory"));
-    __atomic_fetch_add(counter, step, __ATOMIC_SEQ_CST);
+    __atomic_fetch_add((long *)counter, step, __ATOMIC_SEQ_CST);
 }
 
 int main(void) {
