@@ -124,7 +124,7 @@ static neighbours neighbours_of(const place *at) {
     size_t end = code_symbols_before(member, at->address + MAX_DISTANCE_BEFORE + 1);
     if (first)
         first = code_symbols_before(member, all[first - 1]->address);
-    return (neighbours){end ? all + first : NULL, at->address ? end - first : 0};
+    return at->address && end > first ? (neighbours){all + first, end - first} : (neighbours){0};
 }
 
 static bool starts_symbol(const place *at) {
