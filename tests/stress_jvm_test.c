@@ -17,7 +17,7 @@ static void test_correct_program(void) {
 }
 
 static void test_race(void) {
-    json_t *report = stress_java(WORDS("--runs", "500"), WORDS("Overdraft", "unlocked"));
+    json_t *report = stress_java(WORDS("--runs", "300"), WORDS("Overdraft", "unlocked"));
     assert_contains(string_at(report, "signatures.0.signature"), "overdrawn");
     assert_contains(string_at(report, "reproduce.command"), ":write,");
 }

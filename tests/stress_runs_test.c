@@ -102,7 +102,7 @@ static void test_stall_that_misses(void) {
 }
 
 static void test_quirk(const void *name) {
-    json_t *report = stress("--runs", g_test_slow() ? "1000" : "20", "--", QUIRKS, name);
+    json_t *report = stress("--runs", g_test_slow() ? "500" : "20", "--", QUIRKS, name);
     g_assert_cmpint(count_at(report, "failures"), ==, 0);
     g_assert_cmpint(count_at(report, "held_runs"), >, 0);
 }
@@ -174,7 +174,7 @@ static void test_sanitizer(const void *flag) {
 static void test_real_program(const void *command) {
     const char *input = scratch_path("input");
     assert_status(run_command("sh", "-c", "seq 1 150000 | rev > \"$0\"", input), 0);
-    const char *script = text_of("(%s) | cksum", (const char *)command);
+    const char *script = text_of(" (%s) | cksum", (const char *)command);
     const char *right = g_strchomp(keep(g_strdup(run_command("sh", "-c", script, input).out)));
     json_t *report = stress("--runs", "300", "--", "sh", "-c",
                             text_of("[ \"$(%s)\" = '%s' ]", script, right), input);

@@ -1,8 +1,8 @@
 /* A worker's report is torn only in the last of 600 rounds, when the auditor has been called. */
-#include <assert.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -16,7 +16,8 @@ static void *audit(void *unused) {
     sem_wait(&nearly_done);
     usleep(500);
     int seen = credits;
-    assert(seen < ROUNDS - 1 || debits == seen || seen != credits);
+    if (seen == ROUNDS - 1 && debits != seen && seen == credits)
+        abort();
     return unused;
 }
 

@@ -77,7 +77,7 @@ static bool parse_cpus(cli_call *call, unsigned *counts) {
     sched_getaffinity(0, sizeof allowed, &allowed);
     g_auto(GStrv) parts = g_strsplit(given.cpus ? given.cpus : "", ",", MAX_CPU_COUNTS);
     for (char **part = parts; *part; part++) {
-        uint64_t count;
+        uint64_t count = 0;
         if (!parse_count(call, "--cpus says how many CPUs a run gets, so here it",
                          g_strstrip(*part), CPU_COUNT(&allowed), &count))
             return false;

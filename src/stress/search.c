@@ -233,7 +233,7 @@ static recipe *advance(search *self, bool is_nearly_over) {
     double value = leader ? recipe_value(leader) : 0;
     if (leader && leader->all.failures < leader->all.runs)
         propose_stronger(self, leader);
-    if (value >= 0.5) {
+    if (leader && value >= 0.5) {
         propose_simpler(self, leader);
         for (guint i = 0; !self->open->len && i < MIN(suspects->len, 3); i++) {
             if (g_array_index(suspects, suspect, i).is_strong)

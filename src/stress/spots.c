@@ -223,7 +223,7 @@ stall spots_random_stall(spots *self, const spot *at) {
         chosen.times =
             CLAMP(MAX(HOLDS_OF_A_STALL, run_micros / 4) / chosen.hold_micros, 1, chosen.times);
         uint32_t rest = at->is_counted ? at->most_hits - MIN(chosen.skip, at->most_hits) : 0;
-        chosen.every = roughly(self, 1, rest / chosen.times + 1);
+        chosen.every = roughly(self, 1, (double)rest / chosen.times + 1);
     }
     return chosen;
 }
