@@ -77,7 +77,7 @@ static void test_without_lines(void) {
 static void test_system_calls(void) {
     const char *script = "rm -f \"$0\"; (sleep 0.003; [ ! -e \"$0\" ] || [ -s \"$0\" ]) & echo "
                          "full > \"$0\"; wait $!";
-    json_t *report = stress("--runs", "150", "--", "sh", "-c", script, scratch_path("file"));
+    json_t *report = stress("--runs", "600", "--", "sh", "-c", script, scratch_path("file"));
     g_assert_cmpint(count_at(report, "stalled.failures"), >, 0);
     assert_says(report, "no source line");
 }
@@ -116,20 +116,18 @@ static void test_hidden(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stress/search/printed-command", test_printed_command);
-    g_test_add_data_func("/stress/search/static-pie", "-static-pie", test_linked);
-    if (g_test_slow()) {
-        g_test_add_data_func("/stress/search/static", "-static", test_linked);
-        g_test_add_data_func("/stress/search/unoptimised", "-O0", test_linked);
-        g_test_add_data_func("/stress/search/sanitized", "-fsanitize=address", test_linked);
-    }
     g_test_add_func("/stress/search/library-loaded-late", test_library_loaded_late);
-    g_test_add_func("/stress/search/children-of-a-script", test_children_of_a_script);
     g_test_add_func("/stress/search/late-race", test_late_race);
-    if (g_test_slow()) {
-        g_test_add_func("/stress/search/without-lines", test_without_lines);
-        g_test_add_func("/stress/search/system-calls", test_system_calls);
-    }
     g_test_add_func("/stress/against/fixed", test_fixed);
+    if (!g_test_slow())
+        return g_test_run();
+    g_test_add_data_func("/stress/search/static", "-static", test_linked);
+    g_test_add_data_func("/stress/search/static-pie", "-static-pie", test_linked);
+    g_test_add_data_func("/stress/search/unoptimised", "-O0", test_linked);
+    g_test_add_data_func("/stress/search/sanitized", "-fsanitize=address", test_linked);
+    g_test_add_func("/stress/search/children-of-a-script", test_children_of_a_script);
+    g_test_add_func("/stress/search/without-lines", test_without_lines);
+    g_test_add_func("/stress/search/system-calls", test_system_calls);
     g_test_add_func("/stress/against/hidden", test_hidden);
     return g_test_run();
 }
