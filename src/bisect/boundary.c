@@ -221,7 +221,7 @@ static void describe(finder *self, unsigned at) {
 /* What is known of a new point under its key may be enough to choose again. */
 static void try_point(finder *self, unsigned at) {
     bool is_new = !self->points[at].evidence;
-    if (at != self->current)
+    if (is_new || at != self->current)
         describe(self, at);
     const bisect_evidence *known = self->points[at].evidence;
     if (known->is_skipped || known->failures || (is_new && known->passes))

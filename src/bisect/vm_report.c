@@ -54,7 +54,7 @@ static report_finding *report_compiler(const vm_results *results, char **methods
     report_finding *finding =
         report_add_finding(out, REPORT_ERROR, "needs_jit", "The failure needs %s%s%s",
                            results->compiler, *methods ? " to compile " : "", list);
-    if (*results->culprits.compiled)
+    if (results->culprits.compiled && *results->culprits.compiled)
         report_add_evidence(finding, "It fails when nothing else is compiled.");
     cite(finding, "It passes when this is not inlined:", inlined);
     return finding;
