@@ -54,9 +54,10 @@ check_old_glibc() {
     done
 }
 
-aarch64_tests=(classfile crash_log crash_verdict export export_heap hprof_reading import
-    import_files input instruction jit_class_path jit_findings jit_format leaks report snapshot
-    summary text_export text_round_trip threads trace verbless verify why)
+aarch64_tests=(asmdiff_files classfile crash_log crash_verdict export export_heap hprof_reading
+    import import_files input instruction jit_class_path jit_findings jit_format leaks lint
+    lint_instructions lint_shapes report snapshot summary text_export text_round_trip threads trace
+    verbless verify why)
 
 check_aarch64() {
     local cross=$build-aarch64 trace=$scratch/arm.inq verb

@@ -11,11 +11,11 @@ static bool matches(const char *pattern, const char *text) {
 static offer offer_for_placeholder(const char *text) {
     if (matches("^[a-z-]+(\\|[a-z-]+)+$", text))
         return (offer){OFFER_WORDS, .words = g_strdelimit(g_strdup(text), "|", ' ')};
-    return (offer){.kind = matches("FILE|PATH|LOG|OLD|TXT", text) ? OFFER_FILES
-                           : matches("DIR", text)                 ? OFFER_DIRECTORIES
-                           : matches("PID", text)                 ? OFFER_PROCESSES
-                           : matches("COMMAND|^(CC|CXX)$", text)  ? OFFER_PROGRAMS
-                                                                  : OFFER_NOTHING};
+    return (offer){.kind = matches("FILE|PATH|LOG|OLD|TXT", text)      ? OFFER_FILES
+                           : matches("DIR", text)                      ? OFFER_DIRECTORIES
+                           : matches("PID", text)                      ? OFFER_PROCESSES
+                           : matches("COMMAND|COMPILER|PROGRAM", text) ? OFFER_PROGRAMS
+                                                                       : OFFER_NOTHING};
 }
 
 offer offer_for_option(const cli_command *command, const GOptionEntry *option) {
