@@ -33,24 +33,39 @@ need_benchmark_programs() {
     need_packages libh2-java libxalan2-java librhino-java openjdk-17-source
 }
 
-# Other people's tools, against which the tests hold ours.
-need_oracles() {
-    need_packages chromium visualvm golang-go gdb
+need_test_packages() {
+    local packages=(
+        chromium visualvm golang-go gdb binutils    # other people's tools, against which we hold ours
+        openjdk-17-jre-zero libjacoco-java          # a VM that the agent must refuse, and a rival agent
+        bash-completion man-db zsh                  # to try what is installed
+        git g++ clang libclang-rt-dev ninja-build   # to bisect with
+        {gcc,g++}-riscv64-linux-gnu libc6-dev-riscv64-cross qemu-user
+        gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+        procps xz-utils zstd
+    )
+    need_benchmark_programs
+    need_packages "${packages[@]}"
+}
+
+# Prints the home of conda-forge's JDK of this version, and of this build if one follows.
+conda_jdk() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/inquest/jdk$1
+    [[ -x $prefix/bin/java ]] ||
+        micromamba create -qy -p "$prefix" --override-channels -c conda-forge "openjdk=$1${2:+=$2}" >&2 ||
+        die "cannot get JDK $1: is micromamba installed?"
+    [[ -d $prefix/lib/jvm ]] && echo "$prefix/lib/jvm" || echo "$prefix"
 }
 
 # Prints the home of JDK 8, 11, 17, 21 or 25. 17 is Debian's. The others come from conda-forge,
 # unless a variable such as INQUEST_JDK21 names one.
 jdk_home() {
-    local given=INQUEST_JDK$1 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/inquest/jdk$1
+    local given=INQUEST_JDK$1
     if [[ ${!given:-} ]]; then
         echo "${!given}"
     elif (($1 == 17)); then
         echo "/usr/lib/jvm/java-17-openjdk-$(dpkg --print-architecture)"
     else
-        [[ -x $prefix/bin/java ]] ||
-            micromamba create -qy -p "$prefix" --override-channels -c conda-forge "openjdk=$1" >&2 ||
-            die "cannot get JDK $1: install micromamba, or set $given"
-        (($1 == 8)) && echo "$prefix" || echo "$prefix/lib/jvm"
+        conda_jdk "$1"
     fi
 }
 
@@ -61,6 +76,13 @@ export_jdks() {
         home=$(jdk_home "$version")
         export "INQUEST_JDK$version=$home"
     done
+}
+
+# Two point releases from one compiler, for asmdiff.
+export_jdk_pair() {
+    INQUEST_JDK_BEFORE=${INQUEST_JDK_BEFORE:-$(conda_jdk 17.0.17)}
+    INQUEST_JDK_AFTER=${INQUEST_JDK_AFTER:-$(conda_jdk 17.0.18 ha668962_0)}
+    export INQUEST_JDK_BEFORE INQUEST_JDK_AFTER
 }
 
 # Runs ctest with the given options, then lists the cases that were skipped, which ctest hides.

@@ -24,7 +24,6 @@ unpack_tarball() {
 }
 
 check_install() {
-    need_packages bash-completion man-db zsh
     run_slow install verbless
 }
 
