@@ -249,7 +249,7 @@ static report_finding *add_reported(const build_fault *fault, const char *kind, 
     report_add_advice(finding, "Mend the source: a compiler may do as it likes with such code.%s",
                       reported->is_elsewhere ? " If the test still fails, search again." : "");
     const telling_flag *defining = cure_that_teaches(fault, LESSON_SANITIZED);
-    if (defining)
+    if (defining && fault->cures->len > 1)
         report_add_advice(finding,
                           "Until then %s is the safest cure, since it allows %s. The others "
                           "may only hide it.",

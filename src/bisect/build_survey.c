@@ -176,7 +176,8 @@ bool builder_survey(builder *self, GError **error) {
         return builder_refuse(
             error, "the build compiled nothing with $CC or $CXX. If a makefile sets CC itself, "
                    "override it: --build 'make CC=\"$CC\" CXX=\"$CXX\"'. CMake and configure "
-                   "read $CC once: run them in the build command, in a new directory");
+                   "read $CC once: run them in the build command, in a new directory. "
+                   "If the tree is built already, clean it");
     survey_good_side(self);
     keep_survey(self, SIDE_GOOD);
     if (!check_side(self, SIDE_GOOD, last_unanswered_failure(surveys[SIDE_GOOD]), error))
