@@ -142,7 +142,9 @@ static void add_race(writer *self, report *out, const subject *of, const GArray 
         g_string_append_printf(others, "%s%s", i > 1 ? ", " : "",
                                place_of(self, g_array_index(suspects, suspect, i).at));
     if (top->best->probe.plan.count > 1)
-        report_add_evidence(finding, "It takes %u stalls together.", top->best->probe.plan.count);
+        report_add_evidence(finding,
+                            "That is with %u stalls together. None has done as well alone.",
+                            top->best->probe.plan.count);
     else if (others->len)
         report_add_evidence(finding, "So does one at %s.", others->str);
     g_string_free(others, TRUE);
