@@ -19,6 +19,20 @@ debian_mirror() {
         grep -m 1 . || die "apt has no source for Debian $release: add one, and run apt-get update"
 }
 
+# Unpacks a source package as the given directory. This machine's own apt is left as it is.
+unpack_sources() {
+    local package=$1 directory=$2 state=$2.apt
+    local apt=(apt-get -qq -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state"
+        -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+        -o "APT::Sandbox::User=$(id -un)")
+    need_packages dpkg-dev
+    mkdir -p "$state"/lists/partial
+    echo "deb-src $(debian_mirror) $release main" >"$state/sources.list"
+    "${apt[@]}" update
+    (cd "$state" && "${apt[@]}" source --download-only "$package" &&
+        dpkg-source --no-check --extract ./*.dsc "$directory")
+}
+
 # Unpacks packages of an architecture, with all that they need, in a directory. Nothing of theirs
 # runs, and this machine's own apt and dpkg are left as they are.
 unpack_packages() {
