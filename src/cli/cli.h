@@ -18,6 +18,7 @@ typedef struct cli_call {
     char **command;       /* what followed `--`, if it may run or needs one; else NULL */
     const char *top_word; /* the latest --top that was not a number, or NULL */
     bool force;           /* --force, which a command that `reports` must not declare again */
+    size_t rows_shown;    /* the most rows of a table that any form of the report will have */
     report *report;
     GError *error;
 } cli_call;

@@ -91,8 +91,10 @@ static bool check_page(const reporting *self, const cli_command *command, cli_ca
 
 bool reporting_prepare(reporting *self, const cli_command *command, cli_call *call) {
     call->force = self->force;
-    return parse_tops(self, command, call) && parse_gates(self, command, call) &&
-           (!self->html || check_page(self, command, call));
+    if (!parse_tops(self, command, call))
+        return false;
+    call->rows_shown = self->json || self->html || !self->rows ? SIZE_MAX : self->rows;
+    return parse_gates(self, command, call) && (!self->html || check_page(self, command, call));
 }
 
 static bool wants_colour(void) {
