@@ -2,6 +2,7 @@
  * terminal controls, and those must stay text on the page and in what the command prints. */
 #include "support/browser.h"
 #include "support/commands.h"
+#include "support/cores.h"
 #include "support/hs_err.h"
 #include "support/jit_logs.h"
 
@@ -197,6 +198,8 @@ static void test_crash(void) {
     const char *other = scratch_file("hs_err.log", NO_MALLOC("1024") JVM END);
     check_page("crash", WORDS("crash", log), 0, WORDS("Thread" MARKUP, "]  " MARKUP));
     check_page("crashes", WORDS("crash", log, other), 0, WORDS("Crashes by signature", MARKUP));
+    g_auto(victim) dead = victim_kill(BUILD_JDK, text_of("%d", VICTIM_NULL_FIELD), CORE_BY_KERNEL);
+    check_page("core", WORDS("crash", "--core", dead.core, dead.log_path), 0, WORDS("set_balance"));
 }
 
 static void test_stress(void) {

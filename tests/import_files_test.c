@@ -235,6 +235,10 @@ static void test_outputs(void) {
     }
     g_assert_cmpstr(file_text(cases[0][1]), ==, "precious");
     g_assert_cmpstr(file_text(log), ==, clean());
+
+    const char *page = scratch_file("page.html", "old");
+    assert_status(run_inquest("import", log, "-o", cases[0][1], "--html", page, "--force"), 0);
+    assert_contains(file_text(page), "Imported to");
 }
 
 /* Whatever becomes of a line, each is accounted for and the trace is sound. */

@@ -8,11 +8,10 @@
 
 static char *classes, *output;
 static char **app_packages;
-static gboolean alone, force;
+static gboolean alone;
 
 static const GOptionEntry options[] = {
     CLI_VALUE_OPTION("output", 'o', &output, "FILE", "The trace to write (default app.inq)"),
-    CLI_FLAG_OPTION("force", 'f', &force, "Replace FILE if it exists"),
     CLI_VALUE_OPTION("classes", 0, &classes, "CLASS.TXT", "The classes' fields, if you have them"),
     CLI_FLAG_OPTION("alone", 0, &alone, "Leave out the rotated parts beside TRACE.TXT"),
     {"app", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &app_packages,
@@ -54,7 +53,7 @@ static bool may_write(cli_call *call, const char *path, const rotation *log) {
         is_input |= is_same_file(old, log->paths->pdata[i]);
     if (is_input)
         return !cli_fail(call, "%s is an input file: choose another output", path);
-    return force ||
+    return call->force ||
            !cli_fail(call, "%s exists: replace it with --force, or choose another name", path);
 }
 
@@ -63,7 +62,7 @@ static bool read_and_write(cli_call *call, text_import *import, const rotation *
     if ((classes && !text_import_read_classes(import, classes, &call->error)) ||
         !text_import_read_log(import, log, &call->error))
         return false;
-    FILE *out = cli_open_output(call, path, force, call->operands[0]);
+    FILE *out = cli_open_output(call, path, call->force, call->operands[0]);
     return out && cli_close_output(call, out, path, text_import_write(import, dup(fileno(out))));
 }
 
