@@ -195,7 +195,6 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_setenv("XDG_CACHE_HOME", scratch_path("a cache"), TRUE);
     g_test_add_func("/bisect-jvm/script", test_script);
-    g_test_add_func("/bisect-jvm/pretences", test_pretences);
     g_test_add_func("/bisect-jvm/no-jvm", test_no_jvm);
     g_test_add_func("/bisect-jvm/crash-advice", test_crash_advice);
     if (g_test_slow()) {
@@ -206,6 +205,7 @@ int main(int argc, char **argv) {
         add_test_for_each_jdk("/bisect-jvm/users-option", 8, test_users_option);
         add_test_for_each_jdk("/bisect-jvm/compiler-crash", 11, test_compiler_crash);
         add_test_for_each_jdk("/bisect-jvm/hoisting", 8, test_hoisting);
+        g_test_add_func("/bisect-jvm/pretences", test_pretences);
         g_test_add_func("/bisect-jvm/no-part", test_no_part);
         g_test_add_func("/bisect-jvm/miscompile", test_miscompile);
     }
