@@ -1,5 +1,6 @@
 #include "binary/symbols.h"
 
+#include "binary/debug_file.h"
 #include "binary/demangle.h"
 
 #include <dwarf.h>
@@ -7,7 +8,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 struct place_cache {
     GMutex lock;
@@ -20,14 +20,22 @@ struct symbols {
     place_cache *cache; /* or NULL */
     Dwfl *modules;
     Dwfl_Callbacks callbacks;
+    struct module_owner *owners;
+    char *debug_directory; /* the process's own */
     char *debug_path;
     GHashTable *known; /* addresses to their places: libdw searches a symbol table from its start */
     GStringChunk *names;
 };
 
+/* What libdw hands back to its callbacks. */
+typedef struct module_owner {
+    const library *library;
+    const char *debug_directory;
+} module_owner;
+
 static int find_elf(Dwfl_Module *module G_GNUC_UNUSED, void **data, const char *name G_GNUC_UNUSED,
                     Dwarf_Addr base G_GNUC_UNUSED, char **file, Elf **elf) {
-    const library *owner = *data;
+    const library *owner = ((const module_owner *)*data)->library;
     if (!owner->file) {
         *elf = elf_memory((char *)g_bytes_get_data(owner->contents, NULL),
                           g_bytes_get_size(owner->contents));
@@ -37,39 +45,27 @@ static int find_elf(Dwfl_Module *module G_GNUC_UNUSED, void **data, const char *
     return open(owner->file, O_RDONLY | O_CLOEXEC);
 }
 
-static bool has_checksum(const char *path, uint32_t checksum) {
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    return file && crc32_z(0, (const Bytef *)g_mapped_file_get_contents(file),
-                           g_mapped_file_get_length(file)) == checksum;
-}
-
 /* In place of libdw's standard search, which ends by asking debuginfod servers. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            const char *file, const char *link, GElf_Word checksum, char **found) {
-    int descriptor =
-        dwfl_build_id_find_debuginfo(module, data, name, base, file, link, checksum, found);
-    if (descriptor >= 0 || !file || !link)
-        return descriptor;
-    g_autofree char *directory = g_path_get_dirname(file);
-    g_auto(GStrv) places = g_new0(char *, 4);
-    places[0] = g_build_filename(directory, link, NULL);
-    places[1] = g_build_filename(directory, ".debug", link, NULL);
-    places[2] = g_build_filename("/usr/lib/debug", directory, link, NULL);
-    for (char **place = places; *place; place++) {
-        if (has_checksum(*place, checksum)) {
-            *found = strdup(*place);
-            return open(*place, O_RDONLY | O_CLOEXEC);
-        }
-    }
-    return -1;
+    const module_owner *owner = *data;
+    Dwarf_Addr bias = 0;
+    dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
+    /* Once it has the DWARF, it asks for what dwz has moved to a shared file. */
+    if (bias != (Dwarf_Addr)-1 || !file)
+        return dwfl_build_id_find_debuginfo(module, data, name, base, file, link, checksum, found);
+    g_autofree char *path =
+        debug_file_find(dwfl_module_getelf(module, &bias), file, owner->debug_directory);
+    *found = path ? strdup(path) : NULL;
+    return path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 symbols *symbols_new(const image *process) {
     symbols *self = g_new0(symbols, 1);
     self->process = process;
-    self->debug_path =
-        g_strconcat(process->root ? process->root : "", "/usr/lib/debug:/usr/lib/debug", NULL);
+    self->owners = g_new(module_owner, process->libraries->len);
+    self->debug_directory = g_strconcat(process->root ? process->root : "", "/usr/lib/debug", NULL);
+    self->debug_path = g_strconcat(self->debug_directory, ":/usr/lib/debug", NULL);
     self->callbacks = (Dwfl_Callbacks){.find_elf = find_elf,
                                        .find_debuginfo = find_debug_file,
                                        .debuginfo_path = &self->debug_path};
@@ -79,9 +75,10 @@ symbols *symbols_new(const image *process) {
         Dwfl_Module *module =
             each->contents ? dwfl_report_module(self->modules, each->path, each->start, each->end)
                            : NULL;
+        self->owners[i] = (module_owner){each, self->debug_directory};
         void **data;
         if (dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL, NULL))
-            *data = each;
+            *data = &self->owners[i];
     }
     dwfl_report_end(self->modules, NULL, NULL);
     self->known = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
@@ -93,6 +90,8 @@ void symbols_free(symbols *self) {
     dwfl_end(self->modules);
     g_hash_table_unref(self->known);
     g_string_chunk_free(self->names);
+    g_free(self->owners);
+    g_free(self->debug_directory);
     g_free(self->debug_path);
     g_free(self);
 }
