@@ -89,7 +89,11 @@ static void test_namesakes_and_archives(void) {
             "write one 77; write a_member_with_a_long_name 99; ar rc a.a one.o a_member*.o\n"
             "cc -shared -o a.so one.o a_member*.o\n"
             "write a_member_with_a_long_name 77; ar rc b.a a_member*.o one.o\n"
-            "ar rcT thin.a a_member*.o one.o; cc -shared -o b.so a_member*.o one.o");
+            "ar rcT thin.a a_member*.o one.o; cc -shared -o b.so a_member*.o one.o\n"
+            "twins() { for name in p q; do write $name $2; cp $name.c twin.c; cc -O2 -c "
+            "twin.c; ar qc $1 twin.o\n"
+            "set -- $1 $3; done; }; twins c.a 77 99; twins d.a 99 77");
+    assert_names(compare("c.a", "d.a", 1), "helper helper", "", "");
     json_t *linked = compare("a.so", "b.so", 1), *archives = compare("a.a", "b.a", 1);
     assert_names(linked, "helper", "", "");
     g_assert_cmpstr(column(linked, "changed", "origin"), ==, "a_member_with_a_long_name.c");
@@ -190,7 +194,7 @@ static void test_damage(const void *cpu) {
         g_autoptr(asmdiff) result = round % 2 ? asmdiff_compare(whole, "damaged", NULL, &error)
                                               : asmdiff_compare("damaged", whole, NULL, &error);
         if (result)
-            report_free(asmdiff_report(result));
+            report_free(asmdiff_report(result, SIZE_MAX));
         else
             assert_contains(error->message, "damaged");
         refused += !result;

@@ -1,6 +1,7 @@
 /* What asmdiff takes for a change, on each CPU and in each kind of file. */
 #include "asmdiff/asmdiff.h"
 #include "asmdiff/scan.h"
+#include "asmdiff/sequences.h"
 #include "support/objdump.h"
 #include "support/run.h"
 
@@ -8,8 +9,8 @@
 
 static const char edited_functions[] =
     "edited_atomic edited_callee edited_constant edited_element edited_float edited_hot_part "
-    "edited_import edited_letter edited_lookup edited_nop edited_opcode edited_string "
-    "edited_switch edited_variable";
+    "edited_import edited_letter edited_lookup edited_names edited_nop edited_opcode "
+    "edited_string edited_switch edited_table edited_tail edited_variable edited_wide";
 
 typedef struct recipe {
     const char *cpu, *name;
@@ -147,6 +148,46 @@ static void test_x86_lengths(void) {
     g_assert_cmpuint(checked, >, 50000);
 }
 
+static unsigned longest_common(const uint64_t *before, const uint64_t *after, stretch whole) {
+    g_autofree unsigned *row = g_new0(unsigned, whole.after_end + 1);
+    for (uint32_t i = 0; i < whole.before_end; i++) {
+        for (uint32_t j = 0, diagonal = 0, above; j < whole.after_end; j++, diagonal = above) {
+            above = row[j + 1];
+            row[j + 1] = before[i] == after[j] ? diagonal + 1 : MAX(above, row[j]);
+        }
+    }
+    return row[whole.after_end];
+}
+
+/* The last round is longer than the window. */
+static void test_sequences(void) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(10);
+    for (int round = 100; round >= 0; round--) {
+        uint64_t before[5000], after[2 * G_N_ELEMENTS(before)];
+        uint32_t matches[G_N_ELEMENTS(before)];
+        stretch whole = {.before_end = round ? 3 * (uint32_t)round : G_N_ELEMENTS(before)};
+        int kinds = round ? 2 + round % 9 : 1000;
+        for (uint32_t i = 0; i < whole.before_end; i++) {
+            before[i] = g_rand_int_range(random, 0, kinds);
+            matches[i] = UNMATCHED;
+            if (g_rand_int(random) % 4 == 0)
+                after[whole.after_end++] = g_rand_int_range(random, 0, kinds);
+            if (g_rand_int(random) % 4)
+                after[whole.after_end++] = before[i];
+        }
+        sequences_match(before, after, whole, matches);
+        unsigned count = 0;
+        for (uint32_t i = 0, next = 0; i < whole.before_end; i++) {
+            if (matches[i] == UNMATCHED)
+                continue;
+            g_assert_true(matches[i] >= next && before[i] == after[matches[i]]);
+            next = matches[i] + 1;
+            count++;
+        }
+        g_assert_cmpuint(count, ==, longest_common(before, after, whole));
+    }
+}
+
 static void test_libjvm(void) {
     const char *before = g_getenv("INQUEST_JDK_BEFORE"), *after = g_getenv("INQUEST_JDK_AFTER");
     if (!before || !after) {
@@ -194,6 +235,7 @@ int main(int argc, char **argv) {
                                      test_edit_in_place);
         }
     }
+    g_test_add_func("/asmdiff/sequences", test_sequences);
     g_test_add_func("/asmdiff/x86-lengths", test_x86_lengths);
     if (g_test_slow())
         g_test_add_func("/asmdiff/libjvm", test_libjvm);

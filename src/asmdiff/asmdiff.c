@@ -27,9 +27,9 @@ static void *digest_side(void *data) {
     return NULL;
 }
 
-static void for_both(side sides[2], GThreadFunc work) {
-    GThread *other = g_thread_new("asmdiff", work, &sides[1]);
-    work(&sides[0]);
+static void for_both(void *first, void *second, GThreadFunc work) {
+    GThread *other = g_thread_new("asmdiff", work, second);
+    work(first);
     g_thread_join(other);
 }
 
@@ -65,10 +65,12 @@ static bool can_compare(const code_file *before, const code_file *after, GError 
 static bool wraps_atomic(routine *callee, GHashTable *spellings) {
     if (callee->instruction_count <= NEAR * 2 && !callee->has_sought_atomic) {
         g_auto(aligned_side) code = aligned_side_of(callee, spellings);
-        for (uint32_t i = 0; i < code.count; i++)
-            callee->wraps_atomic |= line_spelling(&code, i)->is_atomic;
+        for (uint32_t i = 0; i < code.count; i++) {
+            if (line_spelling(&code, i)->is_atomic)
+                callee->wraps_atomic = true;
+        }
+        callee->has_sought_atomic = true;
     }
-    callee->has_sought_atomic = true;
     return callee->wraps_atomic;
 }
 
@@ -79,20 +81,34 @@ static bool is_atomic(const aligned_side *code, uint32_t index) {
     const place *to = each->places[0];
     if (to && to->routine && !to->offset && wraps_atomic(to->routine, code->spellings))
         return true;
-    const char *callee = to ? to->name : NULL;
-    for (size_t i = 0; callee && i < G_N_ELEMENTS(helpers); i++) {
-        if (g_str_has_prefix(callee, helpers[i]))
+    bool is_reserved = to && !to->offset && to->name && to->name[0] == '_' && to->name[1] == '_';
+    for (size_t i = 0; is_reserved && i < G_N_ELEMENTS(helpers); i++) {
+        if (g_str_has_prefix(to->name, helpers[i]))
             return true;
     }
     return line_spelling(code, index)->is_atomic;
 }
 
-static bool has_atomic_near(const aligned_side *code, uint32_t start, uint32_t end) {
-    for (uint32_t i = start - MIN(start, NEAR); i < MIN(code->count, end + NEAR); i++) {
-        if (is_atomic(code, i))
+/* Lines before `*unseen` have been looked at. */
+static bool has_atomic_near(const aligned_side *code, uint32_t start, uint32_t end,
+                            uint32_t *unseen) {
+    for (*unseen = MAX(*unseen, start - MIN(start, NEAR)); *unseen < MIN(code->count, end + NEAR);
+         ++*unseen) {
+        if (is_atomic(code, *unseen))
             return true;
     }
     return false;
+}
+
+static bool is_in_constants(const alignment *pair, stretch gap) {
+    for (uint32_t i = gap.before_start; !pair->opcodes_differ && i < gap.before_end; i++) {
+        const line *before = &pair->before.lines[i], *after = &pair->after.lines[i];
+        if (!before->places[0] || !after->places[0] ||
+            !place_is_same_constant(before->places[0], after->places[0]) ||
+            memcmp(before->code->bytes, after->code->bytes, sizeof after->code->bytes) != 0)
+            return false;
+    }
+    return !pair->opcodes_differ;
 }
 
 static asmdiff_change measure(const alignment *pair) {
@@ -100,7 +116,9 @@ static asmdiff_change measure(const alignment *pair) {
     asmdiff_change change = {.before = before->routine->code,
                              .after = after->routine->code,
                              .instructions = after->count,
-                             .opcodes_differ = pair->opcodes_differ};
+                             .opcodes_differ = pair->opcodes_differ,
+                             .is_in_constants = true};
+    uint32_t unseen_before = 0, unseen_after = 0;
     for (stretch gap = {0}; alignment_next_gap(pair, &gap);) {
         if (!change.gaps) {
             change.gaps = g_array_new(FALSE, FALSE, sizeof gap);
@@ -111,30 +129,70 @@ static asmdiff_change measure(const alignment *pair) {
         }
         g_array_append_val(change.gaps, gap);
         size_t removed = gap.before_end - gap.before_start, added = gap.after_end - gap.after_start;
+        change.is_in_constants = change.is_in_constants && is_in_constants(pair, gap);
         change.removed += removed;
         change.added += added;
         change.distance += MAX(removed, added);
-        change.is_near_atomic = change.is_near_atomic ||
-                                has_atomic_near(before, gap.before_start, gap.before_end) ||
-                                has_atomic_near(after, gap.after_start, gap.after_end);
+        change.is_near_atomic =
+            change.is_near_atomic ||
+            has_atomic_near(before, gap.before_start, gap.before_end, &unseen_before) ||
+            has_atomic_near(after, gap.after_start, gap.after_end, &unseen_after);
     }
     return change;
 }
 
-/* `titled` is the one of the two whose name is shown. */
-static void compare_pair(asmdiff *self, routine *before, routine *after, const routine *titled) {
-    asmdiff_change change = {0};
-    if (!comparer_is_plainly_same(self->comparer, before, after)) {
-        g_auto(alignment) pair = comparer_align(self->comparer, before, after);
-        change = measure(&pair);
+/* Two functions that the quick test could not show to be the same. */
+typedef struct doubt {
+    routine *before, *after;
+    const routine *titled; /* the one whose name is shown */
+    asmdiff_change change;
+} doubt;
+
+typedef struct doubts {
+    GArray *all; /* of doubt */
+    _Atomic guint taken;
+    _Atomic double *progress;
+} doubts;
+
+typedef struct worker {
+    doubts *shared;
+    comparer own;
+} worker;
+
+static void *align_doubts(void *data) {
+    worker *self = data;
+    GArray *all = self->shared->all;
+    for (guint i; (i = self->shared->taken++) < all->len;) {
+        doubt *each = &g_array_index(all, doubt, i);
+        g_auto(alignment) pair = comparer_align(&self->own, each->before, each->after);
+        each->change = measure(&pair);
+        each->change.name = each->change.distance ? code_function_title(each->titled->code) : NULL;
+        if (self->shared->progress)
+            *self->shared->progress = (double)i / all->len;
     }
-    if (!change.distance) {
+    return NULL;
+}
+
+static void settle_doubts(asmdiff *self, doubts *open) {
+    worker first = {open, *self->comparer}, second = first;
+    g_autoptr(GHashTable) spellings = second.own.spellings = spellings_new();
+    for_both(&first, &second, align_doubts);
+    for (guint i = 0; i < open->all->len; i++) {
+        const asmdiff_change *change = &g_array_index(open->all, doubt, i).change;
+        self->distance += change->distance;
+        if (change->distance)
+            g_ptr_array_add(self->changed, g_memdup2(change, sizeof *change));
+        else
+            self->same++;
+    }
+}
+
+static void compare_quickly(asmdiff *self, GArray *open, routine *before, routine *after,
+                            const routine *titled) {
+    if (comparer_is_plainly_same(self->comparer, before, after))
         self->same++;
-        return;
-    }
-    change.name = code_function_title(titled->code);
-    self->distance += change.distance;
-    g_ptr_array_add(self->changed, g_memdup2(&change, sizeof change));
+    else
+        g_array_append_vals(open, &(doubt){.before = before, .after = after, .titled = titled}, 1);
 }
 
 static bool is_wanted(const routine *each, const char *part) {
@@ -157,14 +215,14 @@ static void add_lonely(asmdiff *self, GPtrArray *list, const routine *each) {
 
 static void compare_all(asmdiff *self, const asmdiff_options *options) {
     const edition *before = self->comparer->before, *after = self->comparer->after;
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(doubt));
     for (size_t i = 0; i < after->count; i++) {
         routine *each = &after->routines[i], *partner = each->partner;
-        if (options->progress)
-            *options->progress = (double)i / (double)after->count;
         if (!is_wanted(each, options->function) && !is_wanted(partner, options->function))
             continue;
         if (partner)
-            compare_pair(self, partner, each, each->name || !partner->name ? each : partner);
+            compare_quickly(self, open, partner, each,
+                            each->name || !partner->name ? each : partner);
         else
             add_lonely(self, self->added, each);
     }
@@ -173,10 +231,11 @@ static void compare_all(asmdiff *self, const asmdiff_options *options) {
         if ((partner && partner->partner == each) || !is_wanted(each, options->function))
             continue;
         if (partner)
-            compare_pair(self, each, partner, each);
+            compare_quickly(self, open, each, partner, each);
         else
             add_lonely(self, self->removed, each);
     }
+    settle_doubts(self, &(doubts){.all = open, .progress = options->progress});
 }
 
 static int compare_changes(const void *a, const void *b) {
@@ -200,7 +259,7 @@ asmdiff *asmdiff_compare(const char *before, const char *after, const asmdiff_op
     options = options ? options : &defaults;
     side sides[] = {{.path = before, .debug_directory = options->debug_directory},
                     {.path = after, .debug_directory = options->debug_directory}};
-    for_both(sides, open_side);
+    for_both(&sides[0], &sides[1], open_side);
     g_autoptr(code_file) first = sides[0].file, second = sides[1].file;
     g_autoptr(GError) first_error = sides[0].error, second_error = sides[1].error;
     if (first_error || second_error) {
@@ -209,7 +268,7 @@ asmdiff *asmdiff_compare(const char *before, const char *after, const asmdiff_op
     }
     if (!can_compare(first, second, error))
         return NULL;
-    for_both(sides, digest_side);
+    for_both(&sides[0], &sides[1], digest_side);
     pair_by_name(sides[0].digested, sides[1].digested);
     pair_nameless(sides[0].digested, sides[1].digested);
 

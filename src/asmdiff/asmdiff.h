@@ -20,6 +20,7 @@ typedef struct asmdiff_change {
     size_t instructions;   /* in all of `after` */
     uint64_t address;      /* of the first difference, in `after` */
     bool opcodes_differ;   /* else only operands do */
+    bool is_in_constants;  /* the instructions are the same, but a named constant they use is not */
     bool is_near_atomic;   /* a difference is at or near an atomic instruction or a fence */
     GArray *gaps;          /* for the listing */
 } asmdiff_change;
@@ -49,11 +50,8 @@ const asmdiff_change *asmdiff_change_named(const asmdiff *self, const char *name
  */
 char *asmdiff_listing(asmdiff *self, const asmdiff_change *change, size_t max_lines);
 
-/* The same, as report_add_listing() adds it. */
-void asmdiff_add_listing(asmdiff *self, const asmdiff_change *change, size_t max_lines, report *to,
-                         const char *key, const char *title);
-
-/* All that `inquest asmdiff` says. */
-report *asmdiff_report(asmdiff *self);
+/* All that `inquest asmdiff` says. Only the first `listed` changes get listings and source lines.
+ */
+report *asmdiff_report(asmdiff *self, size_t listed);
 
 #endif

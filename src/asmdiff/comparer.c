@@ -4,6 +4,7 @@
 
 enum {
     MAX_POINTER_DEPTH = 2,
+    SHOWN_BYTES = 40,
     MAX_DISTANCE_BEFORE = 64, /* as in array[i - 1] */
 };
 
@@ -75,40 +76,124 @@ static bool tables_match(comparer *self, const place *before, const place *after
     return true;
 }
 
-static bool contents_match(comparer *self, const place *before, const place *after, size_t size,
-                           unsigned depth) {
+static bool is_whole_string(const place *at) {
+    const char *text = at && at->kind == PLACE_LITERAL ? literals_text(at) : NULL;
+    return text && *text && !literals_number(at->unit->member, at->address - 1, 1);
+}
+
+/* How many bytes at the start of two literals are offsets of the same strings. SIZE_MAX if one of
+ * the strings differs. */
+static size_t match_relative_texts(const place *before, const place *after) {
+    for (size_t i = 0;; i++) {
+        const char *first = literals_relative_text(before, i);
+        const char *second = first ? literals_relative_text(after, i) : NULL;
+        if (!second || strcmp(first, second) != 0)
+            return second ? SIZE_MAX : 4 * i;
+    }
+}
+
+static bool has_relocations(const place *at, size_t size) {
+    const code_member *member = at->unit->member;
+    return code_relocations_before(member, at->address) !=
+           code_relocations_before(member, at->address + size);
+}
+
+/* The offset of the first 8 bytes that differ, or `size`. */
+static size_t first_difference(comparer *self, const place *before, const place *after, size_t size,
+                               unsigned depth) {
     const uint8_t *first = literals_bytes(before), *second = literals_bytes(after);
-    for (size_t at = 0; at < size; at += 8) {
+    size_t start = match_relative_texts(before, after);
+    if (start == SIZE_MAX)
+        return 0;
+    bool may_be_relocated = has_relocations(before, size) || has_relocations(after, size);
+    for (size_t at = start; at < size; at += 8) {
         size_t count = MIN(8, size - at);
         bool is_equal = memcmp(first + at, second + at, count) == 0;
-        bool is_relocated = code_relocation_at(before->unit->member, before->address + at) ||
-                            code_relocation_at(after->unit->member, after->address + at);
-        if (is_equal && !is_relocated)
+        bool is_relocated =
+            may_be_relocated && (code_relocation_at(before->unit->member, before->address + at) ||
+                                 code_relocation_at(after->unit->member, after->address + at));
+        if (is_equal && !is_relocated && !before->unit->member->is_fixed)
             continue;
         place *from = count == 8 ? place_behind(before->unit, before->address + at) : NULL;
         place *to = count == 8 ? place_behind(after->unit, after->address + at) : NULL;
+        /* A number that has not changed may yet be the address of a string that has. */
+        if (is_equal && !is_relocated && !(is_whole_string(from) && is_whole_string(to)))
+            continue;
         if (from && to ? depth < MAX_POINTER_DEPTH && !places_match(self, from, to, depth + 1)
                        : from || to || !is_equal)
-            return false;
+            return at;
     }
-    return true;
+    return size;
 }
 
-static bool literals_match(comparer *self, const place *before, const place *after,
+/* A listing shows the first `shown` bytes anyway. */
+static bool contents_match(comparer *self, place *before, place *after, size_t size, size_t shown,
                            unsigned depth) {
+    size_t at = first_difference(self, before, after, size, depth);
+    if (at < size && at >= shown)
+        before->edit_end = after->edit_end = (uint32_t)at + 1;
+    return at == size;
+}
+
+/* What starts like a string may be an array, or have a NUL within. If the next known thing is as
+ * far away in both, what lies between counts. */
+static bool tails_match(comparer *self, place *before, place *after, unsigned depth) {
+    size_t size = literals_size(before);
+    return size != literals_size(after) || literals_is_surely_string(before) ||
+           memcmp(literals_bytes(before), literals_bytes(after), size) == 0 ||
+           contents_match(self, before, after, size, 0, depth);
+}
+
+static bool literals_match(comparer *self, place *before, place *after, unsigned depth) {
     const char *first = literals_text(before), *second = literals_text(after);
     if (literals_is_string(before) || literals_is_string(after))
-        return g_strcmp0(first, second) == 0;
+        return g_strcmp0(first, second) == 0 && tails_match(self, before, after, depth);
     size_t first_size = literals_size(before), second_size = literals_size(after);
     if (before->size && after->size && first_size != second_size)
         return false;
-    /* What follows a short string is another string, and differs by chance. */
-    if (first && second && first_size != second_size &&
-        literals_unpadded_size(before) != literals_unpadded_size(after))
-        return strcmp(first, second) == 0;
-    if (first && second && strcmp(first, second) != 0)
-        return false;
-    return contents_match(self, before, after, MIN(first_size, second_size), depth);
+    if (first && second && !literals_relative_text(before, 0) && !literals_is_wide_text(before)) {
+        if (strcmp(first, second) != 0)
+            return false;
+        /* What follows a short string is another string, and differs by chance. */
+        if (first_size != second_size &&
+            literals_unpadded_size(before) != literals_unpadded_size(after))
+            return true;
+    }
+    return contents_match(self, before, after, MIN(first_size, second_size), SHOWN_BYTES, depth);
+}
+
+/* Of two places with one name. */
+static bool constants_match(comparer *self, place *before, place *after, unsigned depth) {
+    if (!before->constant || !after->constant || depth)
+        return true;
+    place first = place_of_contents(before), second = place_of_contents(after);
+    size_t size = MIN(literals_size(&first), literals_size(&second));
+    size_t at = first_difference(self, &first, &second, size, depth);
+    if (at == size && first.size == second.size)
+        return true;
+    before->edit_end = after->edit_end = (uint32_t)MIN(at, (size - 1) / 8 * 8) + 1;
+    return false;
+}
+
+/* A table of pointers in a stripped file. Only those to strings and labels count, since one to a
+ * function may be a vtable's. */
+static bool nameless_tables_match(comparer *self, const place *before, const place *after) {
+    if (!literals_is_pointer_table(before) || !literals_is_pointer_table(after))
+        return true;
+    size_t size = literals_size(before);
+    if (size != literals_size(after))
+        return true;
+    for (size_t at = 0; at + 8 <= size; at += 8) {
+        place *from = place_behind(before->unit, before->address + at);
+        place *to = place_behind(after->unit, after->address + at);
+        if (!from || !to)
+            break;
+        bool counts = from->kind == PLACE_LITERAL ? literals_text(from) != NULL
+                                                  : from->routine == self->user && from->offset;
+        if (counts && !places_match(self, from, to, 1))
+            return false;
+    }
+    return true;
 }
 
 /* The symbols that an address may have been meant to be relative to. */
@@ -185,17 +270,14 @@ static bool are_beside_same_symbol(const comparer *self, const place *before, co
 static bool is_surely_address(const place *at) {
     if (at->kind != PLACE_LITERAL)
         return at->kind == PLACE_TABLE || (at->kind <= PLACE_NAMED && !at->offset);
-    const code_section *section = code_section_at(at->unit->member, at->address);
-    const char *text = literals_text(at);
-    return (text && *text && (at->address == section->address || !text[-1])) ||
-           at->address % 8 == 0;
+    return is_whole_string(at) || at->address % 8 == 0;
 }
 
 static bool is_data(const place *at) {
     return at->kind != PLACE_CODE && at->kind != PLACE_NUMBER;
 }
 
-static bool are_same(comparer *self, const place *before, const place *after, unsigned depth) {
+static bool are_same(comparer *self, place *before, place *after, unsigned depth) {
     if ((before->is_unsure || before->kind == PLACE_NUMBER) && before->address == after->address &&
         !(is_surely_address(before) && is_surely_address(after)))
         return true;
@@ -204,13 +286,15 @@ static bool are_same(comparer *self, const place *before, const place *after, un
     if (before->kind == PLACE_TABLE && after->kind == PLACE_TABLE)
         return tables_match(self, before, after);
     if (before->name && after->name)
-        return before->hint && before->hint == after->hint;
+        return before->hint && before->hint == after->hint &&
+               constants_match(self, before, after, depth);
     if (!is_data(before) || !is_data(after))
         return false;
     if (before->kind != PLACE_NAMELESS && after->kind != PLACE_NAMELESS)
         return literals_bytes(before) && literals_bytes(after) &&
                literals_match(self, before, after, depth);
-    return before->partner ? before->partner->address == after->address : !after->partner;
+    return (before->partner ? before->partner->address == after->address : !after->partner) &&
+           (depth || nameless_tables_match(self, before, after));
 }
 
 static bool places_match(comparer *self, place *before, place *after, unsigned depth) {
@@ -219,7 +303,8 @@ static bool places_match(comparer *self, place *before, place *after, unsigned d
     if (before->known_match == after)
         return true;
     if (!are_same(self, before, after, depth))
-        return are_beside_same_symbol(self, before, after);
+        return !place_is_same_constant(before, after) &&
+               are_beside_same_symbol(self, before, after);
     if (!depth && !self->current)
         before->known_match = after;
     return true;
@@ -237,6 +322,7 @@ alignment comparer_align(comparer *self, routine *before, routine *after) {
     alignment result = alignment_of(before, after, self->spellings, self->opcodes_only);
     self->user = before;
     self->current = &result;
+    g_mutex_lock(&self->before->lock);
     for (uint32_t i = 0; !self->opcodes_only && i < result.before.count; i++) {
         for (size_t j = 0; j < MAX_REFERENCES && result.matches[i] != UNMATCHED; j++) {
             if (!places_match(self, result.before.lines[i].places[j],
@@ -244,6 +330,7 @@ alignment comparer_align(comparer *self, routine *before, routine *after) {
                 result.matches[i] = UNMATCHED;
         }
     }
+    g_mutex_unlock(&self->before->lock);
     self->current = NULL;
     return result;
 }

@@ -15,7 +15,9 @@ typedef struct comparer {
 /* A quick test, which nearly all unchanged functions pass, and no changed one does. */
 bool comparer_is_plainly_same(comparer *self, const routine *before, const routine *after);
 
-/* The full test: every line that differs is left unmatched. */
+/* The full test: every line that differs is left unmatched. Threads may run it at once, each with a
+ * comparer and spellings of its own. They take turns to match places, which adds to the editions.
+ */
 alignment comparer_align(comparer *self, routine *before, routine *after);
 
 #endif

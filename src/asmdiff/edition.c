@@ -47,19 +47,43 @@ static void digest(routine *self, scan *code) {
     self->place_count = uses->len - self->first_place;
 }
 
+static GHashTable *repeated_member_names(const code_file *file) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; file->is_archive && i < file->members->len; i++) {
+        char *name = (char *)((const code_member *)file->members->pdata[i])->name;
+        if (!g_hash_table_add(seen, name))
+            g_hash_table_add(repeated, name);
+    }
+    return repeated;
+}
+
+/* Members of one name are told apart by the first thing that each defines. */
+static uint64_t hash_member(const code_member *member, GHashTable *repeated) {
+    bool is_repeated = member->name && g_hash_table_contains(repeated, member->name);
+    for (guint i = 0; is_repeated && i < member->symbols->len; i++) {
+        const code_symbol *each = member->symbols->pdata[i];
+        if (each->binding == STB_GLOBAL)
+            return hash_mix(text_hash(member->name), text_hash(each->name));
+    }
+    return text_hash(member->name);
+}
+
 edition *edition_new(code_file *file) {
     edition *self = g_new(edition, 1);
-    *self = (edition){file,
-                      g_new0(unit, file->members->len),
-                      g_new0(routine, file->functions->len),
-                      file->functions->len,
-                      g_ptr_array_sized_new(1),
-                      g_ptr_array_new_with_free_func(g_free),
-                      0};
+    *self = (edition){.file = file,
+                      .units = g_new0(unit, file->members->len),
+                      .routines = g_new0(routine, file->functions->len),
+                      .count = file->functions->len,
+                      .uses = g_ptr_array_sized_new(1),
+                      .blocks = g_ptr_array_new_with_free_func(g_free)};
+    g_mutex_init(&self->lock);
+    g_autoptr(GHashTable) repeated = repeated_member_names(file);
     g_auto(scan) code = {0};
     routine *next = self->routines;
     for (guint i = 0; i < file->members->len; i++) {
         const code_member *member = file->members->pdata[i];
+        uint64_t member_hash = hash_member(member, repeated);
         unit *each = &self->units[i];
         *each = (unit){member,
                        self,
@@ -69,13 +93,12 @@ edition *edition_new(code_file *file) {
                        g_array_new(FALSE, FALSE, sizeof(uint64_t))};
         for (guint j = 0; j < member->functions->len; j++) {
             const code_function *function = &g_array_index(member->functions, code_function, j);
-            *next++ =
-                (routine){.code = function,
-                          .unit = each,
-                          .name = name_hash(function->name),
-                          .origin = hash_mix(
-                              text_hash(member->name),
-                              text_hash(function->name ? function->symbols[0]->source : NULL))};
+            *next++ = (routine){
+                .code = function,
+                .unit = each,
+                .name = name_hash(function->name),
+                .origin = hash_mix(
+                    member_hash, text_hash(function->name ? function->symbols[0]->source : NULL))};
         }
         for (guint j = 0; j < member->functions->len; j++)
             digest(&each->routines[j], &code);
@@ -93,6 +116,7 @@ void edition_free(edition *self) {
     }
     g_ptr_array_unref(self->uses);
     g_ptr_array_unref(self->blocks);
+    g_mutex_clear(&self->lock);
     g_free(self->units);
     g_free(self->routines);
     g_free(self);

@@ -13,7 +13,7 @@ typedef struct routine {
     uint64_t origin; /* a hash of its source file and archive member */
     uint32_t instruction_count, own_place_count;
     uint32_t first_place, place_count; /* in its edition's `uses` */
-    bool has_sought_atomic, wraps_atomic;
+    _Atomic bool has_sought_atomic, wraps_atomic;
     struct routine *partner; /* in the other build, or NULL */
     GArray *anchors;         /* see alignment.h; NULL until needed */
 } routine;
@@ -36,6 +36,7 @@ typedef struct edition {
     GPtrArray *uses;   /* of place */
     GPtrArray *blocks; /* which hold the places */
     size_t place_count;
+    GMutex lock; /* see comparer_align() */
 } edition;
 
 /* LLVM must be loaded. */

@@ -108,9 +108,3 @@ char *asmdiff_listing(asmdiff *self, const asmdiff_change *change, size_t max_li
     }
     return g_string_free(to.out, FALSE);
 }
-
-void asmdiff_add_listing(asmdiff *self, const asmdiff_change *change, size_t max_lines, report *to,
-                         const char *key, const char *title) {
-    g_autofree char *lines = asmdiff_listing(self, change, max_lines);
-    report_add_listing(to, key, title, lines);
-}

@@ -6,14 +6,23 @@ enum {
     SURE_TEXT_LENGTH = 4
 };
 
+bool literals_are_among_variables(const code_section *section) {
+    return strcmp(section->name, ".sdata") == 0;
+}
+
 bool literals_are_in(const code_member *member, const code_section *section) {
     if (!section || !section->bytes || strcmp(section->name, ".eh_frame") == 0)
         return false;
     /* RISC-V keeps constants among small variables. Without symbols, vtables would pass for them.
      */
     return !(section->flags & SHF_WRITE) ||
-           (member->set == ISA_RISCV64 && strcmp(section->name, ".sdata") == 0) ||
-           (!member->is_stripped && g_str_has_prefix(section->name, ".data.rel.ro"));
+           (member->set == ISA_RISCV64 && literals_are_among_variables(section)) ||
+           (!member->is_stripped && code_section_is_relro(section));
+}
+
+bool literals_is_pointer_table(const place *self) {
+    const code_section *section = code_section_at(self->unit->member, self->address);
+    return !self->is_accessed && section && code_section_is_relro(section);
 }
 
 void literals_find_starts(unit *owner) {
@@ -23,7 +32,7 @@ void literals_find_starts(unit *owner) {
         uint64_t target = (each->symbol ? each->symbol->address : 0) + (uint64_t)each->addend;
         const code_section *from = code_section_at(owner->member, each->address);
         const code_section *to = code_section_at(owner->member, target);
-        if (from && from->flags & SHF_WRITE && to && !(to->flags & (SHF_WRITE | SHF_EXECINSTR)))
+        if (from && from->flags & SHF_WRITE && to && code_section_is_constant(to))
             g_array_append_val(owner->starts, target);
     }
     g_array_sort(owner->starts, code_compare_addresses);
@@ -151,7 +160,43 @@ bool literals_is_string(const place *self) {
     const char *text = literals_text(self);
     if (!text || self->size)
         return text && strlen(text) + 1 == self->size;
+    return strlen(text) >= SURE_TEXT_LENGTH || literals_is_surely_string(self);
+}
+
+bool literals_is_surely_string(const place *self) {
     const code_section *section = code_section_at(self->unit->member, self->address);
-    return strlen(text) >= SURE_TEXT_LENGTH ||
-           (section->flags & SHF_STRINGS && section->entry_size == 1);
+    return section->flags & SHF_STRINGS && section->entry_size == 1;
+}
+
+bool literals_is_wide_text(const place *self) {
+    size_t size = literals_size(self);
+    const uint8_t *bytes = literals_bytes(self);
+    for (size_t width = 2; width <= 4 && self->address % width == 0; width *= 2) {
+        if (size >= 3 * width && code_number(bytes, width) - 1 < 0xff &&
+            code_number(bytes + width, width) - 1 < 0xff)
+            return true;
+    }
+    return false;
+}
+
+static const char *text_by_offset(const place *table, size_t index, bool must_start_string) {
+    const code_member *member = table->unit->member;
+    uint64_t entry = table->address + 4 * index;
+    if (4 * index + 4 > literals_size(table) ||
+        (member->is_object && !code_relocation_at(member, entry)))
+        return NULL;
+    table_form form = {table->address, 4, 0, true};
+    place target = {.unit = table->unit, .address = entry_of(member, table->address, form, index)};
+    if (target.address - table->address < literals_size(table))
+        return NULL;
+    const char *text = literals_text(&target);
+    bool is_start = text && *text && !literals_number(member, target.address - 1, 1);
+    return is_start || !must_start_string || member->is_object ? text : NULL;
+}
+
+const char *literals_relative_text(const place *table, size_t index) {
+    return !table->is_accessed && table->address % 4 == 0 && text_by_offset(table, 0, true) &&
+                   text_by_offset(table, 1, true) && text_by_offset(table, 2, false)
+               ? text_by_offset(table, index, false)
+               : NULL;
 }

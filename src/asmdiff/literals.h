@@ -7,6 +7,9 @@
 
 /* `section` may be NULL. */
 bool literals_are_in(const code_member *member, const code_section *section);
+bool literals_are_among_variables(const code_section *section);
+/* Whether it lies among the constants that hold pointers. */
+bool literals_is_pointer_table(const place *self);
 
 /* Completes `starts`, once every function has been scanned. */
 void literals_find_starts(unit *owner);
@@ -28,6 +31,10 @@ size_t literals_size(const place *self);
 size_t literals_unpadded_size(const place *self); /* without zeros at its end */
 /* NULL unless it reads as text, which a short array of numbers may do too. */
 const char *literals_text(const place *self);
-bool literals_is_string(const place *self);
+bool literals_is_string(const place *self);        /* or an array that starts like one */
+bool literals_is_surely_string(const place *self); /* its section holds nothing else */
+bool literals_is_wide_text(const place *self);
+/* An entry of a table of strings, as Clang writes one: with offsets from the table. Else NULL. */
+const char *literals_relative_text(const place *table, size_t index);
 
 #endif

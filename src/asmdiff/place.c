@@ -31,11 +31,22 @@ static place *named(unit *owner, const char *name, uint64_t address, int64_t off
                         .hint = name_hash(name) + (uint64_t)offset});
 }
 
+/* A vtable is left out: one more method would change every constructor. */
+static place *in_variable(unit *owner, const code_symbol *symbol, int64_t offset) {
+    uint64_t address = symbol->address + (uint64_t)offset;
+    place *made = named(owner, symbol->name, address, offset);
+    const code_section *section = code_section_at(owner->member, symbol->address);
+    if (symbol->size - 1 < UINT32_MAX && literals_are_in(owner->member, section) &&
+        !literals_are_among_variables(section) && !g_str_has_prefix(symbol->name, "_ZT"))
+        made->constant = symbol;
+    return made;
+}
+
 static place *place_of_symbol(unit *owner, const code_symbol *symbol, int64_t offset) {
-    if (symbol->section && symbol->type != STT_OBJECT)
-        return place_at(owner, symbol->address + (uint64_t)offset);
-    return named(owner, symbol->name, symbol->section ? symbol->address + (uint64_t)offset : 0,
-                 offset);
+    if (!symbol->section)
+        return named(owner, symbol->name, 0, offset);
+    return symbol->type == STT_OBJECT ? in_variable(owner, symbol, offset)
+                                      : place_at(owner, symbol->address + (uint64_t)offset);
 }
 
 static bool is_thread_local(const code_member *member, uint32_t type) {
@@ -82,7 +93,7 @@ static bool is_got(const code_section *section) {
 /* Such as CSWTCH.12 and __func__.3, whose names say nothing of what they hold. */
 static bool is_compilers_own(const code_symbol *symbol) {
     return symbol->binding == STB_LOCAL && strchr(symbol->name, '.') &&
-           strcmp(symbol->section->name, ".sdata") != 0;
+           !literals_are_among_variables(symbol->section);
 }
 
 static place *classify_data(place made, const code_section *section, bool is_from_code) {
@@ -90,14 +101,15 @@ static place *classify_data(place made, const code_section *section, bool is_fro
     const code_symbol *symbol = code_symbol_at(member, made.address);
     bool is_constant = literals_are_in(member, section);
     if (symbol && !(is_constant && (is_compilers_own(symbol) || !symbol->size))) {
-        place *variable =
-            named(made.unit, symbol->name, made.address, (int64_t)(made.address - symbol->address));
+        place *variable = in_variable(made.unit, symbol, (int64_t)(made.address - symbol->address));
         variable->is_unsure = made.is_unsure;
         variable->is_accessed = made.is_accessed;
         return variable;
     }
     if (!is_constant) {
         made.kind = section || !made.is_unsure ? PLACE_NAMELESS : PLACE_NUMBER;
+        if (is_from_code && literals_is_pointer_table(&made))
+            g_array_append_val(made.unit->starts, made.address);
         return keep(made);
     }
     made.kind = made.table.entry_size ? PLACE_TABLE : PLACE_LITERAL;
@@ -188,6 +200,17 @@ static void describe_name(const char *name, bool is_brief, GString *out) {
     g_string_append_printf(out, "%.*s%s", is_cut ? BRIEF_WIDTH : INT_MAX, shown, is_cut ? "…" : "");
 }
 
+static void describe_symbol(const place *self, bool is_brief, GString *out) {
+    if (self->name)
+        describe_name(self->name, is_brief, out);
+    else
+        g_string_append_printf(out, "sub_%" PRIx64,
+                               code_listed_address(self->unit->member, self->address) -
+                                   (uint64_t)self->offset);
+    if (self->offset)
+        g_string_append_printf(out, "%+" PRId64, self->offset);
+}
+
 static void describe_table(const place *self, size_t width, GString *out) {
     size_t start = out->len, count = literals_entry_count(self), i = 0;
     g_string_append(out, "cases{");
@@ -197,14 +220,28 @@ static void describe_table(const place *self, size_t width, GString *out) {
     g_string_append(out, i < count ? " …}" : "}");
 }
 
+static void describe_text(const char *text, size_t width, GString *out) {
+    g_autofree char *head = g_strndup(text, width);
+    g_autofree char *escaped = g_strescape(head, NULL);
+    g_string_append_printf(out, "\"%s%s\"", escaped, strlen(text) > width ? "…" : "");
+}
+
 static void describe_literal(const place *self, size_t width, GString *out) {
     const char *text = literals_text(self);
     size_t size = literals_size(self), start = out->len, at = 0;
+    const char *first = literals_relative_text(self, 0);
+    if (first) {
+        for (size_t i = 0; first && out->len - start < width;
+             first = literals_relative_text(self, ++i)) {
+            g_string_append(out, i ? " " : "{");
+            describe_text(first, BRIEF_WIDTH, out);
+        }
+        g_string_append(out, first ? " …}" : "}");
+        return;
+    }
     if (text && (literals_is_string(self) ||
                  ((*text || size == 1) && strlen(text) >= literals_unpadded_size(self)))) {
-        g_autofree char *head = g_strndup(text, width);
-        g_autofree char *escaped = g_strescape(head, NULL);
-        g_string_append_printf(out, "\"%s%s\"", escaped, strlen(text) > width ? "…" : "");
+        describe_text(text, width, out);
         return;
     }
     g_string_append_c(out, '{');
@@ -212,7 +249,9 @@ static void describe_literal(const place *self, size_t width, GString *out) {
         const place *target = size - at >= 8 ? place_behind(self->unit, self->address + at) : NULL;
         g_string_append(out, at ? " " : "");
         if (target && target->name)
-            describe_name(target->name, true, out);
+            describe_symbol(target, true, out);
+        else if (target && target->kind == PLACE_LITERAL && literals_text(target))
+            describe_text(literals_text(target), BRIEF_WIDTH, out);
         else
             g_string_append_printf(
                 out, "%#" PRIx64,
@@ -221,9 +260,22 @@ static void describe_literal(const place *self, size_t width, GString *out) {
     g_string_append(out, at < size ? " …}" : "}");
 }
 
+static void describe_edit(const place *self, GString *out) {
+    place whole = self->constant ? place_of_contents(self) : *self;
+    bool is_string = whole.size < FULL_WIDTH && whole.size && literals_is_string(&whole);
+    uint32_t start = is_string ? 0 : self->edit_end - 1;
+    place rest = {.unit = self->unit,
+                  .address = whole.address + start,
+                  .size = (uint32_t)literals_size(&whole) - start};
+    g_string_append_printf(out, start ? " (from byte %u: " : " (", start);
+    describe_literal(&rest,
+                     is_string || literals_relative_text(&rest, 0) ? FULL_WIDTH : BRIEF_WIDTH, out);
+    g_string_append_c(out, ')');
+}
+
 void place_describe(const place *self, const routine *user, bool is_brief, GString *out) {
     const code_member *member = self->unit->member;
-    size_t width = is_brief ? BRIEF_WIDTH : FULL_WIDTH;
+    size_t width = is_brief || self->edit_end ? BRIEF_WIDTH : FULL_WIDTH;
     uint64_t listed = code_listed_address(member, self->address);
     if (self->kind == PLACE_TABLE) {
         describe_table(self, width / 2, out);
@@ -236,11 +288,8 @@ void place_describe(const place *self, const routine *user, bool is_brief, GStri
     } else if (self->routine == user && self->offset) {
         g_string_append_printf(out, "%" PRIx64, listed);
     } else {
-        if (self->name)
-            describe_name(self->name, is_brief, out);
-        else
-            g_string_append_printf(out, "sub_%" PRIx64, listed - (uint64_t)self->offset);
-        if (self->offset)
-            g_string_append_printf(out, "%+" PRId64, self->offset);
+        describe_symbol(self, is_brief, out);
     }
+    if (self->edit_end && !is_brief)
+        describe_edit(self, out);
 }

@@ -22,7 +22,10 @@ typedef struct place {
     routine *routine;
     const char *name;
     int64_t offset;
-    uint32_t size; /* of a literal, or 0 if that is not known */
+    uint32_t size;               /* of a literal, or 0 if that is not known */
+    const code_symbol *constant; /* the named one that it lies in, or NULL */
+    /* 1 past the offset of a difference in its contents that a listing would not show; or 0. */
+    uint32_t edit_end;
     table_form table;
     uint64_t hint; /* a hash of its name or text, or 0. It is a first guess at what is the same */
     const struct place *known_match;
@@ -47,6 +50,19 @@ place *place_at(unit *owner, uint64_t address);
 
 /* What the 8 bytes at this address point to; NULL if they seem to be no pointer. */
 place *place_behind(unit *owner, uint64_t address);
+
+/* By name and offset, whatever it holds. */
+static inline bool place_is_same_constant(const place *first, const place *second) {
+    return first->constant && second->constant && first->hint == second->hint;
+}
+
+/* All of a named constant, as a literal. */
+static inline place place_of_contents(const place *named) {
+    return (place){.kind = PLACE_LITERAL,
+                   .unit = named->unit,
+                   .address = named->constant->address,
+                   .size = (uint32_t)named->constant->size};
+}
 
 /* For people. A brief one may look like another. */
 void place_describe(const place *self, const routine *user, bool is_brief, GString *out);

@@ -29,7 +29,7 @@ static const char **aliases_of(const code_function *function) {
     return names;
 }
 
-static void add_changes(asmdiff *self, report *to) {
+static void add_changes(asmdiff *self, size_t listed, report *to) {
     static const report_column columns[] = {
         {"name", "Function", REPORT_TEXT},
         {"origin", "In", REPORT_NAME},
@@ -57,18 +57,26 @@ static void add_changes(asmdiff *self, report *to) {
     for (guint i = 0; i < self->changed->len; i++) {
         const asmdiff_change *each = self->changed->pdata[i];
         g_autofree const char **aliases = aliases_of(each->after);
-        code_line source = code_line_at(each->after->member, each->address);
-        const char *kind = each->opcodes_differ ? "opcodes" : "operands";
+        code_line source =
+            i < listed ? code_line_at(each->after->member, each->address) : (code_line){0};
+        const char *kind = each->opcodes_differ    ? "opcodes"
+                           : each->is_in_constants ? "constants"
+                                                   : "operands";
+        const char *remark = each->is_near_atomic    ? "near an atomic"
+                             : each->is_in_constants ? "only a constant's contents"
+                                                     : "";
         char after[20], before[20];
         REPORT_ROW(table, report_text(each->name), report_name(origin_of(each->after)),
                    report_count(each->distance), report_count(each->instructions),
-                   report_text(each->is_near_atomic ? "near an atomic" : ""), report_text(kind),
-                   report_flag(each->is_near_atomic), report_count(each->removed),
-                   report_count(each->added), report_name(each->after->name),
-                   report_name(each->before->name), report_list(aliases),
-                   address_of(each->after, after), address_of(each->before, before),
-                   report_name(source.file), source.file ? report_id(source.line) : report_none());
-        asmdiff_add_listing(self, each, max_lines, report_under_row(table), "diff", "");
+                   report_text(remark), report_text(kind), report_flag(each->is_near_atomic),
+                   report_count(each->removed), report_count(each->added),
+                   report_name(each->after->name), report_name(each->before->name),
+                   report_list(aliases), address_of(each->after, after),
+                   address_of(each->before, before), report_name(source.file),
+                   source.file ? report_id(source.line) : report_none());
+        g_autofree char *lines = i < listed ? asmdiff_listing(self, each, max_lines) : NULL;
+        if (lines)
+            report_add_listing(report_under_row(table), "diff", "", lines);
     }
 }
 
@@ -109,7 +117,7 @@ static void add_stripped_note(const asmdiff *self, report *to) {
                                         : "The second file is");
 }
 
-report *asmdiff_report(asmdiff *self) {
+report *asmdiff_report(asmdiff *self, size_t listed) {
     report *to = report_new("Code from %s (-) to %s (+)", self->before->path, self->after->path);
     bool opcodes_only = self->comparer->opcodes_only;
     size_t in_opcodes = 0;
@@ -132,14 +140,14 @@ report *asmdiff_report(asmdiff *self) {
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         report_add_fact(to, counts[i].key, counts[i].is_shown ? counts[i].label : NULL,
                         report_count(counts[i].count));
-    add_changes(self, to);
+    add_changes(self, listed, to);
     add_functions(self->added, to, "added", "Added");
     add_functions(self->removed, to, "removed", "Removed");
     add_stripped_note(self, to);
     if (!self->distance && !g_bytes_equal(self->before->contents, self->after->contents))
         report_add_note(to,
                         "The files differ in something that is not compared: %slayout, "
-                        "variables, named tables or debug information%s.",
+                        "variables, vtables or debug information%s.",
                         opcodes_only ? "operands, " : "",
                         self->comparer->is_filtered ? ", or other functions" : "");
     return to;

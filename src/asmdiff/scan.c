@@ -55,6 +55,20 @@ reference *scan_refer_by(instruction *from, reference_use use, const code_reloca
     return added;
 }
 
+bool scan_refer_beyond(const scan *self, instruction *each, const instruction *base,
+                       int64_t offset) {
+    if (!scan_is_pointer(base) || base->references[0].symbol || each->reference_count ||
+        offset <= 0)
+        return false;
+    uint64_t address = base->references[0].address;
+    const code_section *section = code_section_at(self->function->member, address);
+    if (!section || address + (uint64_t)offset - section->address >= section->size ||
+        !code_section_is_constant(section))
+        return false;
+    scan_refer(each, USE_ADDRESS, address + (uint64_t)offset);
+    return true;
+}
+
 /* NULL unless it branches to the start of one of the function's instructions. */
 static instruction *target_of(const scan *self, const instruction *branch) {
     const reference *to = &branch->references[0];

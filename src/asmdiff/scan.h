@@ -118,6 +118,21 @@ const code_relocation *scan_relocation(const scan *self, size_t offset);
 reference *scan_refer_by(instruction *from, reference_use use, const code_relocation *relocation,
                          int64_t extra);
 
+/* GCC reaches a file's constants as offsets from one anchor. If `base` makes the address of a
+ * constant, `each` also refers to what lies `offset` further on. Its own bytes stay as they are. */
+bool scan_refer_beyond(const scan *self, instruction *each, const instruction *base,
+                       int64_t offset);
+
+/* Whether an origin is a whole address, and not its upper part. */
+static inline bool scan_is_pointer(const instruction *origin) {
+    return origin && origin->reference_count;
+}
+
+/* The origin of a sum. */
+static inline instruction *scan_pointer_among(instruction *first, instruction *second) {
+    return scan_is_pointer(first) ? first : scan_is_pointer(second) ? second : NULL;
+}
+
 static inline uint32_t scan_word(const instruction *each) {
     return (uint32_t)code_number(each->bytes, 4);
 }

@@ -33,6 +33,11 @@ static unsigned size_of_access(uint32_t word) {
     return (word & 0x04800000) == 0x04800000 ? 16 : 1u << (word >> 30);
 }
 
+/* Of an addition, load or store. */
+static uint32_t unsigned_offset(uint32_t word) {
+    return code_bits(word, 10, 12) * (is_add_immediate(word) ? 1 : size_of_access(word));
+}
+
 static uint64_t jump_target(uint32_t word, uint64_t address) {
     return address + (uint64_t)(code_signed(word, 26) * 4);
 }
@@ -73,9 +78,8 @@ static void take_low(instruction *each, uint64_t page, const code_relocation *re
     uint32_t word = scan_word(each);
     reference_use use = is_add_immediate(word) ? USE_ADDRESS : USE_ACCESS;
     unsigned size = use == USE_ACCESS ? size_of_access(word) : 0;
-    reference *to = relocation
-                        ? scan_refer_by(each, use, relocation, 0)
-                        : scan_refer(each, use, page + code_bits(word, 10, 12) * MAX(size, 1));
+    reference *to = relocation ? scan_refer_by(each, use, relocation, 0)
+                               : scan_refer(each, use, page + unsigned_offset(word));
     to->size = (uint8_t)size;
     scan_set_bits(each, 10, 12, 1);
     each->traits |= TRAIT_LOW;
@@ -164,9 +168,15 @@ static void step(scan *self, instruction *each, origins *known) {
         take_low(each, base->high, NULL);
     else if (base && base->traits & TRAIT_LOW && (word & 0x3f200c00) == 0x38200800)
         note_table(self, each, base);
+    else if (is_add_immediate(word) || is_access_by_offset(word))
+        scan_refer_beyond(self, each, base, unsigned_offset(word));
+    else if (word >> 22 == 0x245) /* add, of so many pages */
+        scan_refer_beyond(self, each, base, (int64_t)code_bits(word, 10, 12) << 12);
 
-    if (each->traits & TRAIT_HIGH || (each->traits & TRAIT_LOW && is_add_immediate(word)))
+    if (each->traits & TRAIT_HIGH || (each->reference_count && word >> 23 == 0x122))
         known->of[result] = each;
+    else if (word >> 24 == 0x8b) /* add, of an index */
+        known->of[result] = scan_pointer_among(base, known->of[code_bits(word, 16, 5)]);
     else if (each->traits & TRAIT_CALL)
         known->of[0] =
             NULL; /* the others are read again only if the callee is known to keep them */

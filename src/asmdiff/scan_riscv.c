@@ -34,6 +34,7 @@ typedef enum short_opcode {
     C_ADDI4SPN = 000,
     C_ADDI = 001,
     C_SLLI = 002,
+    C_FLD = 010,
     C_ADDIW = 011,
     C_LW = 020,
     C_LI = 021,
@@ -166,10 +167,18 @@ static size_t take_long(scan *self, instruction *each) {
 
 static void step_short(const scan *self, instruction *each, origins *known) {
     uint32_t word = scan_word(each), result = code_bits(word, 7, 5), source = code_bits(word, 2, 5);
+    const instruction *base = known->of[8 + code_bits(word, 7, 3)];
     switch (short_opcode_of(word)) {
-    case C_ADDI4SPN:
+    case C_FLD:
+        scan_refer_beyond(self, each, base, (int64_t)riscv_gather(word, 12, "543...76"));
+        break;
     case C_LW:
     case C_LD:
+        scan_refer_beyond(self, each, base,
+                          (int64_t)riscv_gather(
+                              word, 12, short_opcode_of(word) == C_LW ? "543...26" : "543...76"));
+        G_GNUC_FALLTHROUGH;
+    case C_ADDI4SPN:
         known->of[8 + code_bits(word, 2, 3)] = NULL;
         break;
     case C_ARITHMETIC:
@@ -181,7 +190,9 @@ static void step_short(const scan *self, instruction *each, origins *known) {
         break;
     case C_JR_MV_ADD:
         if (source)
-            known->of[result] = code_bits(word, 12, 1) ? NULL : known->of[source];
+            known->of[result] = code_bits(word, 12, 1)
+                                    ? scan_pointer_among(known->of[result], known->of[source])
+                                    : known->of[source];
         break;
     case C_LDSP:
         scan_reload(known, (int64_t)riscv_gather(word, 12, "5.....43876"), result);
@@ -190,6 +201,11 @@ static void step_short(const scan *self, instruction *each, origins *known) {
         scan_spill(known, (int64_t)riscv_gather(word, 12, "543876"), source);
         break;
     case C_ADDI:
+        known->of[result] = scan_refer_beyond(self, each, known->of[result],
+                                              code_signed(riscv_gather(word, 12, "5.....43210"), 6))
+                                ? each
+                                : NULL;
+        break;
     case C_ADDIW:
     case C_SLLI:
     case C_LI:
@@ -219,10 +235,17 @@ static bool writes_register(uint32_t word) {
     }
 }
 
+/* add, or Zba's sh1add and the like. */
+static bool adds_index(uint32_t word) {
+    return (word & 0xfe00707f) == REGISTER || (word & 0xfe001077) == (1u << 29 | REGISTER);
+}
+
 static void step_long(const scan *self, instruction *each, origins *known) {
     uint32_t word = scan_word(each), result = code_bits(word, 7, 5), base = code_bits(word, 15, 5);
     instruction *high = known->of[base];
-    if (may_be_low(word) && high) {
+    if (may_be_low(word) && (scan_is_pointer(high) || each->reference_count)) {
+        scan_refer_beyond(self, each, high, is_store(word) ? 0 : riscv_lower(word));
+    } else if (may_be_low(word) && high) {
         take_low(each, high->high, NULL);
         each->references[0].is_unsure =
             (self->function->bytes[high->offset] & 0x7f) != AUIPC && (word & 0x7f) == IMMEDIATE;
@@ -239,6 +262,10 @@ static void step_long(const scan *self, instruction *each, origins *known) {
         scan_reload(known, riscv_lower(word), result);
     } else if ((word & 0x707f) == (3 << 12 | STORE) && base == STACK) {
         scan_spill(known, store_offset(word), code_bits(word, 20, 5));
+    } else if ((word & 0x707f) == IMMEDIATE && each->reference_count && result != GLOBAL) {
+        known->of[result] = each;
+    } else if (adds_index(word)) {
+        known->of[result] = scan_pointer_among(high, known->of[code_bits(word, 20, 5)]);
     } else if (writes_register(word)) {
         known->of[result] = NULL;
     }
@@ -268,8 +295,7 @@ void scan_riscv(scan *self) {
             take_short(self, each);
         offset += length;
     }
-    if (!function->member->is_object)
-        scan_flow(self, step);
+    scan_flow(self, step);
 }
 
 uint64_t scan_global_pointer(const code_member *member) {

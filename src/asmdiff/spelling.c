@@ -2,16 +2,8 @@
 
 #include "asmdiff/edition.h"
 
-static guint hash_key(const void *bytes) {
-    return (guint)hash_mix(code_number(bytes, 8), code_number((const uint8_t *)bytes + 8, 8) * 31);
-}
-
-static gboolean are_keys_equal(const void *first, const void *second) {
-    return memcmp(first, second, sizeof((spelling *)NULL)->bytes) == 0;
-}
-
 GHashTable *spellings_new(void) {
-    return g_hash_table_new_full(hash_key, are_keys_equal, g_free, NULL);
+    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
@@ -69,6 +61,8 @@ static void open_gaps(GString *text, isa set, const instruction *each) {
     } else if (set == ISA_X86_64) {
         g_string_replace(text, "rip + 0x5a5a5a5a", SPELLING_GAP, 0);
         g_string_replace(text, "0x5a5a5a5a", SPELLING_GAP, 0);
+    } else if (set == ISA_RISCV64 && !(each->traits & TRAIT_LOW)) {
+        return; /* an offset from an anchor */
     } else if (set == ISA_AARCH64) {
         if (each->traits & TRAIT_LOW || each->references[0].size ||
             g_str_has_prefix(text->str, "adr"))
@@ -100,14 +94,11 @@ static spelling *spell(isa set, const instruction *each) {
 }
 
 const spelling *spelling_of(GHashTable *spellings, isa set, const instruction *each) {
-    uint8_t key[sizeof each->bytes];
-    memcpy(key, each->bytes, sizeof key);
-    key[sizeof key - 1] = (uint8_t)(each->length << 2 | each->reference_count);
+    /* One encoding may be used in several ways. */
+    uint64_t use = (each->traits & TRAIT_LOW) << 8 | each->length << 2 | each->reference_count;
+    void *key = GSIZE_TO_POINTER(hash_instruction(hash_mix(0, use), each));
     spelling *found = g_hash_table_lookup(spellings, key);
-    if (!found) {
-        found = spell(set, each);
-        memcpy(found->bytes, key, sizeof key);
-        g_hash_table_add(spellings, found);
-    }
+    if (!found)
+        g_hash_table_insert(spellings, key, found = spell(set, each));
     return found;
 }

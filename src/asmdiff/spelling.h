@@ -7,7 +7,6 @@
 #define SPELLING_GAP "\1"
 
 typedef struct spelling {
-    uint8_t bytes[16]; /* the last tells apart the uses of one encoding */
     uint64_t hash, opcode_hash;
     bool is_atomic; /* or a fence */
     char text[];

@@ -24,6 +24,15 @@ typedef struct code_section {
     uint64_t entry_size;
 } code_section;
 
+/* Only the dynamic linker writes to it. */
+static inline bool code_section_is_relro(const code_section *self) {
+    return g_str_has_prefix(self->name, ".data.rel.ro");
+}
+
+static inline bool code_section_is_constant(const code_section *self) {
+    return !(self->flags & (SHF_WRITE | SHF_EXECINSTR)) || code_section_is_relro(self);
+}
+
 typedef struct code_symbol {
     const char *name;   /* as the linker spells it */
     const char *source; /* what tells it from its namesakes: a file or a version; or NULL */

@@ -28,7 +28,7 @@ static int run(cli_call *call) {
         &(asmdiff_options){opcodes_only, function, debug_directory, &progress}, &call->error);
     bool is_unknown = result && function && !result->same && !result->distance;
     if (result && !is_unknown)
-        call->report = asmdiff_report(result);
+        call->report = asmdiff_report(result, call->rows_shown);
     progress_stop();
     if (is_unknown)
         return cli_fail(call, "neither file has a function with `%s` in its name", function);

@@ -100,6 +100,25 @@ KEPT int edited_lookup(int choice) {
     }
 }
 
+static const int weights[] = {3, 1400, 15, 92, EITHER(6, 5), 35};
+static const char *const colours[] = {"white", "grey", EITHER("black", "blank"), "red"};
+
+KEPT int edited_table(int choice) {
+    return weights[choice];
+}
+
+KEPT const char *edited_names(int choice) {
+    return colours[choice];
+}
+
+KEPT const void *edited_wide(void) {
+    return EITHER(L"wide", L"wide, and longer");
+}
+
+KEPT const char *edited_tail(void) {
+    return EITHER("text and\0more", "text and\0less");
+}
+
 KEPT long edited_callee(long value) {
     return EITHER(twice, thrice)(value) + 1;
 }

@@ -163,7 +163,10 @@ static void add_addresses(GHashTable *set, const json_t *rows, const char *key) 
     size_t i;
     const json_t *row;
     json_array_foreach(rows, i, row) {
-        g_hash_table_add(set, GSIZE_TO_POINTER(hex(json_string_value(json_object_get(row, key)))));
+        /* objdump shows a constant's name, and not what it holds. */
+        if (g_strcmp0(json_string_value(json_object_get(row, "kind")), "constants") != 0)
+            g_hash_table_add(set,
+                             GSIZE_TO_POINTER(hex(json_string_value(json_object_get(row, key)))));
     }
 }
 
