@@ -97,7 +97,12 @@ static const struct rule {
     {"proved",
      "lw a1, (a1); sext.h a3, a3; max a1, a1, a3; cpop a4, a4; andn a1, a1, a4" SWAP("a1")},
     {"unknown", "lw a1, (a1); .insn r CUSTOM_0, 0, 0, a3, a3, a3" SWAP("a1")},
+    {"unknown", "slli a3, a1, 1; add a1, a1, a3" SWAP("a1")},
+    {"suspect", "add a1, a1, a3" SWAP("a1")},
     /* Paths. */
+    {"proved", "ld a1, (a1); addi a4, a1, 5; li a3, 100; bgeu a4, a3, 9f" SWAP("a1")},
+    {"suspect", "ld a1, (a1); addiw a4, a1, 5; li a3, 100; bgeu a4, a3, 9f" SWAP("a1")},
+    {"suspect", "ld a4, (a1); addi a4, a4, 5; ld a1, (a1); li a3, 100; bgeu a4, a3, 9f" SWAP("a1")},
     {"suspect", "ld a1, (a1); beqz a3, 1f; sext.w a1, a1; 1:" SWAP("a1")},
     {"suspect", "lw a1, (a1); 1:" SWAP("a1") "lwu a1, (a0); bnez a3, 1b"},
     {"proved", "ld a1, (a1); li a3, 100; bgeu a1, a3, 9f" SWAP("a1")},
@@ -131,6 +136,11 @@ static const struct rule {
     {"suspect", "lw a1, (a1)" LOOP("zext.w t0, t0; bne t0, a1")},
     {"suspect", "lwu a1, (a1)" LOOP("bgeu a1, t0")},
     {"unknown", "lr.w a0, (a0)"},
+    {"proved", "lhu a1, (a1)" LOOP("srliw t0, t0, 16; bne t0, a1")},
+    {"suspect", "lh a1, (a1)" LOOP("srliw t0, t0, 16; bne t0, a1")},
+    {"suspect", "lhu a1, (a1)" LOOP("sraiw t0, t0, 16; subw t0, t0, a1; bnez t0")},
+    {"unknown", "lw a1, (a1)" LOOP("zext.h t0, t0; bne t0, a1")},
+    {"unknown", LANE "lb a1, (a1)" LOOP("and t0, t0, a4; srlw t0, t0, a3; bne t0, a1")},
     {"proved", LANE "lbu a1, (a1); sllw a1, a1, a3" MASKED},
     {"proved", LANE "sllw a1, a1, a3; and a1, a1, a4" MASKED},
     {"suspect", LANE "lbu a1, (a1); sll a1, a1, a3" MASKED},
@@ -177,6 +187,7 @@ static void test_types(void) {
         "types.c",
         BY_HAND "int narrow(void); long wide(void); struct big { long a, b, c; };\n"
                 "void of_int(int *p, int e) { SWAP(e); }\n"
+                "void of_bool(int *p, _Bool e) { SWAP((long)e << 30); }\n"
                 "void of_long(int *p, long e) { SWAP(e); }\n"
                 "void from_int(int *p) { SWAP(narrow()); }\n"
                 "void from_long(int *p) { SWAP(wide()); }\n"
@@ -190,7 +201,7 @@ static void test_types(void) {
     for (words way = WORDS(CROSS_GCC " -O2 -g -c", CROSS_GCC " -O2 -gdwarf-4 -shared -fPIC"); *way;
          way++) {
         const json_t *typed = lint_findings(cross_build(*way, file, "typed"));
-        for (words name = WORDS("of_int", "from_int"); *name; name++)
+        for (words name = WORDS("of_int", "of_bool", "from_int"); *name; name++)
             g_assert_cmpstr(verdict_for(typed, *name), ==, "proved");
         for (words name = WORDS("of_long", "from_long", "shifted", "floating", "ninth"); *name;
              name++)

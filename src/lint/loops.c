@@ -7,6 +7,7 @@ typedef struct trail {
     uint32_t comparison; /* the xor, sub or slt that it is the outcome of, or 0 */
     const value *compared_mask;
     bool is_loaded_second;
+    bool is_cut; /* to a part that neither its known bits nor a mask describe */
 } trail;
 
 static const operands *operands_at(const dataflow *followed, uint32_t index) {
@@ -27,7 +28,27 @@ static bool are_extended_alike(const rv_instruction *test, known_bits a, known_b
            (!is_signed && bits_are_zero_extended(a) && bits_are_zero_extended(b));
 }
 
-static loop judge_comparison(const dataflow *followed, loop self, const value *mask,
+static known_bits low_word(known_bits a) {
+    return bits_compute(&(rv_instruction){.operation = RV_ADD, .width = 4}, a, bits_constant(0));
+}
+
+/* Whether a part of the loaded word can be any value that the other side can. */
+static bool can_equal(known_bits part, known_bits other) {
+    part = low_word(part);
+    other = low_word(other);
+    return other.signs >= part.signs && (part.zeros & ~other.zeros) == 0;
+}
+
+/* Such as a short and an unsigned short. */
+static bool differ_in_sign_only(known_bits a, known_bits b) {
+    for (unsigned count = 8; count <= 16; count += 8) {
+        if (bits_equal(a, bits_signed(count)) && bits_equal(b, bits_unsigned(count)))
+            return true;
+    }
+    return false;
+}
+
+static loop judge_comparison(const dataflow *followed, loop self, const value *mask, bool is_cut,
                              bool is_loaded_second) {
     const rv_instruction *test = &dataflow_step(followed, self.comparison)->code;
     const operands *both = operands_at(followed, self.comparison);
@@ -38,6 +59,8 @@ static loop judge_comparison(const dataflow *followed, loop self, const value *m
     self.form = self.number == RV_ZERO && other->known.zeros == UINT64_MAX ? FORM_ZERO
                 : mask                                                     ? FORM_MASKED
                                                                            : FORM_REGISTER;
+    bool is_equality = test->operation == RV_BEQ || test->operation == RV_BNE ||
+                       test->operation == RV_XOR || test->operation == RV_SUB;
     if (!are_extended_alike(test, word->known, other->known)) {
         if (bits_are_sign_extended(word->known)) {
             conclude(&self, value_is_suspect(other) ? LOOP_SUSPECT : LOOP_UNKNOWN, REASON_VALUE);
@@ -49,6 +72,12 @@ static loop judge_comparison(const dataflow *followed, loop self, const value *m
             self.compared = *word;
             conclude(&self, differs ? LOOP_SUSPECT : LOOP_UNKNOWN, REASON_LOADED_WORD);
         }
+    } else if (is_equality && (differ_in_sign_only(word->known, other->known) ||
+                               differ_in_sign_only(other->known, word->known))) {
+        conclude(&self, LOOP_SUSPECT, REASON_OUTSIDE_PART);
+    } else if (is_equality && !mask && self.form != FORM_ZERO &&
+               (is_cut || !can_equal(word->known, other->known))) {
+        conclude(&self, LOOP_UNKNOWN, REASON_OUTSIDE_PART);
     } else if (mask && !value_is_within(other, mask)) {
         bool is_same_lane = other->lane.shift && other->lane.shift == mask->lane.shift;
         conclude(&self, is_same_lane && other->lane.overflows ? LOOP_SUSPECT : LOOP_UNKNOWN,
@@ -69,12 +98,15 @@ static trail trail_after(const rv_instruction *code, uint32_t index, const opera
     if (loaded.comparison)
         return (trail){.is_loaded = true};
     if (code->operation == RV_XOR || code->operation == RV_SUB || code->operation == RV_SLT)
-        return (trail){true, NULL, index, loaded.mask, is_second};
+        return (trail){true, NULL, index, loaded.mask, is_second, loaded.is_cut};
     if (code->operation == RV_AND)
         return (trail){true, .mask = is_second ? &both->first : &both->second};
     bool is_copy = code->operation == RV_ADD &&
                    (is_second ? both->first : both->second).known.zeros == UINT64_MAX;
-    return (trail){true, .mask = is_copy ? loaded.mask : NULL};
+    bool is_shift = code->operation == RV_SRL || code->operation == RV_SRA;
+    bool cuts = (is_shift && !code->has_immediate) || code->operation == RV_ANDN ||
+                (loaded.mask && !is_copy && !bits_are_constant(loaded.mask->known));
+    return (trail){true, .mask = is_copy ? loaded.mask : NULL, .is_cut = loaded.is_cut || cuts};
 }
 
 static loop judge_branch(const dataflow *followed, loop self, uint32_t index, const trail *trails) {
@@ -85,8 +117,9 @@ static loop judge_branch(const dataflow *followed, loop self, uint32_t index, co
                          (code->operation == RV_BEQ || code->operation == RV_BNE);
     self.comparison = tests_outcome ? loaded->comparison : index;
     return tests_outcome
-               ? judge_comparison(followed, self, loaded->compared_mask, loaded->is_loaded_second)
-               : judge_comparison(followed, self, loaded->mask, is_second);
+               ? judge_comparison(followed, self, loaded->compared_mask, loaded->is_cut,
+                                  loaded->is_loaded_second)
+               : judge_comparison(followed, self, loaded->mask, loaded->is_cut, is_second);
 }
 
 /* The step of the sc.w, or else of the last one that is sure to follow. */

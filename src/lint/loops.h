@@ -15,6 +15,7 @@ typedef enum loop_reason {
     REASON_EXTENDED_ALIKE,
     REASON_VALUE,        /* see its blame */
     REASON_LOADED_WORD,  /* the loaded side of the comparison is not sign-extended any more */
+    REASON_OUTSIDE_PART, /* the value may be one that the part taken from the word cannot be */
     REASON_OUTSIDE_MASK, /* the value may have bits that the masked word cannot have */
     REASON_ODD_LOOP,     /* not a straight run from lr.w to sc.w */
     REASON_LOST_JUMP,

@@ -126,8 +126,9 @@ static passing read_type(Dwarf_Die *holder, typed *into) {
                      encoding == DW_ATE_boolean || encoding == DW_ATE_UTF;
     if (!into->is_known)
         return encoding == DW_ATE_float ? PASSED_AS_FLOAT : PASSED_OTHERWISE;
-    into->known = is_signed || size >= 4 ? bits_signed(8 * (unsigned)size)
-                                         : bits_unsigned(8 * (unsigned)size);
+    into->known = is_signed || size >= 4
+                      ? bits_signed(8 * (unsigned)size)
+                      : bits_unsigned(encoding == DW_ATE_boolean ? 1 : 8 * (unsigned)size);
     return PASSED_AS_INTEGER;
 }
 

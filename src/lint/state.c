@@ -149,6 +149,9 @@ static void learn(state *self, unsigned number, known_bits fact) {
     EACH_VALUE(each, self) {
         if (each == subject || (each->id && each->id == subject->id))
             each->known = bits_both(each->known, fact);
+        else if (each->id && each->id == subject->near)
+            each->known =
+                bits_both(each->known, bits_signed(MIN(MAX(65 - fact.signs, 12) + 1, 64)));
     }
 }
 

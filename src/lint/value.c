@@ -19,6 +19,20 @@ static const value *copied(const rv_instruction *instruction, const value *a, co
     return is_kept && (source == a || !instruction->has_immediate) ? source : NULL;
 }
 
+static bool is_untyped(const value *self) {
+    return badness(self) && (self->blame.cause == CAUSE_ENTRY || self->blame.cause == CAUSE_RESULT);
+}
+
+/* Clang scales a byte or a half in 64 bits, as in `a << 8` and `3 * a`. */
+static bool may_scale_narrow(const rv_instruction *instruction, const value *a, const value *b) {
+    if (instruction->operation == RV_SLL)
+        return is_untyped(a) && instruction->has_immediate && instruction->immediate <= 16;
+    bool is_sum = instruction->operation == RV_ADD || instruction->operation == RV_SUB ||
+                  instruction->operation == RV_SHIFT_ADD;
+    return is_sum && is_untyped(a) && is_untyped(b) && a->blame.at == b->blame.at &&
+           a->blame.number == b->blame.number;
+}
+
 /* Bitwise operations keep sign extension, so where it is missing an operand is to blame. */
 static blame blame_for(const rv_instruction *instruction, uint32_t at, const value *a,
                        const value *b, known_bits result) {
@@ -26,6 +40,8 @@ static blame blame_for(const rv_instruction *instruction, uint32_t at, const val
     const value *worse = badness(b) > badness(a) ? b : a, *better = worse == a ? b : a;
     if (bits_are_sign_extended(result))
         return own;
+    if (may_scale_narrow(instruction, a, b))
+        return a->blame;
     switch (instruction->operation) {
     case RV_AND:
     case RV_ANDN:
@@ -130,6 +146,8 @@ value value_compute(const rv_instruction *instruction, uint32_t at, const value 
     value result = {.known = bits_compute(instruction, a->known, b->known),
                     .is_raised = is_by_32(instruction) && instruction->operation == RV_SLL,
                     .lane = lane_of(instruction, a, b)};
+    if (instruction->operation == RV_ADD && instruction->width == 8 && instruction->has_immediate)
+        result.near = a->id;
     result.blame = blame_for(instruction, at, a, b, result.known);
     locate(&result, instruction, a, b);
     return result;
@@ -183,12 +201,13 @@ bool value_join(value *self, const value *other, value_id merged, bool hurry) {
         joined.known = coarse(joined.known);
     joined.blame = badness(other) > badness(self) ? other->blame : self->blame;
     joined.id = self->id == other->id ? self->id : merged;
+    joined.near = self->near == other->near ? self->near : 0;
     joined.kind = (uint8_t)common_kind(self, other);
     joined.lane =
         self->is_raised == other->is_raised ? common_lane(&self->lane, &other->lane) : (lane){0};
     bool has_changed = !bits_equal(joined.known, self->known) || badness(other) > badness(self) ||
-                       joined.id != self->id || joined.kind != self->kind ||
-                       !is_same_lane(&joined.lane, &self->lane);
+                       joined.id != self->id || joined.near != self->near ||
+                       joined.kind != self->kind || !is_same_lane(&joined.lane, &self->lane);
     *self = joined;
     return has_changed;
 }

@@ -55,6 +55,7 @@ typedef struct value {
     blame blame;
     uint8_t kind;   /* value_kind */
     bool is_raised; /* `lane` is about the high half, as between slli 32 and srli 32 */
+    value_id near;  /* it is this value plus an immediate, as in a check of a range */
     lane lane;
     uint64_t place, base;
 } value;

@@ -41,7 +41,7 @@ static void append_line(GString *listing, const dataflow *followed, uint32_t ind
 
 char *loop_listing(const dataflow *followed, const loop *judged, uint32_t origin) {
     const char *name = rv_register_name(judged->number);
-    g_autofree char *made = g_strdup_printf("<- makes the value");
+    const char *made = "<- makes the value";
     g_autofree char *compares = g_strdup_printf("<- compares all 64 bits of %s", name);
     GString *listing = g_string_new(NULL);
     if (origin != NO_STEP && origin < judged->start) {
@@ -116,7 +116,7 @@ static const char *advice_for_unknown(const dataflow *followed, const loop *judg
     value_cause cause = judged->compared.blame.cause;
     Dwarf_Die unit;
     bool lacks_type =
-        judged->reason == REASON_OUTSIDE_MASK ||
+        judged->reason == REASON_OUTSIDE_MASK || judged->reason == REASON_OUTSIDE_PART ||
         (judged->reason == REASON_VALUE && (cause == CAUSE_ENTRY || cause == CAUSE_RESULT));
     return lacks_type &&
                    !code_unit_at(followed->function->member, followed->function->address, &unit)
@@ -128,7 +128,7 @@ static const char *advice_for_unknown(const dataflow *followed, const loop *judg
 static const char *advice_for_suspect(const loop *judged) {
     return judged->reason == REASON_OUTSIDE_MASK
                ? "Zero-extend the expected byte or half before it is shifted into place."
-           : judged->reason == REASON_LOADED_WORD
+           : judged->reason == REASON_LOADED_WORD || judged->reason == REASON_OUTSIDE_PART
                ? "Extend both sides of the comparison in the same way."
                : "From a compiler's built-in, this is GCC bug 114130 or its like: use a newer "
                  "compiler, or try -fno-tree-ter. In inline assembly, pass the operand as "
@@ -152,6 +152,12 @@ static char *why_of(program *whole, const dataflow *followed, const loop *judged
     case REASON_LOADED_WORD:
         return g_strdup_printf("%s, the loaded side, is %s, and the other side may not be", name,
                                shape_of(compared->known));
+    case REASON_OUTSIDE_PART:
+        return g_strdup_printf(
+            judged->verdict == LOOP_SUSPECT
+                ? "One of %s and the part of the loaded word has a sign, and the other has none"
+                : "%s may hold what the part of the loaded word cannot",
+            name);
     case REASON_OUTSIDE_MASK:
         return g_strdup_printf(judged->verdict == LOOP_SUSPECT
                                    ? "%s was shifted with its sign, so has bits outside the mask"
