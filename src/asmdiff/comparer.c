@@ -130,7 +130,7 @@ static size_t first_difference(comparer *self, const place *before, const place 
 static bool contents_match(comparer *self, place *before, place *after, size_t size, size_t shown,
                            unsigned depth) {
     size_t at = first_difference(self, before, after, size, depth);
-    if (at < size && at >= shown)
+    if (at < size && at >= shown && !before->constant && !after->constant)
         before->edit_end = after->edit_end = (uint32_t)at + 1;
     return at == size;
 }

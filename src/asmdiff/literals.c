@@ -39,23 +39,8 @@ void literals_find_starts(unit *owner) {
 }
 
 uint64_t literals_number(const code_member *member, uint64_t address, size_t size) {
-    const code_section *section = code_section_at(member, address);
-    if (!section || !section->bytes || size > section->size - (address - section->address))
-        return 0;
-    uint64_t number = code_number(section->bytes + (address - section->address), size);
-    const code_relocation *each = code_relocation_at(member, address);
-    const code_relocation *all = (const code_relocation *)member->relocations->data;
-    for (; each && each < all + member->relocations->len && each->address == address; each++) {
-        uint64_t value = (each->symbol ? each->symbol->address : 0) + (uint64_t)each->addend;
-        if (member->set == ISA_RISCV64 && each->type == R_RISCV_SUB32)
-            number -= value;
-        else if (each->type == (member->set == ISA_X86_64    ? R_X86_64_PC32
-                                : member->set == ISA_AARCH64 ? R_AARCH64_PREL32
-                                                             : R_RISCV_32_PCREL))
-            number = value - address;
-        else
-            number = value;
-    }
+    uint64_t number = 0;
+    code_linked_number(member, address, size, &number);
     return number;
 }
 

@@ -1,4 +1,5 @@
 /* Opens a file or an archive, and finds things in it by address. */
+#include "binary/code_fields.h"
 #include "binary/code_reader.h"
 #include "binary/demangle.h"
 
@@ -159,6 +160,30 @@ const code_relocation *code_relocation_at(const code_member *member, uint64_t ad
                                        ? &g_array_index(member->relocations, code_relocation, index)
                                        : NULL;
     return found && found->address == address ? found : NULL;
+}
+
+static uint64_t relocated(isa set, const code_relocation *by, uint64_t number) {
+    uint64_t value = (by->symbol ? by->symbol->address : 0) + (uint64_t)by->addend;
+    if (set == ISA_RISCV64 && by->type >= R_RISCV_ADD8 && by->type <= R_RISCV_SUB64)
+        return by->type >= R_RISCV_SUB8 ? number - value : number + value;
+    uint32_t relative = set == ISA_X86_64    ? R_X86_64_PC32
+                        : set == ISA_AARCH64 ? R_AARCH64_PREL32
+                                             : R_RISCV_32_PCREL;
+    return by->type == relative ? value - by->address : value;
+}
+
+bool code_linked_number(const code_member *member, uint64_t address, size_t size,
+                        uint64_t *number) {
+    const code_section *section = code_section_at(member, address);
+    if (!section || !section->bytes || size > section->size - (address - section->address))
+        return false;
+    *number = code_number(section->bytes + (address - section->address), size);
+    const code_relocation *all = (const code_relocation *)member->relocations->data;
+    for (size_t i = code_relocations_before(member, address);
+         i < member->relocations->len && all[i].address == address; i++)
+        *number = relocated(member->set, &all[i], *number);
+    *number &= UINT64_MAX >> (64 - 8 * size);
+    return true;
 }
 
 const code_symbol *code_thread_local_at(const code_member *member, uint64_t offset) {

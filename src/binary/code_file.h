@@ -101,6 +101,10 @@ const code_symbol *code_thread_local_at(const code_member *member, uint64_t offs
 size_t code_symbols_before(const code_member *member, uint64_t address);
 size_t code_relocations_before(const code_member *member, uint64_t address);
 
+/* The number of 1 to 8 bytes at an address, with its relocations applied. False if the file does
+ * not hold those bytes. */
+bool code_linked_number(const code_member *member, uint64_t address, size_t size, uint64_t *number);
+
 /* The relocation of the slot that a PLT stub at this address jumps through, or NULL. */
 const code_relocation *code_stub_at(const code_member *member, uint64_t address);
 

@@ -129,8 +129,9 @@ static void follow_table(search *self, const state *now, const value *target, ui
     uint64_t base = target->kind == VALUE_TABLE_TARGET ? target->base : 0;
     uint64_t end = address_after(self->whole->survey->references, target->place), entry;
     unsigned count = 0;
-    for (uint64_t at = target->place; section && !(section->flags & SHF_WRITE) && at < end &&
-                                      count < LONGEST_TABLE && linked_number(member, at, 4, &entry);
+    for (uint64_t at = target->place;
+         section && !(section->flags & SHF_WRITE) && at < end && count < LONGEST_TABLE &&
+         code_linked_number(member, at, 4, &entry);
          at += 4, count++) {
         step jump = {.link = LINK_JUMP, .target = base + (uint64_t)code_signed(entry, 32)};
         /* A case that cannot happen may point just past the end. */

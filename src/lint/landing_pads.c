@@ -14,7 +14,7 @@ typedef struct cursor {
 
 static uint64_t take(cursor *self, size_t size) {
     uint64_t number = 0;
-    self->has_failed |= !linked_number(self->member, self->at, size, &number);
+    self->has_failed |= !code_linked_number(self->member, self->at, size, &number);
     self->at += size;
     return self->has_failed ? 0 : number;
 }

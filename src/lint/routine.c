@@ -75,22 +75,3 @@ uint32_t routine_find(const GArray *steps, uint64_t address) {
     const step *found = bsearch(&address, steps->data, steps->len, sizeof(step), compare_address);
     return found ? (uint32_t)(found - (const step *)steps->data) : NO_STEP;
 }
-
-bool linked_number(const code_member *member, uint64_t address, size_t size, uint64_t *number) {
-    const code_section *section = code_section_at(member, address);
-    if (!section || !section->bytes || size > section->address + section->size - address)
-        return false;
-    *number = code_number(section->bytes + (address - section->address), size);
-    for (size_t i = code_relocations_before(member, address);
-         member->is_object && i < member->relocations->len; i++) {
-        const code_relocation *each = &g_array_index(member->relocations, code_relocation, i);
-        if (each->address != address)
-            break;
-        if (each->type >= R_RISCV_SUB8 && each->type <= R_RISCV_SUB64)
-            *number -= target_of(each);
-        else
-            *number += target_of(each) - (each->type == R_RISCV_32_PCREL ? address : 0);
-    }
-    *number &= UINT64_MAX >> (64 - 8 * size);
-    return true;
-}

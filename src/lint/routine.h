@@ -30,8 +30,4 @@ enum {
 /* The index of the one that starts at the address, or NO_STEP. */
 uint32_t routine_find(const GArray *steps, uint64_t address);
 
-/* The number of `size` bytes that will stand at the address once the file is linked, by the
- * addresses that its sections have here. False if the file holds no such bytes. */
-bool linked_number(const code_member *member, uint64_t address, size_t size, uint64_t *number);
-
 #endif

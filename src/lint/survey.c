@@ -60,11 +60,6 @@ static void add_relocation(survey *self, const code_member *member, const code_r
                   (each->symbol ? each->symbol->address : 0) + (uint64_t)each->addend);
 }
 
-static int by_address(const void *a, const void *b) {
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
 survey *survey_of(const code_member *member) {
     survey *self = g_new(survey, 1);
     *self = (survey){g_array_new(FALSE, FALSE, sizeof(uint64_t)),
@@ -81,9 +76,9 @@ survey *survey_of(const code_member *member) {
         if (symbol->binding != STB_LOCAL || symbol->type == STT_FUNC)
             g_array_append_val(self->entries, symbol->address);
     }
-    g_array_sort(self->entries, by_address);
-    g_array_sort(self->references, by_address);
-    g_array_sort(self->last_calls, by_address);
+    g_array_sort(self->entries, code_compare_addresses);
+    g_array_sort(self->references, code_compare_addresses);
+    g_array_sort(self->last_calls, code_compare_addresses);
     return self;
 }
 
@@ -96,14 +91,7 @@ void survey_free(survey *self) {
 }
 
 uint64_t address_after(const GArray *addresses, uint64_t address) {
-    const uint64_t *all = (const uint64_t *)addresses->data;
-    size_t low = 0, high = addresses->len;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (all[middle] <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < addresses->len ? all[low] : UINT64_MAX;
+    size_t next =
+        address == UINT64_MAX ? addresses->len : code_count_below(addresses, 0, address + 1);
+    return next < addresses->len ? g_array_index(addresses, uint64_t, next) : UINT64_MAX;
 }
