@@ -2,6 +2,7 @@
 #include "stress/runner.h"
 #include "stress/signature.h"
 #include "stress/statistics.h"
+#include "stress/vigil.h"
 #include "support/stress.h"
 
 #include <math.h>
@@ -80,7 +81,8 @@ static void test_complaints(void) {
 }
 
 static void test_runner(void) {
-    const char *file = scratch_file("here", "text"), *log = scratch_path("log");
+    const char *file = scratch_file("here", "text"),
+               *log = scratch_file("log", "the longer output of an earlier run\n");
     run_setup setup = {
         WORDS("/bin/sh", "-c", "echo $WORD > /dev/stderr; read x < here; echo $x; exit 3"),
         .directory = keep(g_path_get_dirname(file)), .environment = WORDS("WORD=one"),
@@ -90,6 +92,30 @@ static void test_runner(void) {
     g_assert_cmpint(result.outcome, ==, RUN_FAILED);
     g_assert_cmpstr(result.signature, ==, "exit 3: text");
     g_assert_cmpstr(file_text(log), ==, "one\ntext\n");
+    g_assert_cmpstr(run_command("stat", "-c", "%a", log).out, ==, "600\n");
+}
+
+static void test_last_line_is_not_that_of_make(void) {
+    const char *text = "same id\nmake[1]: *** [Makefile:2: check] Error 3\n"
+                       "make[1]: Leaving directory '/a'\nmake: *** [Makefile:9: check] Error 2\n";
+    g_autoptr(GBytes) output = g_bytes_new_static(text, strlen(text));
+    g_assert_cmpstr(keep(signature_of_last_line(output)), ==, "same id");
+}
+
+/* The test is the run's clock, so load cannot matter. */
+static void test_output_extends_a_guessed_timeout(void) {
+    run_setup setup = {WORDS("echo"), .match = NULL};
+    trial attempt = {.timeout_seconds = 60, .is_length_unknown = true, .own_seconds = 50};
+    vigil watch = {&attempt, .keeper = keeper_new(&setup, NULL)};
+    int status;
+    keeper_start(watch.keeper, false);
+    g_assert_true(keeper_finish(watch.keeper, &status, NULL));
+    g_assert_false(vigil_is_late(&watch));
+    attempt.own_seconds = 109;
+    g_assert_false(vigil_is_late(&watch));
+    attempt.own_seconds = 111;
+    g_assert_true(vigil_is_late(&watch));
+    keeper_free(watch.keeper);
 }
 
 static void test_endless_output(void) {
@@ -129,6 +155,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/stress/stall-text", test_stall_text);
     g_test_add_func("/stress/complaints", test_complaints);
     g_test_add_func("/stress/runner", test_runner);
+    g_test_add_func("/stress/last-line-is-not-that-of-make", test_last_line_is_not_that_of_make);
+    g_test_add_func("/stress/output-extends-a-guessed-timeout",
+                    test_output_extends_a_guessed_timeout);
     g_test_add_func("/stress/endless-output", test_endless_output);
     g_test_add_func("/stress/stalls-on-a-rebuilt-program", test_stalls_on_a_rebuilt_program);
     return g_test_run();

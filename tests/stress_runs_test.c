@@ -22,6 +22,7 @@ static void test_outcomes(void) {
     g_assert_cmpstr(string_at(report, "signatures.0.signature"), ==, "exit 3: lost N of N");
     g_assert_cmpint(count_at(report, "signatures.0.count"), ==, 2);
     assert_contains(file_text(string_at(report, "signatures.0.log")), "lost 2 of");
+    assert_says(report, "by the timeout");
 }
 
 static void test_clean_runs_prove_little(void) {
@@ -68,6 +69,14 @@ static void test_each_run_reads_the_input(void) {
     g_assert_cmpint(count_at(report, "passed"), ==, 3);
 }
 
+/* The pipe keeps its contents for whoever reads it next. */
+static void test_each_run_reads_a_pipe(void) {
+    const char *script = "seq 30000 | { \"$0\" stress --runs 3 -- grep -x 30000 && wc -l; }";
+    outcome result = run_command("sh", "-c", script, INQUEST);
+    assert_contains(result.out, "3: 3 passed");
+    assert_contains(result.out, "\n30000\n");
+}
+
 static void test_live_counts(void) {
     const char *command = INQUEST " stress --runs 2 -- sleep 0.2";
     assert_contains(run_command("script", "-qec", command, "/dev/null").out,
@@ -105,6 +114,12 @@ static void test_quirk(const void *name) {
     json_t *report = stress("--runs", g_test_slow() ? "500" : "20", "--", QUIRKS, name);
     g_assert_cmpint(count_at(report, "failures"), ==, 0);
     g_assert_cmpint(count_at(report, "held_runs"), >, 0);
+}
+
+/* That stall lets another thread take the signal that has ended the wait. */
+static void test_ignored_signal_taken_by_another_thread(void) {
+    json_t *report = stress("--runs", "3", "--stall", "after:epoll_wait", "--stall", "after:clock_nanosleep,hold=100us,times=99", "--", QUIRKS, "crowd");
+    g_assert_cmpint(count_at(report, "failures"), ==, 0);
 }
 
 static void test_deleted_program(void) {
@@ -241,12 +256,15 @@ int main(int argc, char **argv) {
     g_test_add_func("/stress/jobs", test_jobs);
     g_test_add_func("/stress/cpus", test_cpus);
     g_test_add_func("/stress/each-run-reads-the-input", test_each_run_reads_the_input);
+    g_test_add_func("/stress/each-run-reads-a-pipe", test_each_run_reads_a_pipe);
     g_test_add_func("/stress/live-counts", test_live_counts);
     g_test_add_func("/stress/bad-usage", test_bad_usage);
     g_test_add_func("/stress/stalls-are-outside-the-timeout", test_stalls_are_outside_the_timeout);
     g_test_add_func("/stress/stall-that-misses", test_stall_that_misses);
-    for (words name = WORDS("count", "fork", "exec", "poll", "signals", "trap"); *name; name++)
+    for (words name = WORDS("count", "fork", "exec", "poll", "crowd", "signals", "trap"); *name;
+         name++)
         g_test_add_data_func(text_of("/stress/quirk/%s", *name), *name, test_quirk);
+    g_test_add_func("/stress/ignored-signal-taken-by-another-thread", test_ignored_signal_taken_by_another_thread);
     g_test_add_func("/stress/deleted-program", test_deleted_program);
     g_test_add_func("/stress/hidden-memory", test_hidden_memory);
     g_test_add_func("/stress/untraceable", test_untraceable);

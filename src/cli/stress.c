@@ -175,19 +175,12 @@ static int run_campaign(cli_call *call, const stress_options *options) {
                             : CLI_DONE;
 }
 
-/* Only a file can be read again and again. */
-static char *input_file(void) {
-    g_autofree char *path = g_file_read_link("/proc/self/fd/0", NULL);
-    return path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
-}
-
 static int run(cli_call *call) {
-    g_autofree char *repeat = start_of_reproducer(), *input = input_file();
+    g_autofree char *repeat = start_of_reproducer();
     stress_options options = {.argv = (const char *const *)call->command,
                               .shown = (const char *const *)given.shown,
                               .only = (const char *const *)given.only,
                               .logs = given.logs,
-                              .input = input,
                               .repeat = repeat,
                               .cancel = &interruption};
     if (!parse_limits(call, &options) || !parse_mode(call, &options))
@@ -200,6 +193,8 @@ static int run(cli_call *call) {
     if (given.logs &&
         (g_mkdir_with_parents(given.logs, 0777) != 0 || access(given.logs, W_OK) != 0))
         return cli_fail(call, "cannot write to %s: %s", given.logs, g_strerror(errno));
+    g_auto(run_input) input = run_input_take();
+    options.input = input;
     options.match = match;
     options.against = (const char *const *)against;
     return run_campaign(call, &options);

@@ -63,7 +63,8 @@ static double runs_left(const campaign *self, const subject *of) {
         left = (double)options->runs - started;
     if (options->seconds || !options->runs) {
         double limit = options->seconds ? options->seconds : DEFAULT_SECONDS;
-        left = MIN(left, (limit - self->seconds) * (started + 1) / MAX(self->seconds, 1e-6));
+        double spent = self->seconds - self->excused_seconds;
+        left = MIN(left, (limit - spent) * (started + 1) / MAX(spent, 1e-6));
     }
     if (!options->runs && !options->seconds)
         left = has_answer(self) ? 0 : MAX(left, FEWEST_DEFAULT_RUNS - started);
@@ -121,6 +122,7 @@ static void run(job *self, unsigned index, run_sort sort, const probe *planned, 
         .cpus = planned->cpus ? &cpus : NULL,
         .timeout_seconds =
             options->timeout_seconds ? options->timeout_seconds : subject_timeout(of),
+        .is_length_unknown = !options->timeout_seconds && !subject_knows_length(of),
         .cancel = options->cancel,
         .watchdog = whole->watchdog,
         .is_new = is_new,
@@ -138,6 +140,10 @@ static void run(job *self, unsigned index, run_sort sort, const probe *planned, 
         bool has_failed = attempt.result.outcome != RUN_PASSED;
         if (has_failed && !subject_total(of).failures)
             of->first_failure_seconds = whole->seconds;
+        /* The long wait that makes sure of the first hang is not to use up the search's time. */
+        if (attempt.has_timed_out && !options->timeout_seconds && !attempt.is_length_unknown &&
+            !whole->excused_seconds)
+            whole->excused_seconds = attempt.own_seconds;
         if (is_own && planned->plan.count && of->mode == MODE_SEARCH)
             search_learn(of->search, planned, &attempt);
         if (!planned->recipe)
@@ -229,7 +235,7 @@ bool campaign_run(campaign *self, void (*show)(const campaign *), GError **error
     for (unsigned i = 0; i < options->jobs; i++) {
         jobs[i] = (job){self, .number = i};
         for (unsigned j = 0; j < self->subject_count && !self->error; j++) {
-            run_setup setup = {self->subjects[j]->argv, .input = options->input,
+            run_setup setup = {self->subjects[j]->argv, .input = options->input.path,
                                .match = options->match,
                                .environment = (const char *const *)environment};
             jobs[i].runners[j] = runner_new(&setup, &self->error);

@@ -2,6 +2,7 @@
 #ifndef INQUEST_STRESS_CAMPAIGN_H
 #define INQUEST_STRESS_CAMPAIGN_H
 
+#include "stress/run_input.h"
 #include "stress/subject.h"
 
 typedef struct stress_options {
@@ -16,7 +17,8 @@ typedef struct stress_options {
     stress_mode mode;
     stall_plan stalls;
     const char *const *shown, *const *only; /* or NULL */
-    const char *logs, *input;               /* or NULL */
+    const char *logs;                       /* or NULL */
+    run_input input;
     const char *repeat; /* how a reproducing command starts: our name, and options that matter */
     const volatile sig_atomic_t *cancel;
 } stress_options;
@@ -30,7 +32,8 @@ typedef struct campaign {
     log_folder logs;
     int64_t start;
     double seconds;
-    GMutex lock; /* over all but the options */
+    double excused_seconds; /* of those, the ones that do not count toward the limit */
+    GMutex lock;            /* over all but the options */
     GCond job_ended;
     unsigned jobs_at_work;
     GError *error;

@@ -94,6 +94,7 @@ static bool keep_evidence(failure_group *group, trial *attempt, log_folder *logs
     group->log = g_strconcat(stem, ".log", NULL);
     group->excerpt = excerpt_of(attempt->result.output);
     group->symptom = symptom_of(&attempt->result);
+    group->timeout_seconds = attempt->has_timed_out ? attempt->own_seconds : 0;
     if (attempt->is_collected)
         group->scene = g_steal_pointer(&attempt->scene);
     return run_write_log(&attempt->result, group->log, error) &&

@@ -9,10 +9,11 @@ typedef struct failure_group {
     run_outcome outcome; /* RUN_PASSED if --match leaves these out */
     int status;
     uint64_t count, untraced;
-    bool is_traced;        /* the first was */
-    char *symptom;         /* of a crash: what can be told of it without a stack */
-    char *log, *excerpt;   /* or NULL */
-    watchdog_scene *scene; /* or NULL */
+    bool is_traced;         /* the first was */
+    char *symptom;          /* of a crash: what can be told of it without a stack */
+    char *log, *excerpt;    /* or NULL */
+    watchdog_scene *scene;  /* or NULL */
+    double timeout_seconds; /* for which the first ran, if that is why it counts as hung */
 } failure_group;
 
 /* Where logs go: a directory that is made when the first is written. */

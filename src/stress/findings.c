@@ -104,11 +104,12 @@ static const char *command_for(writer *self, const subject *of, const recipe *be
     stall_plan plan = recipe_plan(best);
     const stress_options *options = self->done->options;
     bool needs_timeout = of->has_timed_out && !options->timeout_seconds;
+    const char *input = options->input.is_copy ? NULL : options->input.path;
     return TEXT(self, "%s --runs 10 %s%s%s -- %s%s%s", options->repeat,
                 needs_timeout ? TEXT(self, "--timeout %.0f ", ceil(subject_timeout(of))) : "",
                 best->probe.cpus ? TEXT(self, "--cpus %u ", best->probe.cpus) : "",
-                kept(self, stall_plan_options(&plan)), of->text, options->input ? " < " : "",
-                options->input ? kept(self, shell_word(options->input)) : "");
+                kept(self, stall_plan_options(&plan)), of->text, input ? " < " : "",
+                input ? kept(self, shell_word(input)) : "");
 }
 
 static void add_reproducer(writer *self, report *out, const subject *of, const recipe *best) {
@@ -185,6 +186,13 @@ static void add_suspects(writer *self, report *out, const GArray *suspects) {
     }
 }
 
+static void add_timeout(writer *self, report_finding *finding, double seconds) {
+    report_add_evidence(finding, "The first was stopped after %s, by the timeout.",
+                        kept(self, report_format(report_nanos(seconds * 1e9))));
+    if (!self->done->options->timeout_seconds)
+        report_add_advice(finding, "If a run may rightly take longer, give --timeout.");
+}
+
 static void add_group(writer *self, report *out, const subject *of, const failure_group *group) {
     const char *outcome = run_outcome_name(group->outcome);
     report_finding *finding =
@@ -196,6 +204,8 @@ static void add_group(writer *self, report *out, const subject *of, const failur
     else if (group->outcome == RUN_CRASHED && !group->is_traced && of->mode == MODE_SEARCH)
         report_add_advice(finding, "These runs were not traced, so there is no stack. With "
                                    "--no-stalls every run is.");
+    if (group->timeout_seconds)
+        add_timeout(self, finding, group->timeout_seconds);
     report_add_evidence(finding, "The output of the first is in %s", group->log);
     const recipe *own = of->obstacle ? NULL : search_best(of->search, group->signature);
     const recipe *best = search_best(of->search, NULL);
@@ -363,6 +373,15 @@ static void add_comparison(writer *self, report *out) {
         report_add_advice(finding, "%s Allow more with --runs or --time.", result.gap);
 }
 
+static void add_input_note(report *out, const run_input *input) {
+    if (input->is_copy)
+        report_add_note(out,
+                        "Each run read a copy of standard input. To repeat one, give it the same.");
+    if (input->is_missed)
+        report_add_note(out, "Standard input is a pipe that was still being written, so the runs "
+                             "read nothing. If they need it, give it as a file.");
+}
+
 report *stress_report(const campaign *done) {
     static const report_column columns[] = {{NULL, "Command", REPORT_TEXT}, {0}};
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
@@ -376,6 +395,8 @@ report *stress_report(const campaign *done) {
         REPORT_ROW(against, report_text(done->subjects[1]->text));
         add_subject(&self, report_under_row(against), done->subjects[1]);
     }
+    if (subject_total(done->subjects[0]).failures)
+        add_input_note(out, &done->options->input);
     report_add_fact(out, "duration_nanos", "Time", report_nanos(done->seconds * 1e9));
     report_add_fact(
         out, "failures_per_minute", NULL,

@@ -316,8 +316,13 @@ bool keeper_finish(keeper *self, int *wait_status, GError **error) {
     return !end.start_error;
 }
 
+size_t keeper_output_size(const keeper *self) {
+    off_t end = lseek(self->output, 0, SEEK_END);
+    return MAX(end, 0);
+}
+
 GBytes *keeper_output(const keeper *self) {
-    off_t size = MAX(lseek(self->output, 0, SEEK_END), 0);
+    size_t size = keeper_output_size(self);
     char *bytes = g_malloc(size + 1);
     ssize_t got = pread(self->output, bytes, size, 0);
     bytes[MAX(got, 0)] = '\0';

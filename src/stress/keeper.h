@@ -34,6 +34,8 @@ bool keeper_finish(keeper *self, int *wait_status, GError **error);
 /* What the latest run has written so far, to either stream. A 0 follows the bytes. */
 GBytes *keeper_output(const keeper *self);
 
+size_t keeper_output_size(const keeper *self);
+
 /* A path at which that can be read. The caller frees it. */
 char *keeper_output_path(const keeper *self);
 

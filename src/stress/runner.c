@@ -5,6 +5,7 @@
 
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 struct runner {
     run_setup setup;
@@ -165,10 +166,12 @@ bool runner_run(runner *self, run_result *result, GError **error) {
     return has_run && (!self->setup.log_path || run_write_log(result, self->setup.log_path, error));
 }
 
+/* Output may hold secrets. GLib would keep an old file's mode, and its end if it is longer. */
 bool run_write_log(const run_result *result, const char *path, GError **error) {
     size_t size;
     const char *bytes = g_bytes_get_data(result->output, &size);
-    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
+    unlink(path);
+    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
                                     error);
 }
 

@@ -18,7 +18,7 @@ static const char *const complaints[] = {
 
 static struct {
     GRegex *complaints[G_N_ELEMENTS(complaints)];
-    GRegex *colour, *varying;
+    GRegex *colour, *varying, *farewell;
 } patterns;
 
 static void compile_patterns(void) {
@@ -29,6 +29,9 @@ static void compile_patterns(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(complaints); i++)
         patterns.complaints[i] = g_regex_new(complaints[i], flags, 0, NULL);
     patterns.colour = g_regex_new("\\e\\[[\\d;]*[A-Za-z]", flags, 0, NULL);
+    /* What a build tool says after any failure. */
+    patterns.farewell =
+        g_regex_new("^(g?make(\\[N])?: (\\*{3} |Leaving )|ninja: build stopped)", flags, 0, NULL);
     /* The first branch steps over FILE:LINE, which tells failures apart. */
     patterns.varying = g_regex_new("\\w\\.[A-Za-z]{1,5}:\\d+(*SKIP)(*FAIL)|(?<=/tmp/)[^\\s/]+|"
                                    "0x[[:xdigit:]]+|\\b(?=[a-f]*\\d)[[:xdigit:]]{4,}\\b|"
@@ -75,7 +78,15 @@ char *signature_of_complaint(GBytes *output) {
 char *signature_of_last_line(GBytes *output) {
     size_t size;
     const char *text = g_bytes_get_data(output, &size);
-    while (size && g_ascii_isspace(text[size - 1]))
-        size--;
-    return size ? line_around(text, size, size) : NULL;
+    while (true) {
+        while (size && g_ascii_isspace(text[size - 1]))
+            size--;
+        if (!size)
+            return NULL;
+        g_autofree char *line = line_around(text, size, size);
+        const char *before = memrchr(text, '\n', size);
+        if (!before || !g_regex_match(patterns.farewell, line, 0, NULL))
+            return g_steal_pointer(&line);
+        size = before - text;
+    }
 }

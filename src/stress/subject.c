@@ -88,10 +88,14 @@ run_sort subject_next_sort(const subject *self) {
                                                            : SORT_STALLED;
 }
 
+bool subject_knows_length(const subject *self) {
+    failure_rate all = subject_total(self);
+    return all.runs - all.failures >= 3;
+}
+
 /* The first hang has to outlast a long wait. Later ones need not cost as much. */
 double subject_timeout(const subject *self) {
-    failure_rate all = subject_total(self);
-    if (all.runs - all.failures < 3)
+    if (!subject_knows_length(self))
         return MAX(FIRST_TIMEOUT, 10 * self->slowest_pass);
     return MAX(self->has_timed_out ? 0.3 : 10, 10 * self->slowest_pass);
 }

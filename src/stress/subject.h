@@ -53,6 +53,8 @@ failure_rate subject_stalled(const subject *self);
 bool subject_may_mind_tracing(const subject *self);
 
 run_sort subject_next_sort(const subject *self);
+/* Whether enough runs have passed to tell how long one takes. */
+bool subject_knows_length(const subject *self);
 /* For when none was given. */
 double subject_timeout(const subject *self);
 

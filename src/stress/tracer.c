@@ -3,9 +3,10 @@
 #include "stress/alarm.h"
 #include "stress/machine.h"
 #include "stress/traps.h"
+#include "stress/wakeups.h"
+#include "stress/watchdog_tasks.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -91,17 +92,11 @@ static void release_due(tracer *self, int64_t now) {
     }
 }
 
-/* A number in /proc/ID/status. */
-static uint64_t status_field(pid_t id, const char *name, unsigned base) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", id), *text = NULL;
-    const char *field = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, name) : NULL;
-    return field ? g_ascii_strtoull(field + strlen(name), NULL, base) : 0;
-}
-
 static traced_process *process_of(tracer *self, pid_t id, const traced_thread *parent) {
+    task about;
     pid_t pid = parent && tgkill(parent->process->pid, id, 0) == 0 ? parent->process->pid
-                : tgkill(id, id, 0) == 0                           ? id
-                                         : (pid_t)status_field(id, "\nTgid:", 10);
+                : tgkill(id, id, 0) != 0 && task_read(id, &about)  ? about.process
+                                                                   : id;
     traced_process *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
     if (!process) {
         process = traced_process_new(pid);
@@ -161,6 +156,11 @@ static void on_first_stop(tracer *self, traced_thread *thread, bool is_announced
     hold_for(self, thread, is_announced ? 0 : BIRTH_MICROS);
 }
 
+static void on_second_stop(tracer *self, traced_thread *thread) {
+    wakeups_undo(thread->id);
+    resume(self, thread, 0);
+}
+
 static bool loses_privileges(pid_t pid) {
     g_autofree char *path = g_strdup_printf("/proc/%d/exe", pid);
     struct stat file;
@@ -186,6 +186,8 @@ static void on_call(tracer *self, traced_thread *thread) {
     bool is_entry = call.op == PTRACE_SYSCALL_INFO_ENTRY;
     if (is_entry)
         thread->call = call.entry.nr;
+    else if (call.exit.rval == -EINTR)
+        wakeups_stop_again(thread->id);
     hold order = traps_call(&self->traps, thread->process, thread->id,
                             is_entry ? STALL_CALL : STALL_RETURN, thread->call);
     hold_for(self, thread, order.micros);
@@ -210,14 +212,6 @@ static bool take_own_trap(tracer *self, traced_thread *thread) {
     return true;
 }
 
-static bool is_ignored(pid_t thread, int signal) {
-    uint64_t bit = UINT64_C(1) << (signal - 1);
-    bool is_by_default =
-        signal == SIGCHLD || signal == SIGCONT || signal == SIGURG || signal == SIGWINCH;
-    return is_by_default ? !(status_field(thread, "\nSigCgt:", 16) & bit)
-                         : status_field(thread, "\nSigIgn:", 16) & bit;
-}
-
 /* Children die of others, such as SIGPIPE and SIGTERM, in the normal course of things. */
 static bool is_fault(int signal) {
     return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
@@ -237,9 +231,7 @@ static void on_signal(tracer *self, traced_thread *thread, int signal) {
         }
         attempt->survived_trap |= signal == SIGTRAP && !attempt->fatal_signal;
     }
-    /* A signal that would have been dropped wakes a traced thread, and epoll_wait() then fails. */
-    if (machine_was_interrupted(thread->id) && is_ignored(thread->id, signal))
-        machine_restart_call(thread->id);
+    wakeups_undo_if_ignored(thread->id, signal);
     resume(self, thread, signal);
 }
 
@@ -266,7 +258,7 @@ static void on_event(tracer *self, pid_t id, int status) {
     else if (event && thread->is_newborn)
         on_first_stop(self, thread, is_announced);
     else if (event)
-        resume(self, thread, 0);
+        on_second_stop(self, thread);
     else if (signal == CALL_STOP)
         on_call(self, thread);
     else if (signal != SIGTRAP || !take_own_trap(self, thread))
@@ -307,13 +299,30 @@ static bool is_own_stop(tracer *self, int status) {
            self->own_stops++ < FREE_STOPS;
 }
 
+/* A parent gets its SIGCHLD when we take the news of the death, so that is looked at first. */
+static pid_t next_event(tracer *self, int *status) {
+    guint processes = g_hash_table_size(self->processes);
+    if (processes < 2 || g_hash_table_size(self->threads) == processes)
+        return waitpid(-1, status, OUR_TRACEES);
+    siginfo_t news = {0};
+    if (waitid(P_ALL, 0, &news, WEXITED | WNOWAIT | OUR_TRACEES) != 0)
+        return -1;
+    task dead;
+    if (news.si_code != CLD_TRAPPED &&
+        g_hash_table_contains(self->processes, GINT_TO_POINTER(news.si_pid)) &&
+        task_read(news.si_pid, &dead) &&
+        g_hash_table_contains(self->processes, GINT_TO_POINTER(dead.parent)))
+        wakeups_forestall(dead.parent, SIGCHLD);
+    return waitpid(news.si_pid, status, OUR_TRACEES | WNOHANG); /* a stop may be over by now */
+}
+
 static void follow(tracer *self) {
     int64_t begun = self->start, check = begun + vigil_patience(self->watch);
     while (!self->has_ended && !self->trial->obstacle) {
         alarm_set(&self->alarm, next_duty(self, check));
         int status = 0;
         int64_t before = g_get_monotonic_time();
-        pid_t id = waitpid(-1, &status, OUR_TRACEES);
+        pid_t id = next_event(self, &status);
         if (id < 0 && errno != EINTR)
             break;
         int64_t now = g_get_monotonic_time();

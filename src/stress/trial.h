@@ -29,6 +29,7 @@ typedef struct trial {
     modules *known;
     const cpu_set_t *cpus; /* or NULL, for those of the latest run */
     double timeout_seconds;
+    bool is_length_unknown; /* then output shows that the run is alive, and extends the timeout */
     const volatile sig_atomic_t *cancel; /* or NULL */
     watchdog *watchdog;                  /* or NULL */
     /* Whether to gather the full evidence of a failure. */

@@ -4,6 +4,7 @@ enum {
     SHORTEST_PATIENCE = 2000,
     LONGEST_PATIENCE = 50000,
     LONGEST_WAIT = 250000,
+    MOST_TIMEOUTS = 10, /* for which a run may go on by writing */
 };
 
 int64_t vigil_patience(const vigil *self) {
@@ -25,10 +26,21 @@ void vigil_keep_scene(trial *attempt, watchdog_scene *scene) {
         watchdog_collect(scene);
 }
 
+bool vigil_is_late(vigil *self) {
+    const trial *attempt = self->trial;
+    double limit = attempt->timeout_seconds;
+    size_t size = attempt->is_length_unknown ? keeper_output_size(self->keeper) : 0;
+    if (size != self->output_size)
+        self->last_output_seconds = attempt->own_seconds;
+    self->output_size = size;
+    return limit > 0 &&
+           attempt->own_seconds > MIN(self->last_output_seconds + limit, MOST_TIMEOUTS * limit);
+}
+
 bool vigil_is_over(vigil *self, bool is_quiet) {
     trial *attempt = self->trial;
     attempt->is_cancelled = attempt->cancel && *attempt->cancel;
-    bool is_late = attempt->timeout_seconds > 0 && attempt->own_seconds > attempt->timeout_seconds;
+    bool is_late = vigil_is_late(self);
     if (attempt->is_cancelled || !(is_late || (is_quiet && watchdog_is_stuck(&self->tree))))
         return attempt->is_cancelled;
 

@@ -10,6 +10,8 @@ typedef struct vigil {
     keeper *keeper;
     watchdog_tree tree;
     int64_t spent; /* microseconds that count toward the timeout */
+    size_t output_size;
+    double last_output_seconds;
     bool is_hung;
 } vigil;
 
@@ -18,6 +20,8 @@ int64_t vigil_patience(const vigil *self);
 
 /* Counts a wait. If it took far longer than asked for, it was we who were stopped. */
 void vigil_count(vigil *self, int64_t waited);
+
+bool vigil_is_late(vigil *self);
 
 /* Whether the run must be stopped. If it hangs, this takes its scene. Only one that `is_quiet` is
  * examined for threads that all wait. */

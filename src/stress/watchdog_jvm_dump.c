@@ -182,7 +182,8 @@ char *jvm_dump_signature(const jvm_dump *self) {
 }
 
 bool jvm_dump_save(jvm_dump *self, const char *path, GError **error) {
-    if (!g_file_set_contents(path, self->text->str, (gssize)self->text->len, error))
+    if (!g_file_set_contents_full(path, self->text->str, (gssize)self->text->len,
+                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
         return false;
     g_free(self->saved_path);
     self->saved_path = g_strdup(path);

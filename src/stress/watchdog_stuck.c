@@ -16,10 +16,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool has_signal(uint64_t set, int number) {
-    return set >> (number - 1) & 1;
-}
-
 bool watchdog_signal_is_fatal(pid_t thread, int number) {
     static const int harmless[] = {SIGCHLD, SIGURG,  SIGWINCH, SIGCONT,
                                    SIGSTOP, SIGTSTP, SIGTTIN,  SIGTTOU};
@@ -29,7 +25,7 @@ bool watchdog_signal_is_fatal(pid_t thread, int number) {
     }
     task about;
     return number > 0 && number < NSIG && task_read(thread, &about) &&
-           !has_signal(about.caught | about.ignored, number);
+           !signal_is_in(about.caught | about.ignored, number);
 }
 
 static bool is_in_private_memory(pid_t thread, uint64_t address) {
@@ -45,7 +41,7 @@ static bool is_in_private_memory(pid_t thread, uint64_t address) {
 
 /* alarm() and setitimer() do not show in /proc, but a handler for them does. */
 static bool may_get_signal(const task *thread) {
-    if (has_signal(thread->caught, SIGALRM) || has_signal(thread->caught, SIGIO))
+    if (signal_is_in(thread->caught, SIGALRM) || signal_is_in(thread->caught, SIGIO))
         return true;
     g_autofree char *timers = task_file(thread->id, "timers");
     return timers && *timers;

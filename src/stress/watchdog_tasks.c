@@ -1,6 +1,7 @@
 #include "stress/watchdog_tasks.h"
 
 #include <linux/futex.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -84,6 +85,7 @@ static void read_call(task *self, char *text) {
         arguments[i] = g_ascii_strtoull(text, &text, 16);
     self->sp = g_ascii_strtoull(text, &text, 16);
     self->pc = g_ascii_strtoull(text, &text, 16);
+    self->call = call;
     self->wait = wait_of_call(call, arguments, &self->futex);
 }
 
@@ -95,11 +97,13 @@ bool task_read(pid_t id, task *self) {
         return false;
     *self = (task){.id = id,
                    .process = (pid_t)number_in(status, "\nTgid:", 10),
+                   .parent = (pid_t)number_in(status, "\nPPid:", 10),
                    .tracer = (pid_t)number_in(status, "\nTracerPid:", 10),
                    .state = *field(status, "\nState:\t"),
                    .wait = TASK_OTHER,
                    .caught = number_in(status, "\nSigCgt:", 16),
                    .ignored = number_in(status, "\nSigIgn:", 16),
+                   .blocked = number_in(status, "\nSigBlk:", 16),
                    .switches = number_in(status, "\nvoluntary_ctxt_switches:", 10) +
                                number_in(status, "\nnonvoluntary_ctxt_switches:", 10)};
     const char *name = field(status, "Name:\t");
@@ -111,6 +115,17 @@ bool task_read(pid_t id, task *self) {
     else if (self->state == 'R' || self->state == 't')
         self->wait = TASK_RUNNING;
     return true;
+}
+
+bool signal_is_in(uint64_t set, int number) {
+    return set >> (number - 1) & 1;
+}
+
+bool task_ignores(const task *self, int number) {
+    bool is_by_default =
+        number == SIGCHLD || number == SIGCONT || number == SIGURG || number == SIGWINCH;
+    return is_by_default ? !signal_is_in(self->caught, number)
+                         : signal_is_in(self->ignored, number);
 }
 
 GArray *task_threads(pid_t process) {

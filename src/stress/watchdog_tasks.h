@@ -22,18 +22,23 @@ typedef struct futex_wait {
 } futex_wait;
 
 typedef struct task {
-    pid_t id, process, tracer;
+    pid_t id, process, parent, tracer;
     char name[16];
     char state; /* R, S, D, T, t, Z */
     task_wait wait;
+    long call; /* the system call, if `sp` is not 0 */
     futex_wait futex;
-    uint64_t sp, pc;          /* 0 unless it is blocked */
-    uint64_t caught, ignored; /* signal n is bit n - 1 */
-    uint64_t switches;        /* how often it has left a CPU */
+    uint64_t sp, pc; /* 0 unless it is blocked */
+    uint64_t caught, ignored, blocked; /* sets of signals */
+    uint64_t switches; /* how often it has left a CPU */
 } task;
 
 /* False if there is no such thread. */
 bool task_read(pid_t id, task *self);
+
+bool signal_is_in(uint64_t set, int number);
+/* Whether the signal would do nothing, by the program's choice or by default. */
+bool task_ignores(const task *self, int number);
 
 /* Both of pid_t. Parents come before their children. */
 GArray *task_processes(const watchdog_tree *tree);

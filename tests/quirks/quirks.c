@@ -88,6 +88,20 @@ static int poll_past_a_death(void) {
     return epoll_wait(epoll_create1(0), &event, 1, 10) != 0;
 }
 
+static void *add_up_slowly(void *unused) {
+    for (int i = 0; i < 20; i++)
+        total += usleep(100);
+    return unused;
+}
+
+/* Nor if another thread is the one to take that signal. */
+static int poll_beside_threads(void) {
+    pthread_t threads[3];
+    for (int i = 0; i < 3; i++)
+        pthread_create(&threads[i], NULL, add_up_slowly, NULL);
+    return poll_past_a_death();
+}
+
 static atomic_int signals_caught;
 
 static void on_signal(int number) {
@@ -161,6 +175,7 @@ int main(int word_count, char **words) {
         {"hide", fork_in_secret},
         {"exec", exec_in_threads},
         {"poll", poll_past_a_death},
+        {"crowd", poll_beside_threads},
         {"signals", count_under_signals},
         {"trap", trap},
         {"trace", trace_child},

@@ -7,7 +7,10 @@
 
 json_t *stress_through(words launcher, words arguments) {
     words start = concat_words(launcher, WORDS("stress", "--json", "--logs", scratch_path("logs")));
-    outcome result = run_words(concat_words(start, arguments));
+    child inquest = child_start(concat_words(start, arguments));
+    if (g_test_slow()) /* hundreds of runs of a JVM, on a busy machine */
+        inquest.deadline += 30 * G_TIME_SPAN_MINUTE;
+    outcome result = child_finish(&inquest);
     g_assert_cmpstr(result.err, ==, "");
     json_t *report = outcome_json(result);
     assert_status(result, json_count(report, "failures") > 0);
