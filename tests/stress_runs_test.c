@@ -118,7 +118,8 @@ static void test_quirk(const void *name) {
 
 /* That stall lets another thread take the signal that has ended the wait. */
 static void test_ignored_signal_taken_by_another_thread(void) {
-    json_t *report = stress("--runs", "3", "--stall", "after:epoll_wait", "--stall", "after:clock_nanosleep,hold=100us,times=99", "--", QUIRKS, "crowd");
+    json_t *report = stress("--runs", "3", "--stall", "after:epoll_wait", "--stall",
+                            "after:clock_nanosleep,hold=100us,times=99", "--", QUIRKS, "crowd");
     g_assert_cmpint(count_at(report, "failures"), ==, 0);
 }
 
@@ -261,10 +262,10 @@ int main(int argc, char **argv) {
     g_test_add_func("/stress/bad-usage", test_bad_usage);
     g_test_add_func("/stress/stalls-are-outside-the-timeout", test_stalls_are_outside_the_timeout);
     g_test_add_func("/stress/stall-that-misses", test_stall_that_misses);
-    for (words name = WORDS("count", "fork", "exec", "poll", "crowd", "signals", "trap"); *name;
-         name++)
+    for (words name = WORDS("count", "fork", "exec", "poll", "signals", "trap"); *name; name++)
         g_test_add_data_func(text_of("/stress/quirk/%s", *name), *name, test_quirk);
-    g_test_add_func("/stress/ignored-signal-taken-by-another-thread", test_ignored_signal_taken_by_another_thread);
+    g_test_add_func("/stress/ignored-signal-taken-by-another-thread",
+                    test_ignored_signal_taken_by_another_thread);
     g_test_add_func("/stress/deleted-program", test_deleted_program);
     g_test_add_func("/stress/hidden-memory", test_hidden_memory);
     g_test_add_func("/stress/untraceable", test_untraceable);
@@ -275,6 +276,8 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/stress/sanitizer/thread", "-fsanitize=thread", test_sanitizer);
     g_test_add_func("/stress/interruption", test_interruption);
     g_test_add_func("/stress/daemons-end-with-their-run", test_daemons_end_with_their_run);
+    if (g_test_slow())
+        g_test_add_data_func("/stress/quirk/crowd", "crowd", test_quirk);
     for (size_t i = 0; g_test_slow() && i < G_N_ELEMENTS(real_programs); i++)
         g_test_add_data_func(text_of("/stress/real/%s", real_programs[i][0]), real_programs[i][1],
                              test_real_program);

@@ -28,9 +28,9 @@ typedef struct task {
     task_wait wait;
     long call; /* the system call, if `sp` is not 0 */
     futex_wait futex;
-    uint64_t sp, pc; /* 0 unless it is blocked */
+    uint64_t sp, pc;                   /* 0 unless it is blocked */
     uint64_t caught, ignored, blocked; /* sets of signals */
-    uint64_t switches; /* how often it has left a CPU */
+    uint64_t switches;                 /* how often it has left a CPU */
 } task;
 
 /* False if there is no such thread. */
