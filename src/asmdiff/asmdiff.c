@@ -175,8 +175,9 @@ static void *align_doubts(void *data) {
 
 static void settle_doubts(asmdiff *self, doubts *open) {
     worker first = {open, *self->comparer}, second = first;
-    g_autoptr(GHashTable) spellings = second.own.spellings = spellings_new();
+    second.own.spellings = spellings_new();
     for_both(&first, &second, align_doubts);
+    g_hash_table_unref(second.own.spellings);
     for (guint i = 0; i < open->all->len; i++) {
         const asmdiff_change *change = &g_array_index(open->all, doubt, i).change;
         self->distance += change->distance;
