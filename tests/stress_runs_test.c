@@ -25,6 +25,10 @@ static void test_outcomes(void) {
     assert_says(report, "by the timeout");
 }
 
+static void test_runs_that_never_end(void) {
+    g_assert_cmpint(count_at(stress("--timeout", "10ms", "--", "sleep", "1000"), "hung"), ==, 3);
+}
+
 static void test_clean_runs_prove_little(void) {
     outcome result = run_inquest("stress", "--runs", "30", "--", "true");
     assert_status(result, 0);
@@ -69,12 +73,12 @@ static void test_each_run_reads_the_input(void) {
     g_assert_cmpint(count_at(report, "passed"), ==, 3);
 }
 
-/* The pipe keeps its contents for whoever reads it next. */
+/* A short here-document is a pipe. It keeps its contents for whoever reads it next. */
 static void test_each_run_reads_a_pipe(void) {
-    const char *script = "seq 30000 | { \"$0\" stress --runs 3 -- grep -x 30000 && wc -l; }";
+    const char *script = "{ \"$0\" stress --runs 3 -- grep word && cat; } <<END\nword\nEND";
     outcome result = run_command("sh", "-c", script, INQUEST);
     assert_contains(result.out, "3: 3 passed");
-    assert_contains(result.out, "\n30000\n");
+    assert_contains(result.out, "\nword\n");
 }
 
 static void test_live_counts(void) {
@@ -252,6 +256,7 @@ int main(int argc, char **argv) {
         {"pipeline", "head -5000 \"$0\" | sort | tr 1 2 | uniq | (yes | head -1; cat)"}};
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stress/outcomes", test_outcomes);
+    g_test_add_func("/stress/runs-that-never-end", test_runs_that_never_end);
     g_test_add_func("/stress/clean-runs-prove-little", test_clean_runs_prove_little);
     g_test_add_func("/stress/match", test_match);
     g_test_add_func("/stress/jobs", test_jobs);

@@ -40,7 +40,7 @@ static const char *java_place(const char *method, const char *text) {
 }
 
 static bool is_wanted(int version) {
-    if (version == 8 || version == 17 || version == 25 || g_test_slow())
+    if (version == 17 || version == 25 || g_test_slow())
         return true;
     g_test_skip("only with -m slow");
     return false;

@@ -6,6 +6,7 @@ enum {
     DEFAULT_SECONDS = 60,
     FEWEST_DEFAULT_RUNS = 10,
     RUNS_THAT_ALL_FAIL = 20, /* after which it is no rare failure, and stalls can add nothing */
+    RUNS_THAT_ALL_TIME_OUT = 3,
     SHOW_MICROS = 200000,
 };
 
@@ -53,6 +54,13 @@ static bool has_answer(const campaign *self) {
            (undisturbed.runs >= RUNS_THAT_ALL_FAIL && undisturbed.failures == undisturbed.runs);
 }
 
+/* Then more runs would only take as long again. */
+static bool only_times_out(const subject *of) {
+    uint64_t runs = subject_total(of).runs;
+    return of->has_timed_out && !subject_may_mind_tracing(of) && runs >= RUNS_THAT_ALL_TIME_OUT &&
+           failures_count(of->failures, RUN_HUNG) == runs;
+}
+
 /* At the pace so far. */
 static double runs_left(const campaign *self, const subject *of) {
     const stress_options *options = self->options;
@@ -67,7 +75,8 @@ static double runs_left(const campaign *self, const subject *of) {
         left = MIN(left, (limit - spent) * (started + 1) / MAX(spent, 1e-6));
     }
     if (!options->runs && !options->seconds)
-        left = has_answer(self) ? 0 : MAX(left, FEWEST_DEFAULT_RUNS - started);
+        left =
+            has_answer(self) || only_times_out(of) ? 0 : MAX(left, FEWEST_DEFAULT_RUNS - started);
     return left;
 }
 

@@ -71,7 +71,8 @@ static void add_counts(writer *self, report *out, const subject *of) {
     if (undisturbed.runs)
         report_add_fact(out, NULL, "Undisturbed", report_text(failed_of(self, undisturbed)));
     if (stalled.runs)
-        report_add_fact(out, NULL, "Stalled", report_text(failed_of(self, stalled)));
+        report_add_fact(out, NULL, of->held_runs ? "Stalled" : "Traced",
+                        report_text(failed_of(self, stalled)));
     ADD_RATE(out, "random.", of->search->explored);
     report_add_fact(out, "held_runs", NULL, report_count(of->held_runs));
     report_add_fact(out, "sites", NULL, report_count(spots_site_count(of->search->spots)));
