@@ -147,6 +147,8 @@ static void test_forms_of_logs(void) {
         " -c ../p/lib/a.c >/dev/null 2>&1\n",
         "( gcc " FLAGS
         " -c ../p/lib/a.c > >(tee -a x.log) 2> >(tee -a x.log >&2) || ( exit $? ) )\n",
+        "Executing: [/usr/bin/gcc -MMD -MF /b/a.d.tmp " FLAGS " -c -o /b/a.o ../p/lib/a.c]\n",
+        "Exececuting: [gcc " FLAGS " -c -o a.o ../p/lib/a.c]\n",
         "+ sh -c \"gcc -O2 -I../p/include -I. '-DS=\\\"x\\\"' -c ../p/lib/a.c\"\n",
         "gcc version 12.2.0 (Debian)\ndon't panic\ngcc -c conftest.c\n\033[1mgcc\033[0m " FLAGS
         " -c ../p/lib/a.c\n",

@@ -241,7 +241,9 @@ static slice without_tags(reader *self, slice line) {
     self->libtool = slice_skip(&line, "libtool: compile:") || slice_skip(&line, "libtool: link:")
                         ? LIBTOOL_RAN
                         : LIBTOOL_NONE;
-    if (slice_skip(&line, "Executing: [") && slice_ends(line, "]")) /* OpenJDK's */
+    /* OpenJDK's, which older releases misspell. */
+    if ((slice_skip(&line, "Executing: [") || slice_skip(&line, "Exececuting: [")) &&
+        slice_ends(line, "]"))
         line.length--;
     while (slice_starts(line, "[") && !slice_starts(line, "[ -") && slice_cut(&line, "]", NULL))
         line = slice_trim(line); /* [12/345] */
