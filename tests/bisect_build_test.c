@@ -146,6 +146,26 @@ static void test_aliasing(void) {
                    "cause=likely_undefined_behaviour");
 }
 
+/* No sanitizer sees any of these, and none is the compiler's fault. */
+static void test_compiler_is_not_accused(void) {
+    static const char *const faults[][2] = {
+        {"int f(int *restrict a, int *restrict b) { *a = 1; *b = 2; return *a == 2; }", "unknown"},
+        {"#include <setjmp.h>\njmp_buf back;\n"
+         "int f(int *a, int *b) { int n = *a; if (setjmp(back)) return n == 2;"
+         " n++; longjmp(back, 1); }",
+         "unknown"},
+        {"int f(int *a, int *b) { int unset; if (*a > 5) unset = 42; return unset != 42; }",
+         "likely_undefined_behaviour"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        const char *project = new_project(
+            WORDS(MAIN_OF("int f(int *, int *);", "f(&count, &count)"), "f.c", faults[i][0]));
+        json_t *report = bisect_build(project, 0, "--cc", "gcc", "--good=-O0", "--bad=-O2",
+                                      "--build", "$CC main.c f.c", "--test", "./a.out");
+        EXPECT_MEMBERS(report, "functions=f", text_of("cause=%s", faults[i][1]));
+    }
+}
+
 static void test_floating_point(void) {
     const char *project = new_project(
         WORDS(MAIN_OF("int is_nan(double); double atof(const char *);", "is_nan(atof(\"nan\"))"),
@@ -259,6 +279,7 @@ int main(int argc, char **argv) {
         g_test_add_func("/bisect-build/overflow/loop", test_overflow_in_a_loop);
         g_test_add_func("/bisect-build/memory-error", test_memory_error);
         g_test_add_func("/bisect-build/aliasing", test_aliasing);
+        g_test_add_func("/bisect-build/no-accusation", test_compiler_is_not_accused);
         g_test_add_func("/bisect-build/floating-point", test_floating_point);
         g_test_add_func("/bisect-build/two-flags", test_two_flags_together);
         g_test_add_func("/bisect-build/lto", test_link_time_optimisation);

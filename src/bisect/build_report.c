@@ -29,7 +29,7 @@ static const struct {
     [CAUSE_LIKELY_COMPILER] = {"likely_compiler_bug", "probably a bug in the compiler"},
     [CAUSE_LINK] = {"link", "the link's flags"},
     [CAUSE_CONFIGURATION] = {"configuration", "a probe or a generated file"},
-    [CAUSE_UNKNOWN] = {"unknown", "undefined behaviour, or a bug in the compiler"},
+    [CAUSE_UNKNOWN] = {"unknown", "not settled: a fault in the source, or in the compiler"},
 };
 
 static const sanitizer_result *best_report(const build_fault *fault) {
@@ -76,8 +76,9 @@ static cause cause_of(const build_hunt *hunt, const build_fault *fault) {
         return CAUSE_LIKELY_UNDEFINED;
     if (fault->fails_unoptimised)
         return CAUSE_MEANING;
-    return fault->undefined.verdict == SANITIZER_CLEAN && fault->cures->len ? CAUSE_LIKELY_COMPILER
-                                                                            : CAUSE_UNKNOWN;
+    /* Sanitizers miss too much for their silence to accuse a compiler: that takes wrong code. */
+    bool is_miscompiled = fault->has_suspect_loop && fault->undefined.verdict == SANITIZER_CLEAN;
+    return is_miscompiled && fault->cures->len ? CAUSE_LIKELY_COMPILER : CAUSE_UNKNOWN;
 }
 
 /* Lists of names, each of which ends with NULL. They own nothing. */
@@ -266,7 +267,7 @@ static report_finding *add_hinted(const telling_flag *hint, cause why, report *o
     report_finding *finding =
         report_add_finding(out, REPORT_WARNING, causes[why].kind, "The code %srelies on %s",
                            is_floating ? "" : "probably ", hint->what);
-    report_add_evidence(finding, "%s cures it. %s", hint->flag,
+    report_add_evidence(finding, "A cure has %s. %s", hint->flag,
                         is_floating
                             ? "The bad side allows the compiler to compute otherwise."
                             : "That flag makes such code harmless, which is otherwise "
@@ -293,8 +294,12 @@ static report_finding *add_suspected_compiler(const build_hunt *hunt, cause why,
         out, REPORT_WARNING, causes[why].kind, "%s %s",
         why == CAUSE_UNKNOWN ? "Either undefined behaviour, or a bug in" : "Probably a bug in",
         hunt->builder->plan.sides[SIDE_BAD].version);
-    report_add_advice(finding, "Read the code for what these checks miss, such as a data race, "
-                               "before you report it.");
+    if (why == CAUSE_UNKNOWN)
+        report_add_advice(finding,
+                          "Before you report it, read the code for what UBSan and ASan miss: "
+                          "uninitialised memory (try valgrind), a data race, a missing `volatile` "
+                          "around a signal or setjmp, a false `restrict`, `const` or `pure`, and "
+                          "inline assembly that does not declare all that it changes.");
     return finding;
 }
 
@@ -335,8 +340,7 @@ static void add_explanation(const build_hunt *hunt, const build_fault *fault, re
         add_sanitizer_evidence("ASan", &fault->address, finding);
     }
     const telling_flag *defining = cure_that_teaches(fault, LESSON_SANITIZED);
-    if (defining && !fault->has_suspect_loop &&
-        (why == CAUSE_LIKELY_COMPILER || why == CAUSE_UNKNOWN))
+    if (defining && !fault->has_suspect_loop && why == CAUSE_UNKNOWN)
         report_add_evidence(finding, "But %s cures it too, so look for %s.", defining->flag,
                             defining->what);
     if (fault->has_suspect_loop)

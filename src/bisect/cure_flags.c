@@ -54,8 +54,10 @@ cure_candidate *cure_candidate_new(const char *const *flags, const char *const *
     cure_candidate *self = g_new(cure_candidate, 1);
     *self = (cure_candidate){shell_line(more), joined_words(flags, more), origin, NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(telling_flags); i++) {
-        if (g_str_equal(self->name, telling_flags[i].flag))
-            self->telling = &telling_flags[i];
+        const telling_flag *each = &telling_flags[i];
+        /* Among others, a flag says something only where no sanitizer can say more. */
+        if (g_strv_contains(more, each->flag) && (!more[1] || each->lesson == LESSON_UNSANITIZED))
+            self->telling = each;
     }
     return self;
 }

@@ -253,12 +253,15 @@ static void look_for_memory_errors(const sanitizing *self) {
 }
 
 static char **telling_warnings(const sanitizing *self) {
-    g_auto(GStrv) flags = joined_words(AS_WORDS(self->fault->flags),
-                                       WORD_LIST("-Wall", "-Wno-error", "-g0", "-fno-lto"));
+    g_auto(GStrv) common = joined_words(AS_WORDS(self->fault->flags),
+                                        WORD_LIST("-Wall", "-Wno-error", "-g0", "-fno-lto"));
+    /* Constant propagation would give an unset variable a value before GCC looks for one. */
+    const char *const *for_gcc = WORD_LIST("-Wclobbered", "-fno-tree-ccp");
+    g_auto(GStrv) flags = joined_words(AS_WORDS(common), self->bad->is_clang ? NULL : for_gcc);
     g_autoptr(GRegex) telling = run_match_new(
         "^.*\\[-W(?:error[=,](?:-W)?)?(?:(?:maybe-|sometimes-)?uninitialized|strict-aliasing|"
         "return-type|array-bounds|sequence-point|unsequenced|aggressive-loop|return-local-addr|"
-        "return-stack-address|dangling|use-after-free).*\\]$",
+        "return-stack-address|dangling|use-after-free|clobbered|restrict).*\\]$",
         NULL);
     g_autoptr(GStrvBuilder) found = g_strv_builder_new();
     for (guint i = 0, count = 0; i < self->fault->sources->len; i++) {
