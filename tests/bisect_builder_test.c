@@ -145,11 +145,12 @@ static void test_generated_source(void) {
 }
 
 /* As libtool does, the rule makes a file beside the object. */
+#define STAND_INS                                                                                  \
+    "app: main.lo one.lo two.lo\n\t$(CC) $(^:.lo=.o) -o $@\n"                                      \
+    "%.lo: %.c\n\t$(CC) -c $< && touch $@\n"
+
 static void test_stand_ins_for_objects(void) {
-    const char *project =
-        new_project(WORDS(SOURCES, "Makefile",
-                          "app: main.lo one.lo two.lo\n\t$(CC) $(^:.lo=.o) -o $@\n"
-                          "%.lo: %.c\n\t$(CC) -c $< && touch $@\n"));
+    const char *project = new_project(WORDS(SOURCES, "Makefile", STAND_INS));
     assert_status(run_in(project, "make CC=gcc"), 0);
     expect_two(SEARCH(project, 0, "make"));
     assert_status(run_in(project, "make CC=gcc"), 0);
@@ -259,6 +260,52 @@ static void test_killed_search(void) {
     g_assert_cmpint(json_count(report, "resumed_runs"), >, 0);
 }
 
+#define PREBUILT                                                                                   \
+    "echo 'int v;' | gcc -xc -c - -o v.o && ar rc libv.a v.o && cp libv.a libw.a && mv v.o "       \
+    "prebuilt"
+
+/* The build kills the search at its nth link. The pipe stays open until all is cleared up. */
+static void kill_at_link(const char *project, const char *build, int nth) {
+    const char *killing = text_of("%s && echo >> ../links && if test $(wc -l < ../links) = %d;"
+                                  " then kill -KILL $(cat ../pid); sleep 60; fi",
+                                  build, nth);
+    const char *start = "sh -c 'echo $$ > ../pid; exec \"$@\"' sh \"$@\" | cat";
+    words search = WORDS("sh", "-c", start, "sh", INQUEST, "bisect", "build", SIDES, "--build",
+                         killing, "--test", "./app");
+    g_assert_cmpstr(run_words(in_project(project, search)).out, ==, "");
+}
+
+/* The second build is the one for which every binary is aged. */
+static void test_killed_search_spares_what_is_prebuilt(void) {
+    const char *project =
+        new_project(WORDS(SOURCES, "Makefile",
+                          "app: main.o one.o two.s\n\tranlib libv.a && ar r libw.a one.o\n"
+                          "\t$(CC) main.o two.s libv.a libw.a -o $@\n"
+                          "two.s: two.c\n\t$(CC) -S $<\n"));
+    assert_status(run_in(project, PREBUILT), 0);
+    const char *state = "ls -l --full-time prebuilt && ar p libv.a v.o | cksum && ar t libw.a v.o";
+    const char *before = run_in(project, state).out;
+    kill_at_link(project, "make", 2);
+    g_assert_cmpstr(run_in(project, state).out, ==, before);
+    assert_status(run_in(project, "make CC=gcc && ./app"), 0);
+    g_assert_cmpstr(sides_in(project), ==, "2");
+}
+
+/* Nothing is built yet, but a binary lies in the tree. */
+static void test_fresh_tree_with_stand_ins(void) {
+    const char *project = new_project(WORDS(SOURCES, "Makefile", STAND_INS));
+    assert_status(run_in(project, PREBUILT), 0);
+    expect_two(SEARCH(project, 0, "make"));
+}
+
+static void test_sources_from_1970(void) {
+    const char *project = new_project(WORDS(SOURCES, "Makefile", MAKEFILE));
+    assert_status(run_in(project, "touch -d @1 *"), 0);
+    expect_two(SEARCH(project, 0, "make"));
+    assert_status(run_in(project, "make CC=gcc"), 0);
+    g_assert_cmpstr(sides_in(project), ==, "2");
+}
+
 static void test_odd_paths(void) {
     const char *project = text_of("%s/my $work #1", new_project(NULL));
     for (words file = WORDS(SOURCES); *file; file += 2)
@@ -272,8 +319,11 @@ int main(int argc, char **argv) {
     g_test_add_func("/builder/built-tree", test_built_tree);
     g_test_add_func("/builder/refusals", test_refusals);
     g_test_add_func("/builder/stale-program", test_stale_program_is_never_run);
-    g_test_add_func("/builder/compiled-twice", test_source_compiled_twice);
+    g_test_add_func("/builder/prebuilt", test_killed_search_spares_what_is_prebuilt);
     if (g_test_slow()) {
+        g_test_add_func("/builder/compiled-twice", test_source_compiled_twice);
+        g_test_add_func("/builder/fresh-stand-ins", test_fresh_tree_with_stand_ins);
+        g_test_add_func("/builder/1970", test_sources_from_1970);
         g_test_add_func("/builder/partly-built", test_tree_that_is_partly_built);
         g_test_add_func("/builder/own-flags", test_own_flags_are_overridden);
         g_test_add_func("/builder/ends", test_ends_are_checked);

@@ -33,14 +33,11 @@ static GPtrArray *survey_bad_side(builder *self) {
     /* Even a failure may come of linking with what the user built. */
     if (!may_be_partial(self, steps))
         return steps;
-    GArray *aged = age_products(self->project, 0, self->began);
-    if (aged->len) {
-        builder_age_products(self);
-        g_ptr_array_unref(steps);
-        steps = builder_run(self);
-    }
-    restore_ages(aged);
-    return steps;
+    g_autoptr(GArray) older = find_binaries(self->project, 0, self->began);
+    if (!older->len)
+        return steps;
+    g_ptr_array_unref(steps);
+    return builder_run_by_force(self);
 }
 
 /* The first of the bad side's steps that the good side should have repeated, and did not. A probe
@@ -62,7 +59,7 @@ static const build_step *first_unrepeated(const builder *self) {
 
 static void survey_good_side(builder *self) {
     builder_plan_side(self, SIDE_GOOD);
-    builder_age_products(self);
+    age_products(self, "");
     GPtrArray **steps = &self->surveys[SIDE_GOOD];
     *steps = builder_run(self);
     if (self->trouble || !first_unrepeated(self))

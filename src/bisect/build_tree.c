@@ -9,15 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const struct timespec long_ago = {.tv_sec = 315619200}; /* 1980, which zip still takes */
+static const gint64 second = 1000000000;
+static const gint64 long_ago = 315619200 * second; /* 1980, which zip still takes */
 
-typedef struct aged_file {
-    char *path;
-    struct timespec written;
-} aged_file;
-
-static bool set_time(const char *path, struct timespec written) {
-    return utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, written}, 0) == 0;
+static void set_time(const char *path, gint64 written) {
+    struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {written / second, written % second}};
+    utimensat(AT_FDCWD, path, times, 0);
 }
 
 void age_file(const char *path) {
@@ -26,7 +23,7 @@ void age_file(const char *path) {
 }
 
 static gint64 in_nanos(struct timespec time) {
-    return (gint64)time.tv_sec * 1000000000 + time.tv_nsec;
+    return (gint64)time.tv_sec * second + time.tv_nsec;
 }
 
 gint64 file_clock(void) {
@@ -44,7 +41,11 @@ bool is_written_since(const char *path, gint64 time) {
     return is_written_before(path, G_MAXINT64) && !is_written_before(path, time);
 }
 
-static bool is_product(const FTSENT *file) {
+bool is_ancient(const char *path) {
+    return is_written_before(path, long_ago + 1);
+}
+
+static bool is_binary(const FTSENT *file) {
     const char *dot = strrchr(file->fts_name, '.');
     if (dot && g_strv_contains(WORD_LIST(".lo", ".la", ".gch", ".pch"), dot))
         return true;
@@ -66,13 +67,18 @@ static bool holds_many_projects(const char *root) {
             home.st_ino == here.st_ino);
 }
 
-static void clear_aged_file(void *file) {
-    g_free(((aged_file *)file)->path);
+static void clear_dated_file(void *file) {
+    g_free(((dated_file *)file)->path);
 }
 
-GArray *age_products(const char *root, gint64 since, gint64 until) {
-    GArray *aged = g_array_new(FALSE, FALSE, sizeof(aged_file));
-    g_array_set_clear_func(aged, clear_aged_file);
+GArray *dated_files_new(void) {
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(dated_file));
+    g_array_set_clear_func(files, clear_dated_file);
+    return files;
+}
+
+GArray *find_binaries(const char *root, gint64 since, gint64 until) {
+    GArray *found = dated_files_new();
     FTS *walk = holds_many_projects(root)
                     ? NULL
                     : fts_open((char *[]){(char *)root, NULL},
@@ -83,21 +89,24 @@ GArray *age_products(const char *root, gint64 since, gint64 until) {
             fts_set(walk, file, FTS_SKIP);
         if (file->fts_info != FTS_F)
             continue;
-        struct timespec written = file->fts_statp->st_mtim;
-        if (in_nanos(written) >= since && in_nanos(written) < until && is_product(file) &&
-            set_time(file->fts_path, long_ago))
-            g_array_append_val(aged, ((aged_file){g_strdup(file->fts_path), written}));
+        gint64 written = in_nanos(file->fts_statp->st_mtim);
+        if (written >= since && written < until && is_binary(file))
+            g_array_append_val(found, ((dated_file){g_strdup(file->fts_path), written}));
     }
     if (walk)
         fts_close(walk);
-    return aged;
+    return found;
 }
 
-void restore_ages(GArray *aged) {
-    for (guint i = 0; i < aged->len; i++) {
-        const aged_file *file = &g_array_index(aged, aged_file, i);
-        if (is_written_before(file->path, in_nanos(long_ago) + 1))
+void age_files(const GArray *files) {
+    for (guint i = 0; i < files->len; i++)
+        age_file(g_array_index(files, dated_file, i).path);
+}
+
+void restore_ages(const GArray *files) {
+    for (guint i = 0; i < files->len; i++) {
+        const dated_file *file = &g_array_index(files, dated_file, i);
+        if (is_ancient(file->path))
             set_time(file->path, file->written);
     }
-    g_array_unref(aged);
 }

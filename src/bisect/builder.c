@@ -8,10 +8,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum {
@@ -92,52 +90,6 @@ static bool add_wrapper(builder *self, const char *directory, bool is_cxx, GErro
     return replace_file(path, script, -1, 0700, error);
 }
 
-static void add_product(builder *self, const char *path) {
-    if (g_hash_table_add(self->products, g_strdup(path)) && self->guardian >= 0)
-        send(self->guardian, path, strlen(path) + 1, MSG_NOSIGNAL);
-}
-
-static void remember_products(builder *self, const GPtrArray *steps) {
-    for (guint i = 0; i < steps->len; i++) {
-        const build_step *step = steps->pdata[i];
-        if (step->kind != STEP_OTHER && *step->output)
-            add_product(self, step->output);
-        for (char **input = step->job.options; step->kind == STEP_LINK && *input; input++) {
-            if (g_str_has_suffix(*input, ".a") && is_written_since(*input, self->began))
-                add_product(self, *input);
-        }
-    }
-}
-
-/* An interrupt, or a kill, ends a search at once, with the sides mixed in the user's tree. So
- * another process hears of each product, and removes them all unless an empty path dismisses it. */
-static void guard(builder *self, int connection) {
-    setsid();
-    FILE *news = fdopen(connection, "r");
-    char *path = NULL;
-    for (size_t size = 0; getdelim(&path, &size, '\0', news) > 0; add_product(self, path)) {
-        if (!*path)
-            _exit(0);
-    }
-    g_autofree char *steps_path = builder_path(self, "steps");
-    remember_products(self, steps_read(steps_path));
-    self->needs_force = g_hash_table_size(self->products) > 0;
-    builder_leave(self, false);
-    _exit(0);
-}
-
-static void post_guardian(builder *self) {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return;
-    if (fork() == 0) {
-        close(ends[0]);
-        guard(self, ends[1]);
-    }
-    close(ends[1]);
-    self->guardian = ends[0];
-}
-
 static bool set_up(builder *self, bool waits, GError **error) {
     if (!object_cache_create(&self->plan.cache, error) || !take_lock(self, waits, error))
         return false;
@@ -160,6 +112,7 @@ static builder *allocate(const char *project, const char *command) {
                       .command = g_strdup(command),
                       .remarks = g_ptr_array_new_with_free_func(g_free),
                       .products = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                      .touched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                       .lock = -1,
                       .guardian = -1};
     return self;
@@ -202,10 +155,8 @@ void builder_free(builder *self) {
     g_clear_pointer(&self->surveys[SIDE_GOOD], g_ptr_array_unref);
     g_clear_pointer(&self->surveys[SIDE_BAD], g_ptr_array_unref);
     g_hash_table_unref(self->products);
-    if (self->guardian >= 0) {
-        send(self->guardian, "", 1, MSG_NOSIGNAL);
-        close(self->guardian);
-    }
+    g_hash_table_unref(self->touched);
+    dismiss_guardian(self);
     if (self->lock >= 0)
         close(self->lock);
     g_free(self);
@@ -247,19 +198,11 @@ GPtrArray *builder_run(builder *self) {
 }
 
 GPtrArray *builder_run_by_force(builder *self) {
-    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
-    for (char **path = paths; *path; path++)
-        g_unlink(*path);
-    GArray *aged = age_products(self->project, 0, G_MAXINT64);
+    remove_products(self);
+    GArray *binaries = set_aside_binaries(self);
     GPtrArray *steps = builder_run(self);
-    restore_ages(aged);
+    put_back_binaries(self, binaries);
     return steps;
-}
-
-void builder_age_products(const builder *self) {
-    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
-    for (char **path = paths; *path; path++)
-        age_file(*path);
 }
 
 void builder_plan_side(builder *self, build_side side) {
@@ -308,15 +251,6 @@ static void age_outputs(const build_part *part) {
         age_file(part->outputs->pdata[i]);
 }
 
-/* Where files are dated by the second, a new object may seem no newer than its archive. */
-static void age_archives(const builder *self) {
-    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
-    for (char **path = paths; *path; path++) {
-        if (g_str_has_suffix(*path, ".a"))
-            age_file(*path);
-    }
-}
-
 static bool has_failure(const GPtrArray *steps) {
     for (guint i = 0; i < steps->len; i++) {
         const build_step *step = steps->pdata[i];
@@ -344,7 +278,8 @@ bool builder_build(builder *self, const build_choice *choices) {
             age_outputs(builder_part(self, i));
         }
     }
-    age_archives(self);
+    /* Where files are dated by the second, a new object may seem no newer than its archive. */
+    age_products(self, ".a");
     plan_choices(self, choices);
     g_autoptr(GPtrArray) steps = self->needs_force ? builder_run_by_force(self) : builder_run(self);
     const build_part *unmade = first_unmade_part(self, changes, steps);
@@ -364,17 +299,25 @@ bool builder_build(builder *self, const build_choice *choices) {
     return !self->trouble;
 }
 
+static bool has_ancient_source(const builder *self) {
+    for (unsigned i = 0; i < builder_source_count(self); i++) {
+        g_autofree char *source = compile_job_path(&builder_part(self, i)->step->job);
+        if (is_ancient(source))
+            return true;
+    }
+    return false;
+}
+
 bool builder_leave(builder *self, bool rebuilds) {
     g_autofree build_choice *good = self->parts ? builder_choose_all(self, SIDE_GOOD) : NULL;
     bool is_built = rebuilds && good && builder_build(self, good);
-    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
-    for (char **path = paths; *path && !is_built; path++)
-        g_unlink(*path);
-    builder_age_products(self);
-    if (self->parts)
-        age_outputs(builder_part(self, OTHERS_OF(self)));
-    if (self->needs_force)
-        g_array_unref(age_products(self->project, self->began, G_MAXINT64));
+    if (!is_built || has_ancient_source(self))
+        remove_products(self);
+    age_products(self, "");
+    if (self->needs_force) {
+        g_autoptr(GArray) written = find_binaries(self->project, self->began, G_MAXINT64);
+        age_files(written);
+    }
     builder_plan_side(self, SIDE_GOOD);
     self->plan.is_over = TRUE;
     g_autofree char *plan = builder_path(self, "plan");

@@ -33,7 +33,8 @@ typedef struct builder {
     unsigned builds;
 
     GPtrArray *surveys[2];
-    GHashTable *products; /* all that was compiled, archived or linked */
+    GHashTable *products; /* all that was compiled, archived or linked: it may be removed */
+    GHashTable *touched;  /* what holds some of a side, and maybe the user's own: it is only aged */
     gint64 began;
     bool needs_force; /* ageing the outputs is not enough, as with libtool */
     int lock;

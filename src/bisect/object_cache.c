@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <inttypes.h>
+#include <libelf.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 /* The search that last checked it, the hash of the inputs, and then a `compiled`. */
@@ -52,6 +54,35 @@ char *object_cache_add(const object_cache *self, const char *path) {
     return mark_as_used(kept) || replace_file(kept, bytes, (gssize)size, 0666, NULL)
                ? g_steal_pointer(&digest)
                : NULL;
+}
+
+static bool holds(const object_cache *self, Elf *member) {
+    size_t size = 0;
+    const char *bytes = elf_rawfile(member, &size);
+    g_autofree char *digest = in_hex(XXH3_128bits(bytes, bytes ? size : 0));
+    g_autofree char *kept = object_cache_path(self, digest);
+    return g_file_test(kept, G_FILE_TEST_EXISTS);
+}
+
+archive_members object_cache_count_members(const object_cache *self, const char *path) {
+    archive_members count = {0};
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return count;
+    elf_version(EV_CURRENT);
+    Elf_Cmd next = ELF_C_READ_MMAP;
+    Elf *archive = elf_begin(file, next, NULL);
+    for (Elf *member; elf_kind(archive) == ELF_K_AR && (member = elf_begin(file, next, archive));) {
+        const Elf_Arhdr *header = elf_getarhdr(member);
+        bool is_index = header && header->ar_name[0] == '/';
+        if (!is_index)
+            *(holds(self, member) ? &count.cached : &count.foreign) += 1;
+        next = elf_next(member);
+        elf_end(member);
+    }
+    elf_end(archive);
+    close(file);
+    return count;
 }
 
 bool object_cache_copy_out(const object_cache *self, const char *digest, const char *path,

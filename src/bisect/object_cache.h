@@ -44,4 +44,11 @@ bool object_cache_copy_out(const object_cache *self, const char *digest, const c
 /* Removes all that has not been used since `time`, in seconds since the epoch. */
 void object_cache_prune(const object_cache *self, gint64 time);
 
+typedef struct archive_members {
+    unsigned cached, foreign;
+} archive_members;
+
+/* Of a static library, by their content. Any other file has none. */
+archive_members object_cache_count_members(const object_cache *self, const char *path);
+
 #endif

@@ -95,13 +95,22 @@ static bool makes_objects_or_links(const compile_command *command) {
             (command->source_count == 1 || !command->output));
 }
 
+/* -S and a precompiled header write a file without -o too. */
+static char *first_output(const compile_command *command) {
+    EACH_ARGUMENT(each, command) {
+        if (each->role == ARGUMENT_SOURCE)
+            return compile_command_output(command, each);
+    }
+    return g_strdup(command->output);
+}
+
 static int pass_through(const wrapping *self, bool is_probing) {
     build_choice choice = choice_for(self, PART_OTHERS, NULL);
     int status = run_compiler(self, self->arguments, choice);
     g_free((void *)choice.flags);
+    g_autofree char *output = is_probing ? NULL : first_output(self->command);
     if (!self->plan->is_over && self->command->stage != STAGE_QUERY)
-        note(self, (build_step){.kind = STEP_OTHER, .succeeded = status == 0},
-             is_probing ? NULL : self->command->output);
+        note(self, (build_step){.kind = STEP_OTHER, .succeeded = status == 0}, output);
     return status;
 }
 
