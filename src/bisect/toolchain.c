@@ -36,8 +36,9 @@ char *digest_words(const char *const *words) {
 }
 
 bool replace_file(const char *path, const char *bytes, gssize size, int mode, GError **error) {
-    g_unlink(path); /* or GLib would sync */
-    return g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_CONSISTENT, mode, error);
+    g_unlink(path); /* with these flags, GLib syncs only a file that it replaces */
+    GFileSetContentsFlags how = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
+    return g_file_set_contents_full(path, bytes, size, how, mode, error);
 }
 
 bool run_tool(const char *directory, char *const *command, const char *const *more, char **out,
