@@ -1,5 +1,5 @@
 /* `inquest bisect jvm`, on real JVMs that run tests/java8/Fickle.java. */
-#include "bisect/vm_switches.h"
+#include "bisect/vm_trials.h"
 #include "support/hs_err.h"
 #include "support/jdks.h"
 #include "support/verdicts.h"
@@ -134,6 +134,23 @@ static void test_pretences(void) {
         "needs=-", "experiments~skipped");
 }
 
+static void test_options_end(void) {
+    static const struct {
+        const char *command;
+        unsigned end;
+    } cases[] = {
+        {"java Main -Xmx1g", 1},       {"/jdk/bin/java -cp a -Xint Main", 4},
+        {"java -Xint -jar a.jar", 2},  {"java -jar -Xint a.jar", 3},
+        {"java -p a -m b/c -Xint", 3}, {"java --add-opens a/b=c --module=d", 3},
+        {"java @options Main", 0},     {"java -cp", 0},
+        {"run-java Main", 0},
+    };
+    g_unsetenv("_JAVA_OPTIONS");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpuint(vm_options_end(keep(g_strsplit(cases[i].command, " ", -1))), ==,
+                         cases[i].end);
+}
+
 static void test_no_jvm(void) {
     outcome result = run_inquest("bisect", "jvm", "--", "false");
     assert_status(result, 2);
@@ -195,6 +212,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_setenv("XDG_CACHE_HOME", scratch_path("a cache"), TRUE);
     g_test_add_func("/bisect-jvm/script", test_script);
+    g_test_add_func("/bisect-jvm/options-end", test_options_end);
     g_test_add_func("/bisect-jvm/no-jvm", test_no_jvm);
     g_test_add_func("/bisect-jvm/crash-advice", test_crash_advice);
     if (g_test_slow()) {

@@ -85,8 +85,9 @@ static void report_nothing(const vm_results *results, report *out) {
     report_add_advice(finding,
                       "Look at the program, its libraries and its native code first. `-Xcheck:jni` "
                       "checks the last, and `inquest bisect commits` finds when it began.");
-    report_add_advice(finding, "If the test compares standard error, let it ignore the line "
-                               "`Picked up _JAVA_OPTIONS`, which each of these runs printed.");
+    if (results->uses_variable)
+        report_add_advice(finding, "If the test compares standard error, let it ignore the line "
+                                   "`Picked up _JAVA_OPTIONS`, which each of these runs printed.");
 }
 
 static void advise_workarounds(const vm_results *results, report_finding *finding) {

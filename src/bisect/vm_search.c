@@ -162,13 +162,18 @@ static void investigate(const vm_lab *lab, vm_results *results) {
     confirm_workarounds(lab, results);
 }
 
-/* It runs until it fails, so that the logs name the methods that matter. */
-static vm_survey *survey(const vm_lab *lab) {
+/* It runs until it fails, so that the logs name the methods that matter. It always uses the
+ * variable, to see whether java starts more JVMs. If so, and the test bears it, so do all runs. */
+static vm_survey *survey(vm_lab *lab) {
     vm_experiment logged = {"the command, with a log",
                             "-XX:+UnlockExperimentalVMOptions -XX:+PrintFlagsFinal",
                             .survey = "survey"};
-    vm_try(lab, &logged, bisect_judge);
+    vm_outcome seen =
+        vm_try(&(vm_lab){lab->search, .directory = lab->directory}, &logged, bisect_judge);
     vm_survey *jvm = vm_read_survey(lab, "survey");
+    const bisect_evidence *runs = seen.evidence;
+    if (seen.verdict != BISECT_SKIPPED && jvm->logs > runs->failures + runs->passes + runs->others)
+        lab->options_end = 0;
     if (!g_hash_table_size(jvm->flags))
         bisect_stop(
             lab->search,
@@ -179,8 +184,9 @@ static vm_survey *survey(const vm_lab *lab) {
     return jvm;
 }
 
-bool vm_search(bisect_search *search, const char *directory, report *out) {
-    vm_lab lab = {search, directory, NULL};
+bool vm_search(bisect_search *search, const char *const *command, const char *directory,
+               report *out) {
+    vm_lab lab = {search, directory, NULL, command, vm_options_end(command)};
     g_auto(bisect_trial) as_it_is = {0};
     vm_describe(&lab, &(vm_experiment){0}, &as_it_is);
     if (bisect_check_bad(search, &as_it_is, out) != BISECT_FAILS)
@@ -190,7 +196,8 @@ bool vm_search(bisect_search *search, const char *directory, report *out) {
         return false;
     g_autoptr(GArray) experiments = new_results();
     g_autoptr(GArray) workarounds = new_results();
-    vm_results results = {experiments, .workarounds = workarounds};
+    vm_results results = {experiments, .workarounds = workarounds,
+                          .uses_variable = !lab.options_end};
     investigate(&lab, &results);
     if (!bisect_is_stopped(search))
         vm_report(jvm, &results, bisect_known_bad(search).passes, out);

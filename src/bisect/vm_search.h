@@ -16,10 +16,12 @@ typedef struct vm_results {
     const char *compiler; /* "C2", "C1" or "the JIT", if the failure needs one; else NULL */
     vm_culprits culprits; /* only with a compiler */
     GArray *workarounds;  /* of vm_result, the narrowest first; each has been confirmed */
+    bool uses_variable;   /* _JAVA_OPTIONS */
 } vm_results;
 
 /* Returns whether it has found one. `directory` is ours to fill. */
-bool vm_search(bisect_search *search, const char *directory, report *out);
+bool vm_search(bisect_search *search, const char *const *command, const char *directory,
+               report *out);
 
 /* In vm_report.c. */
 void vm_report(const vm_survey *jvm, const vm_results *results, bool is_flaky, report *out);

@@ -111,6 +111,7 @@ static void read_log(reading *self, const char *log) {
     g_autofree char *start = first_group("^<hotspot_log .*time_ms='(\\d+)'", log);
     if (!start)
         return;
+    survey->logs++;
     g_autofree char *home = first_group("^java\\.home=(.*)", log);
     survey->is_mixed |= survey->home && g_strcmp0(survey->home, home) != 0;
     read_options(survey, log);

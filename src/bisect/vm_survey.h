@@ -34,6 +34,7 @@ typedef struct vm_survey {
     bool is_mixed;      /* they are not of one JDK */
     GPtrArray *options; /* those that begin with -XX:, without ours */
     GPtrArray *methods; /* the program's before the JDK's, and C2's before C1's */
+    unsigned logs;      /* one for each JVM of each run */
 } vm_survey;
 
 /* Reads all files in a directory. `flags` is empty if none is a log. */

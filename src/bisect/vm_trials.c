@@ -9,14 +9,18 @@ enum {
     JDK8_OPTIONS = 63,
 };
 
-static void add_path(GString *options, const char *flag, const vm_lab *lab, const char *name) {
-    g_autofree char *path = g_build_filename(lab->directory, name, NULL);
-    const char *quote = strchr(path, '\'') ? "\"" : strpbrk(path, " \t\"") ? "'" : "";
-    g_string_append_printf(options, " %s-XX:%s=%s%s", quote, flag, path, quote);
+static void add_options(GStrvBuilder *options, const char *text) {
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    g_strv_builder_addv(options, (const char **)words);
+}
+
+static void add_path(GStrvBuilder *options, const char *flag, const vm_lab *lab, const char *name) {
+    g_autofree char *option = g_strdup_printf("-XX:%s=%s/%s", flag, lab->directory, name);
+    g_strv_builder_add(options, option);
 }
 
 /* A JVM reads one such file, so ours takes in the user's. */
-static void add_commands(GString *options, const vm_lab *lab, const char *commands) {
+static void add_commands(GStrvBuilder *options, const vm_lab *lab, const char *commands) {
     const char *their_path = vm_survey_value(lab->jvm, "CompileCommandFile");
     g_autofree char *theirs = NULL;
     if (their_path)
@@ -41,24 +45,60 @@ static bool is_too_long(const vm_lab *lab, const char *options) {
            (strlen(options) > JDK8_BYTES || g_strv_length(words) > JDK8_OPTIONS);
 }
 
+static void pass_by_variable(const vm_lab *lab, char **options, bisect_trial *trial) {
+    g_autoptr(GString) all = g_string_new(g_getenv("_JAVA_OPTIONS"));
+    for (; *options; options++) {
+        const char *quote = strchr(*options, '\'') ? "\"" : strpbrk(*options, " \t\"") ? "'" : "";
+        g_string_append_printf(all, "%s%s%s%s", all->len ? " " : "", quote, *options, quote);
+    }
+    trial->prepare = is_too_long(lab, all->str) ? refuse : NULL;
+    trial->environment = g_environ_setenv(g_get_environ(), "_JAVA_OPTIONS", all->str, TRUE);
+}
+
+static void pass_directly(const vm_lab *lab, char **options, bisect_trial *trial) {
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    for (unsigned i = 0; i < lab->options_end; i++)
+        g_strv_builder_add(command, lab->command[i]);
+    g_strv_builder_addv(command, (const char **)options);
+    g_strv_builder_addv(command, (const char **)lab->command + lab->options_end);
+    trial->command = g_strv_builder_end(command);
+}
+
+unsigned vm_options_end(const char *const *command) {
+    static const char takes_value[] =
+        "^(-cp|-classpath|-p|--(class-path|(upgrade-)?module-path|(add|limit)-modules|"
+        "add-(exports|opens|reads)|patch-module|enable-native-access|source))$";
+    if (!g_regex_match_simple("(^|/)java$", *command, G_REGEX_RAW, 0) || g_getenv("_JAVA_OPTIONS"))
+        return 0;
+    for (unsigned i = 1; command[i] && *command[i] != '@'; i++) {
+        bool starts_jar =
+            g_str_equal(command[i], "-jar") && command[i + 1] && *command[i + 1] != '-';
+        if (starts_jar ||
+            g_regex_match_simple("^([^-]|-m$|--module(=|$))", command[i], G_REGEX_RAW, 0))
+            return i;
+        i += command[i + 1] && g_regex_match_simple(takes_value, command[i], G_REGEX_RAW, 0);
+    }
+    return 0;
+}
+
 void vm_describe(const vm_lab *lab, const vm_experiment *experiment, bisect_trial *trial) {
-    g_autoptr(GString) options = g_string_new(g_getenv("_JAVA_OPTIONS"));
+    g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     add_path(options, "ErrorFile", lab, "hs_err%p.log");
     add_path(options, "ReplayDataFile", lab, "replay%p.log");
     add_path(options, "HeapDumpPath", lab, "heap.hprof");
     if (lab->jvm && lab->jvm->is_mixed)
-        g_string_append(options, " -XX:+IgnoreUnrecognizedVMOptions");
+        add_options(options, "-XX:+IgnoreUnrecognizedVMOptions");
     if (experiment->survey) {
         g_autofree char *directory = g_build_filename(lab->directory, experiment->survey, NULL);
         g_autofree char *name = g_build_filename(experiment->survey, "%p.log", NULL);
         g_mkdir_with_parents(directory, 0700);
-        g_string_append(options, " " VM_SURVEY_OPTIONS);
+        add_options(options, VM_SURVEY_OPTIONS);
         add_path(options, "LogFile", lab, name);
     }
     if (experiment->commands)
         add_commands(options, lab, experiment->commands);
     const char *own = experiment->options ? experiment->options : "";
-    g_string_append_printf(options, " %s", own);
+    add_options(options, own);
 
     g_autofree char *content = g_strjoin("\n", own, experiment->survey ? experiment->survey : "",
                                          experiment->commands, NULL);
@@ -67,11 +107,10 @@ void vm_describe(const vm_lab *lab, const vm_experiment *experiment, bisect_tria
                           : *own            ? own
                                             : "the command as it is"),
         .key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, content, -1),
-        .prepare = is_too_long(lab, options->str) ? refuse : NULL,
-        .environment =
-            g_environ_setenv(g_get_environ(), "_JAVA_OPTIONS", g_strstrip(options->str), TRUE),
         .slowness = experiment->is_interpreted ? INTERPRETER_SLOWNESS : 0,
     };
+    g_auto(GStrv) words = g_strv_builder_end(options);
+    (lab->options_end ? pass_directly : pass_by_variable)(lab, words, trial);
 }
 
 vm_outcome vm_try(const vm_lab *lab, const vm_experiment *experiment,

@@ -1,6 +1,6 @@
 /*
- * The user's command with further JVM options. They go into _JAVA_OPTIONS, which reaches a JVM
- * through any script, and which it reads last, so that they override the command line.
+ * The user's command with further JVM options. They follow java's own, or else go into
+ * _JAVA_OPTIONS, which reaches a JVM through any script. Either way they are read last, and win.
  */
 #ifndef INQUEST_BISECT_VM_TRIALS_H
 #define INQUEST_BISECT_VM_TRIALS_H
@@ -17,7 +17,12 @@ typedef struct vm_lab {
     bisect_search *search;
     const char *directory; /* for logs and lists, so that no run leaves any where the user works */
     vm_survey *jvm;        /* NULL until it has been surveyed */
+    const char *const *command;
+    unsigned options_end; /* the word of it that ours go before, or 0 for the variable */
 } vm_lab;
+
+/* Where the JVM's options end in a command. 0 unless it is java, and ours would win there. */
+unsigned vm_options_end(const char *const *command);
 
 typedef struct vm_experiment {
     const char *label;    /* or NULL, for the options */

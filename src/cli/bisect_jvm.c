@@ -18,7 +18,7 @@ static int run(cli_call *call) {
         return CLI_FAILED;
     call->report = report_new("The JVM's part in the failure");
     return bisecting_end(session, call,
-                         vm_search(session->search, session->directory, call->report));
+                         vm_search(session->search, test, session->directory, call->report));
 }
 
 const cli_command cli_bisect_jvm = {
