@@ -273,6 +273,17 @@ static void test_hang(void) {
                    "failure=timeout");
 }
 
+static void test_proved_hang(void) {
+    new_project("commit c0; commit c1 ':>bug'; cat >../stuck.c <<'.'\n"
+                "#include <pthread.h>\n"
+                "pthread_mutex_t lock;\n"
+                "int main(void) { pthread_mutex_lock(&lock); pthread_mutex_lock(&lock); }\n"
+                ".\n"
+                "cc ../stuck.c -o ../stuck");
+    EXPECT_MEMBERS(expect_culprit("c0 c1 -- sh -c '[ ! -e bug ] || exec ../stuck'", "c1"),
+                   "failure=every thread waits");
+}
+
 static void test_moving_stalls(void) {
     new_project("commit old 'mkdir src; seq 1 10 >src/q.c'\n"
                 "commit new 'printf \"%s\\n\" a b 1 2 3 6 7 x y 10 >src/q.c'");
@@ -340,6 +351,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/commits/merges", test_merges);
     g_test_add_func("/commits/submodules", test_submodules);
     g_test_add_func("/commits/resuming", test_resuming);
+    g_test_add_func("/commits/proved-hang", test_proved_hang);
     g_test_add_func("/commits/moving-stalls", test_moving_stalls);
     g_test_add_func("/commits/flaky", test_flaky);
     if (g_test_slow()) {

@@ -35,11 +35,10 @@ static bisect_run run_from(const bisect_tester *self, const run_result *result) 
 
     bool is_matched = self->setup.match && result->outcome != RUN_PASSED;
     bool never_began = result->status == NOT_EXECUTABLE || result->status == NOT_FOUND;
-    bool is_given_up = result->ending == RUN_HUNG && self->setup.timeout_seconds == 0;
     if (result->status == CANNOT_TEST || (never_began && !is_matched)) {
         run.verdict = BISECT_SKIPPED;
     } else {
-        run.is_other = result->outcome == RUN_PASSED || (is_given_up && !is_matched);
+        run.is_other = result->outcome == RUN_PASSED;
         run.verdict = run.is_other ? BISECT_SKIPPED : BISECT_FAILS;
     }
     return run;

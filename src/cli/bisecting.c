@@ -11,6 +11,7 @@
 enum {
     DEFAULT_RUNS = 50,
     LOGGED_MICROS = 30 * G_USEC_PER_SEC, /* between lines of progress, where there is no terminal */
+    SILENT_MICROS = 20 * G_USEC_PER_SEC, /* before we wonder aloud whether the first run hangs */
 };
 
 bisecting_options bisecting_given;
@@ -48,9 +49,26 @@ static void show_progress(const char *line, void *context) {
     }
 }
 
+static void *advise_timeout(void *ended) {
+    if (!g_async_queue_timeout_pop(ended, SILENT_MICROS)) {
+        if (isatty(STDERR_FILENO))
+            fputs("\r\033[K", stderr);
+        cli_say("this run has no time limit. If the failure is a hang, start again with --timeout");
+    }
+    return NULL;
+}
+
+/* Until a run has ended, nothing tells a hang from a long test. */
 static bisect_run run_test(const bisect_trial *trial, void *context) {
     bisecting *self = context;
-    return tester_run(&self->tester, trial);
+    if (self->tester.setup.timeout_seconds > 0 || self->tester.slowest_seconds > 0)
+        return tester_run(&self->tester, trial);
+    g_autoptr(GAsyncQueue) ended = g_async_queue_new();
+    GThread *adviser = g_thread_new("adviser", advise_timeout, ended);
+    bisect_run run = tester_run(&self->tester, trial);
+    g_async_queue_push(ended, self);
+    g_thread_join(adviser);
+    return run;
 }
 
 static bool parse_confidence(cli_call *call, const char *text, double *confidence) {
