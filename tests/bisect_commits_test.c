@@ -94,6 +94,23 @@ static void test_linked_directory(void) {
     g_assert_cmpstr(all_files(), ==, before);
 }
 
+static void test_full_paths(void) {
+    new_project(
+        "commit c0 ':>f'; commit c1 ':>bug'; commit c2\n"
+        "echo 'sh ../inner.sh' >../outer.sh; printf '# %s\\nrm %s/f' $PWD $PWD >../inner.sh");
+    const char *before = all_files();
+    outcome refused = run_words(shell(BISECT "c0 c2 -- sh ../outer.sh"));
+    assert_status(refused, 2);
+    assert_contains(refused.err, "inner.sh:2 names your work tree");
+    outcome result = run_words(
+        shell("export HOME=${PWD%/*} SOURCE=$PWD OUT=$PWD/out CLASSPATH=$PWD/classes; " BISECT
+              "c0 c2 -- sh -c 'rm -f ~/project/f; [ ${CLASSPATH%%:*} = $PWD/classes -a ! -e "
+              "$SOURCE/bug ]'"));
+    assert_contains(result.out, text_of("The first bad commit is %.10s", hash_of("c1")));
+    assert_contains(result.out, "$OUT points into your own tree");
+    g_assert_cmpstr(all_files(), ==, before);
+}
+
 static void test_text(void) {
     new_line();
     outcome result = run_words(shell(BISECT "c0 HEAD -- test ! -e bug"));
@@ -341,6 +358,7 @@ int main(int argc, char **argv) {
              scratch_file("config", "[user]\nname = Test\nemail = test@localhost\n"), TRUE);
     g_test_add_func("/commits/leaves-no-trace", test_leaves_no_trace);
     g_test_add_func("/commits/linked-directory", test_linked_directory);
+    g_test_add_func("/commits/full-paths", test_full_paths);
     g_test_add_func("/commits/text", test_text);
     g_test_add_func("/commits/scripts", test_scripts);
     g_test_add_func("/commits/build", test_build);

@@ -29,6 +29,16 @@ static void add_directory(collector *self, const char *path) {
     }
 }
 
+char *inputs_script_text(const char *path) {
+    struct stat file;
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    bool is_text = stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+                   file.st_size <= LARGEST_SCRIPT &&
+                   g_file_get_contents(path, &text, &size, NULL) && strlen(text) == size;
+    return is_text ? g_steal_pointer(&text) : NULL;
+}
+
 static void add_text(collector *self, const char *text, const char *beside, unsigned depth);
 
 static void add_path(collector *self, const char *path, unsigned depth) {
@@ -46,11 +56,9 @@ static void add_path(collector *self, const char *path, unsigned depth) {
         g_autofree char *release = g_canonicalize_filename("../../release", launcher);
         g_strv_builder_add(self->files, release);
     }
-    g_autofree char *text = NULL;
+    g_autofree char *text = depth < DEEPEST_SCRIPT ? inputs_script_text(path) : NULL;
     g_autofree char *directory = g_path_get_dirname(path);
-    gsize size = 0;
-    if (depth < DEEPEST_SCRIPT && file.st_size <= LARGEST_SCRIPT &&
-        g_file_get_contents(path, &text, &size, NULL) && strlen(text) == size)
+    if (text)
         add_text(self, text, directory, depth + 1);
 }
 
@@ -86,6 +94,25 @@ GStrv inputs_named_by(const char *const *texts) {
         add_text(&self, *texts, NULL, 0);
     }
     return g_strv_builder_end(files);
+}
+
+GHashTable *inputs_scripts_of(const char *const *commands) {
+    GHashTable *scripts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GRegex) start =
+        g_regex_new("(?:^|[;&|(\\n])\\s*(?:(?:\\S*/"
+                    ")?(?:(?:ba|da|z|k)?sh|python[\\d.]*|pytest|perl|ruby|node|java|"
+                    "env|exec|time|timeout|nice|source|[.!]|-\\S+|\\w+=\\S*|[\\d.]+[smh]?)\\s+)*"
+                    "(?|'([^']+)'|\"([^\"]+)\"|([^\\s;&|)]+))",
+                    G_REGEX_RAW, 0, NULL);
+    for (; *commands; commands++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(start, *commands, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *word = g_match_info_fetch(match, 1);
+            g_hash_table_add(scripts, g_canonicalize_filename(word, NULL));
+        }
+    }
+    return scripts;
 }
 
 static int by_text(const void *first, const void *second) {

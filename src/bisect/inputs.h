@@ -9,6 +9,13 @@
  * the directories that they name. Both lists end with NULL. The caller frees the result. */
 GStrv inputs_named_by(const char *const *texts);
 
+/* The set of the absolute paths that stand where a shell expects a command, or an interpreter its
+ * script. They need not exist. */
+GHashTable *inputs_scripts_of(const char *const *commands);
+
+/* NULL unless it is a small file of text. The caller frees it. */
+char *inputs_script_text(const char *path);
+
 /* Our environment, without what differs from one terminal to the next. The caller frees it. */
 char *inputs_environment(void);
 

@@ -73,26 +73,6 @@ static bool is_compiled(const char *path) {
             memcmp(start, "!<ar", 4) == 0);
 }
 
-/* The files that stand where a shell expects a command, or an interpreter its script. */
-static GHashTable *scripts_of(const char *const *commands) {
-    GHashTable *scripts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GRegex) start =
-        g_regex_new("(?:^|[;&|(\\n])\\s*(?:(?:\\S*/"
-                    ")?(?:(?:ba|da|z|k)?sh|python[\\d.]*|pytest|perl|ruby|node|java|"
-                    "env|exec|time|timeout|nice|source|[.!]|-\\S+|\\w+=\\S*|[\\d.]+[smh]?)\\s+)*"
-                    "(?|'([^']+)'|\"([^\"]+)\"|([^\\s;&|)]+))",
-                    G_REGEX_RAW, 0, NULL);
-    for (; *commands; commands++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(start, *commands, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
-            g_autofree char *word = g_match_info_fetch(match, 1);
-            g_hash_table_add(scripts, g_canonicalize_filename(word, NULL));
-        }
-    }
-    return scripts;
-}
-
 static GHashTable *listed(const char *top, const char *const *arguments) {
     GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) names = git_list(top, NULL, arguments);
@@ -111,7 +91,7 @@ static bool is_committed(const luggage *self, const char *path) {
 
 static bool pack_named(luggage *self, const char *const *commands, bool looks_outside,
                        GError **error) {
-    g_autoptr(GHashTable) scripts = scripts_of(commands);
+    g_autoptr(GHashTable) scripts = inputs_scripts_of(commands);
     g_autoptr(GHashTable) untracked =
         listed(self->top, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"));
     g_auto(GStrv) named = inputs_named_by(commands);

@@ -2,6 +2,7 @@
 #include "bisect/commit_range.h"
 #include "bisect/git.h"
 #include "bisect/luggage.h"
+#include "bisect/mentions.h"
 #include "bisect/work_tree.h"
 #include "report/shell.h"
 #include "stress/runner.h"
@@ -17,6 +18,7 @@ struct workshop {
     luggage *luggage;                        /* NULL without a top */
     work_tree *work_tree;
     GStrv test, environment;
+    GStrv unredirected; /* variables that still name the user's tree, or NULL */
     char *build, *failed_build;
 };
 
@@ -28,6 +30,7 @@ void workshop_free(workshop *self) {
     g_clear_pointer(&self->luggage, luggage_free);
     g_clear_pointer(&self->work_tree, work_tree_free);
     g_strfreev(self->test);
+    g_strfreev(self->unredirected);
     g_strfreev(self->environment);
     g_free(self);
 }
@@ -46,34 +49,29 @@ static GStrv commands_of(const workshop *self) {
     return g_strv_builder_end(commands);
 }
 
-static void redirect_text(char **text, const GRegex *mention, const char *to) {
-    g_autofree char *old = *text;
-    *text = g_regex_replace_literal(mention, old, -1, 0, to, 0, NULL);
-}
-
 /* Makes the commands name one directory where they named another. */
-static void redirect(workshop *self, const char *from, const char *to) {
-    g_autofree char *literal = g_regex_escape_string(from, -1);
-    g_autofree char *pattern =
-        g_strconcat("(^|[\\s=:'\"(<>]|-[A-Z])\\K", literal, "(?=$|[/\\s:;'\")])", NULL);
-    g_autoptr(GRegex) mention = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    for (char **word = self->test; mention && *word; word++)
-        redirect_text(word, mention, to);
-    if (mention && self->build)
-        redirect_text(&self->build, mention, to);
+static void redirect(workshop *self, const GRegex *mention, const char *to) {
+    for (char **word = self->test; *word; word++)
+        mentions_redirect(mention, word, to);
+    if (self->build)
+        mentions_redirect(mention, &self->build, to);
 }
 
-/* The shell's $PWD may lead through a link, and git's paths never do. */
-static void resolve_links(workshop *self, const char *prefix) {
+/* The shell's $PWD may lead through a link, and git's paths never do. Returns what matches any
+ * name of the top. */
+static GRegex *resolve_links(workshop *self, const char *prefix) {
     g_autofree char *logical = g_get_current_dir();
     g_autofree char *ending = g_canonicalize_filename(prefix, "/");
     g_unsetenv("PWD");
     g_autofree char *physical = g_get_current_dir();
-    redirect(self, logical, physical);
-    if (*prefix && g_str_has_suffix(logical, ending) && !g_str_equal(logical, ending)) {
+    g_autoptr(GRegex) here = mentions_of(GIT_WORDS(logical));
+    redirect(self, here, physical);
+    bool is_below = *prefix && g_str_has_suffix(logical, ending) && !g_str_equal(logical, ending);
+    if (is_below)
         logical[strlen(logical) - strlen(ending)] = '\0';
-        redirect(self, logical, self->top);
-    }
+    GRegex *top = mentions_of(GIT_WORDS(self->top, is_below || !*prefix ? logical : NULL));
+    redirect(self, top, self->top);
+    return top;
 }
 
 static bool lay_out(workshop *self, GError **error) {
@@ -82,9 +80,11 @@ static bool lay_out(workshop *self, GError **error) {
         return false;
     self->top = git_ask(NULL, "rev-parse", "--show-toplevel");
     g_autofree char *prefix = self->top ? git_ask(NULL, "rev-parse", "--show-prefix") : NULL;
+    g_autoptr(GRegex) mention = prefix ? resolve_links(self, prefix) : NULL;
     if (prefix) {
-        resolve_links(self, prefix);
         g_auto(GStrv) commands = commands_of(self);
+        if (!mentions_check_scripts(mention, (const char *const *)commands, self->build, error))
+            return false;
         self->luggage =
             luggage_pack(self->top, (const char *const *)commands, setup->carried, error);
         if (!self->luggage)
@@ -94,8 +94,12 @@ static bool lay_out(workshop *self, GError **error) {
     self->storage = g_build_filename(setup->directory, "submodules", NULL);
     self->tree = g_canonicalize_filename(prefix ? luggage_top(self->luggage) : "tree", self->root);
     self->directory = g_canonicalize_filename(prefix ? prefix : "", self->tree);
-    if (prefix) /* a full path into the user's tree would test, or even change, that tree */
-        redirect(self, self->top, self->tree);
+    self->environment = g_environ_setenv(git_neutral_environment(), "PWD", self->directory, TRUE);
+    if (prefix) {
+        redirect(self, mention, self->tree);
+        self->unredirected =
+            mentions_redirect_variables(mention, self->environment, self->top, self->tree);
+    }
     return true;
 }
 
@@ -106,7 +110,6 @@ workshop *workshop_new(const workshop_setup *setup, GError **error) {
     self->build = g_strdup(setup->build);
     if (!lay_out(self, error))
         return NULL;
-    self->environment = g_environ_setenv(git_neutral_environment(), "PWD", self->directory, TRUE);
     self->work_tree = work_tree_new(&(work_tree_setup){self->git_directory, self->top, self->tree,
                                                        self->storage, setup->is_incremental},
                                     error);
@@ -184,6 +187,8 @@ void workshop_report(const workshop *self, bool is_untestable, report *out) {
     if (is_untestable)
         report_add_note(out, "Each commit is tested in a fresh checkout. Build it with --build, "
                              "and name any untracked file that it needs with --carry.");
+    for (char **name = self->unredirected; name && *name; name++)
+        report_add_note(out, "$%s points into your own tree at every commit.", *name);
     const char *empty = work_tree_empty_submodule(self->work_tree);
     if (empty)
         report_add_note(out, "The submodule %s stayed empty, since you have not cloned it.", empty);
