@@ -1,5 +1,6 @@
 /* Cores of real JVMs. The oracles are Java's own stack traces, the hs_err log, and gdb. */
 #include "crash/core.h"
+#include "crash/core_model.h"
 #include "crash/fault.h"
 #include "report/render.h"
 #include "support/cores.h"
@@ -388,8 +389,19 @@ static void test_not_a_core(void) {
     assert_contains(error_of(BUILD_DIR), "must be a plain file");
 }
 
+static void test_cxx_names(void) {
+    const char *const names[][2] = {{"Pool::run(int, void (*)(int))", "Pool::run (lib.so)"},
+                                    {"Job::operator()(int) const", "Job::operator() (lib.so)"},
+                                    {"operator()", "operator() (lib.so)"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        stack_frame frame = {.owner = &(library){.name = "lib.so"}, .place.function = names[i][0]};
+        g_assert_cmpstr(keep(core_describe_frame(&frame)), ==, names[i][1]);
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/core/cxx-names", test_cxx_names);
     add_test_for_each_jdk("/core/stacks", 8, test_every_jdk);
     add_test_for_each_jdk("/core/against-gdb", 8, test_against_gdb);
     g_test_add_func("/core/other-deaths", test_other_deaths);

@@ -202,16 +202,23 @@ static void count_as_visualvm(snapshot *heap) {
 }
 
 /* Those whose bytes it adds to their dominators' only sometimes, or never: classes, what no strong
- * path reaches, and what garbage refers to. */
+ * path reaches, and what garbage refers to. It may also add a local to an object that holds it too.
+ */
 static bool *find_disputed(const snapshot *heap) {
     g_autoptr(root_paths) paths = paths_find(heap);
     bool *disputed = g_new0(bool, heap->node_limit);
+    g_autofree bool *is_local = g_new0(bool, heap->node_limit);
+    for (guint i = 0; i < heap->roots->len; i++)
+        is_local[snapshot_root_at(heap, i)->node] |=
+            snapshot_root_at(heap, i)->kind == INQ_ROOT_STACK;
     for (snapshot_node node = 1; node < heap->node_limit; node++) {
         const snapshot_shape *shape = snapshot_shape_of(heap, node);
         disputed[node] |= shape->title != shape->class_name || paths->sort[node] >= PATH_SOFT;
-        for (uint32_t edge = 0; !paths->sort[node] && edge < snapshot_edge_count(heap, node);
-             edge++)
-            disputed[snapshot_edges(heap, node)[edge]] = true;
+        for (uint32_t edge = 0; edge < snapshot_edge_count(heap, node); edge++) {
+            snapshot_node target = snapshot_edges(heap, node)[edge];
+            disputed[target] |= !paths->sort[node];
+            disputed[node] |= is_local[target];
+        }
     }
     return disputed;
 }

@@ -1,5 +1,6 @@
 /* A core's threads, with like stacks shown once. */
 #include "crash/core_model.h"
+#include "input/slice.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -34,8 +35,11 @@ static int short_length(const char *function) {
     const char *end = strrchr(function, ')');
     for (int depth = 0; end && end > function; end--) {
         depth += (*end == ')') - (*end == '(');
-        if (!depth)
-            return strstr(end, ")::") ? (int)strlen(function) : (int)(end - function);
+        if (depth)
+            continue;
+        bool is_in_name =
+            strstr(end, ")::") || slice_ends(slice_between(function, end), "operator");
+        return is_in_name ? (int)strlen(function) : (int)(end - function);
     }
     return (int)strlen(function);
 }
