@@ -157,6 +157,21 @@ static void test_stand_ins_for_objects(void) {
     g_assert_cmpstr(sides_in(project), ==, "2");
 }
 
+static void test_only_what_changes_is_made_again(void) {
+    const char *project = new_project(WORDS(SOURCES, "Makefile", STAND_INS));
+    json_t *report = SEARCH(project, 0, "make >> ../log");
+    expect_two(report);
+    const char *compiles = run_in(project, "grep -c 'c main.c' ../log").out;
+    g_assert_cmpint(strtol(compiles, NULL, 10), <, json_count(report, "builds"));
+}
+
+/* It goes by which objects are there, and not by times. */
+static void test_build_that_needs_force(void) {
+    const char *project = new_project(WORDS(SOURCES));
+    expect_two(SEARCH(
+        project, 0, "for f in main one two; do test -e $f.o || $CC -c $f.c; done; $CC *.o -o app"));
+}
+
 static void test_cmake(gconstpointer generator) {
     if (!require_programs(WORDS("cmake", "ninja")))
         return;
@@ -323,6 +338,8 @@ int main(int argc, char **argv) {
     if (g_test_slow()) {
         g_test_add_func("/builder/compiled-twice", test_source_compiled_twice);
         g_test_add_func("/builder/fresh-stand-ins", test_fresh_tree_with_stand_ins);
+        g_test_add_func("/builder/incremental", test_only_what_changes_is_made_again);
+        g_test_add_func("/builder/force", test_build_that_needs_force);
         g_test_add_func("/builder/1970", test_sources_from_1970);
         g_test_add_func("/builder/partly-built", test_tree_that_is_partly_built);
         g_test_add_func("/builder/own-flags", test_own_flags_are_overridden);

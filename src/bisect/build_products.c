@@ -65,7 +65,7 @@ static void age_each(GHashTable *files, const char *suffix) {
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(files, NULL);
     for (char **path = paths; *path; path++) {
         if (g_str_has_suffix(*path, suffix))
-            age_file(*path);
+            age_output(*path);
     }
 }
 

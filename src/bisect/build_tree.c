@@ -17,9 +17,27 @@ static void set_time(const char *path, gint64 written) {
     utimensat(AT_FDCWD, path, times, 0);
 }
 
-void age_file(const char *path) {
+static void age_file(const char *path) {
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         set_time(path, long_ago);
+}
+
+void age_output(const char *path) {
+    static const char *const stand_ins[][2] = {
+        {"(?:/\\.libs)?/([^/]+)\\.o$", "/\\1.lo"},
+        {"/\\.libs/([^/]+)\\.so[.\\d]*$", "/\\1.la"},
+        {"/\\.libs/([^/]+)$", "/\\1"}, /* the script that runs a program */
+    };
+    age_file(path);
+    for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++) {
+        g_autoptr(GRegex) pattern = g_regex_new(stand_ins[i][0], G_REGEX_RAW, 0, NULL);
+        if (g_regex_match(pattern, path, 0, NULL)) {
+            g_autofree char *stand_in =
+                g_regex_replace(pattern, path, -1, 0, stand_ins[i][1], 0, NULL);
+            age_file(stand_in);
+            return;
+        }
+    }
 }
 
 static gint64 in_nanos(struct timespec time) {

@@ -8,7 +8,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-void age_file(const char *path);
+/* With it goes the file by which make knows it, if libtool has made it. */
+void age_output(const char *path);
 
 /* Now, by the clock that dates files, in nanoseconds. */
 gint64 file_clock(void);

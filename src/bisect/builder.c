@@ -248,7 +248,7 @@ static void plan_choices(builder *self, const build_choice *choices) {
 
 static void age_outputs(const build_part *part) {
     for (guint i = 0; i < part->outputs->len; i++)
-        age_file(part->outputs->pdata[i]);
+        age_output(part->outputs->pdata[i]);
 }
 
 static bool has_failure(const GPtrArray *steps) {

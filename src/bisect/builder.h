@@ -36,7 +36,7 @@ typedef struct builder {
     GHashTable *products; /* all that was compiled, archived or linked: it may be removed */
     GHashTable *touched;  /* what holds some of a side, and maybe the user's own: it is only aged */
     gint64 began;
-    bool needs_force; /* ageing the outputs is not enough, as with libtool */
+    bool needs_force; /* ageing the outputs is not enough */
     int lock;
     int guardian; /* a pipe to the process that clears up if we die */
 } builder;

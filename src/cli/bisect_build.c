@@ -146,8 +146,8 @@ const cli_command cli_bisect_build = {
     .summary = "Find the file, flag and function that a build gets wrong",
     .details =
         "Run it in the project. The build gets a wrapper as $CC and $CXX, which puts one side's\n"
-        "flags after the build's own. A sanitizer build then tells undefined behaviour from a\n"
-        "compiler's bug.",
+        "flags after the build's own. Sanitizer builds then look for undefined behaviour,\n"
+        "and `inquest lint` for a compiler's bug.",
     .examples =
         "  inquest bisect build --cc gcc --good=-O0 --bad=-O2 --build 'make -j8' --test ./check\n"
         "  inquest bisect build --good= --bad=-DFAST_PATH --build 'make CC=\"$CC\"' --test 'make "
