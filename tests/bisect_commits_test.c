@@ -124,7 +124,8 @@ static void test_scripts(void) {
     new_project("commit c0 'mkdir sub; :>sub/old'; commit c1 ':>bug'; commit c2\n"
                 "commit c3 'echo \"test ! -e ../bug\" >sub/late.sh; echo \"exit 0\" >sub/lax.sh'\n"
                 "echo '. ./helper.sh' >sub/mine.sh; cp sub/late.sh sub/helper.sh\n"
-                "cp sub/late.sh sub/lax.sh; cp sub/late.sh ../outside.sh; mkdir empty");
+                "cp sub/late.sh sub/lax.sh; cp sub/late.sh ../outside.sh; mkdir empty; git add "
+                "sub/helper.sh");
     static const char *const cases[][2] = {
         {"-- sh late.sh", "sub/late.sh"},
         {"-- sh lax.sh", "sub/lax.sh"},
@@ -284,6 +285,13 @@ static void test_resuming(void) {
     EXPECT_MEMBERS(expect_culprit("c0 c8 -- sh test.sh", "c2"), "resumed_runs=0");
 }
 
+static void test_edited_meanwhile(void) {
+    new_project("commit c0; commit c1 ':>bug'; echo '[ ! -e bug ] && echo >>$0' >../test.sh");
+    outcome result = run_words(shell(BISECT "c0 c1 -- sh ${PWD%/*}/test.sh"));
+    assert_status(result, 2);
+    assert_contains(result.err, "test.sh has changed during the search");
+}
+
 static void test_hang(void) {
     new_project("commit c0; commit c1 ':>bug'; commit c2");
     EXPECT_MEMBERS(expect_culprit("--timeout 2 c0 c2 -- sh -c '[ ! -e bug ] || sleep 100'", "c1"),
@@ -369,6 +377,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/commits/merges", test_merges);
     g_test_add_func("/commits/submodules", test_submodules);
     g_test_add_func("/commits/resuming", test_resuming);
+    g_test_add_func("/commits/edited-meanwhile", test_edited_meanwhile);
     g_test_add_func("/commits/proved-hang", test_proved_hang);
     g_test_add_func("/commits/moving-stalls", test_moving_stalls);
     g_test_add_func("/commits/flaky", test_flaky);

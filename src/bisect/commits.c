@@ -204,16 +204,14 @@ static void list_suspects(const commit_search *self, char **suspects) {
 
 /* NULL unless both ends are what the user says. */
 static GStrv search_range(const commit_search *self, stretch *whole, double *probability,
-                          bool *is_untestable) {
+                          bool *has_wrong_end) {
     g_auto(bisect_trial) good = {0};
     g_auto(bisect_trial) bad = {0};
     describe_end(self, self->good, self->good_name, &good);
     describe_end(self, self->bad, self->bad_name, &bad);
-    bisect_verdict verdict = bisect_check_bad(self->search, &bad, self->out);
-    bool is_sound = verdict == BISECT_FAILS &&
-                    (verdict = bisect_check_good(self->search, &good, self->out)) == BISECT_PASSES;
-    *is_untestable = verdict == BISECT_SKIPPED;
-    if (!is_sound)
+    *has_wrong_end = bisect_check_bad(self->search, &bad, self->out) != BISECT_FAILS ||
+                     bisect_check_good(self->search, &good, self->out) != BISECT_PASSES;
+    if (*has_wrong_end)
         return NULL;
 
     const char *origin = whole->range.commits->pdata[0];
@@ -233,8 +231,8 @@ bool commits_search(const commit_search *self) {
     if (!read_stretch(&whole, base ? base : self->good, self->good, self->bad))
         return false;
     double probability = 0;
-    bool is_untestable = false;
-    g_auto(GStrv) suspects = search_range(self, &whole, &probability, &is_untestable);
+    bool has_wrong_end = false;
+    g_auto(GStrv) suspects = search_range(self, &whole, &probability, &has_wrong_end);
     unsigned count = suspects ? g_strv_length(suspects) : 0;
     bool is_found = count == 1 && conclude(self, &whole.range, *suspects);
     if (count > 1)
@@ -249,7 +247,7 @@ bool commits_search(const commit_search *self) {
         report_add_fact(self->out, NULL, "Confidence",
                         report_share(MIN(999, (uint64_t)(1000 * probability)), 1000));
     list_suspects(self, has_suspects ? suspects : NULL);
-    workshop_report(self->workshop, is_untestable, self->out);
+    workshop_report(self->workshop, has_wrong_end, self->out);
     commit_range_clear(&whole.range);
     return is_found;
 }

@@ -73,11 +73,19 @@ static bool is_compiled(const char *path) {
             memcmp(start, "!<ar", 4) == 0);
 }
 
-static GHashTable *listed(const char *top, const char *const *arguments) {
-    GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static void add_listed(GHashTable *paths, const char *top, const char *const *arguments) {
     g_auto(GStrv) names = git_list(top, NULL, arguments);
     for (char **name = names; *name; name++)
         g_hash_table_add(paths, g_strconcat(top, *name, NULL));
+}
+
+/* Untracked, or only staged. */
+static GHashTable *new_files(const char *top) {
+    GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    add_listed(paths, top, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"));
+    add_listed(
+        paths, top,
+        GIT_WORDS("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", "HEAD", "--"));
     return paths;
 }
 
@@ -92,13 +100,12 @@ static bool is_committed(const luggage *self, const char *path) {
 static bool pack_named(luggage *self, const char *const *commands, bool looks_outside,
                        GError **error) {
     g_autoptr(GHashTable) scripts = inputs_scripts_of(commands);
-    g_autoptr(GHashTable) untracked =
-        listed(self->top, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"));
+    g_autoptr(GHashTable) fresh = new_files(self->top);
     g_auto(GStrv) named = inputs_named_by(commands);
     for (char **path = named; *path; path++) {
         bool is_script = g_hash_table_contains(scripts, *path);
         bool is_inside = g_str_has_prefix(*path, self->top);
-        bool is_wanted = is_inside ? is_script || g_hash_table_contains(untracked, *path)
+        bool is_wanted = is_inside ? is_script || g_hash_table_contains(fresh, *path)
                                    : looks_outside && g_str_has_prefix(*path, self->root);
         /* A program right beside the repository is a tool, and one deeper down a build's. */
         bool is_tool = is_wanted && !is_inside && !strchr(*path + strlen(self->root), '/');

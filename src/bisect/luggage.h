@@ -2,7 +2,7 @@
  * The files of the user's that a test needs at every commit, and that the commits may not have:
  *
  *   - a script that the commands run: always if it is uncommitted, else where a commit lacks it;
- *   - an untracked file that they name, or that such a script does, but no product of a build;
+ *   - a new file that they name, or that such a script does, but no product of a build;
  *   - whatever --carry names.
  *
  * They are copied once, at the start, so the user may go on working.

@@ -1,6 +1,7 @@
 #include "bisect/workshop.h"
 #include "bisect/commit_range.h"
 #include "bisect/git.h"
+#include "bisect/inputs.h"
 #include "bisect/luggage.h"
 #include "bisect/mentions.h"
 #include "bisect/work_tree.h"
@@ -20,6 +21,7 @@ struct workshop {
     GStrv test, environment;
     GStrv unredirected; /* variables that still name the user's tree, or NULL */
     char *build, *failed_build;
+    GHashTable *outside_scripts; /* path -> text, of those that run where they are */
 };
 
 void workshop_free(workshop *self) {
@@ -29,6 +31,7 @@ void workshop_free(workshop *self) {
         g_free(texts[i]);
     g_clear_pointer(&self->luggage, luggage_free);
     g_clear_pointer(&self->work_tree, work_tree_free);
+    g_clear_pointer(&self->outside_scripts, g_hash_table_unref);
     g_strfreev(self->test);
     g_strfreev(self->unredirected);
     g_strfreev(self->environment);
@@ -103,6 +106,35 @@ static bool lay_out(workshop *self, GError **error) {
     return true;
 }
 
+/* One that is named by a relative path is in the checkout. */
+static void remember_scripts(workshop *self) {
+    g_auto(GStrv) commands = commands_of(self);
+    g_autofree char *all = g_strjoinv("\n", commands);
+    g_autoptr(GHashTable) scripts = inputs_scripts_of((const char *const *)commands);
+    g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(scripts, NULL);
+    self->outside_scripts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (const char **path = paths; *path; path++) {
+        bool is_outside = strstr(all, *path) && !g_str_has_prefix(*path, self->root);
+        char *text = is_outside ? inputs_script_text(*path) : NULL;
+        if (text)
+            g_hash_table_insert(self->outside_scripts, g_strdup(*path), text);
+    }
+}
+
+/* Verdicts of two different tests would point at an innocent commit. */
+static void stop_if_edited(const workshop *self) {
+    GHashTableIter scripts;
+    g_hash_table_iter_init(&scripts, self->outside_scripts);
+    for (void *path, *then; g_hash_table_iter_next(&scripts, &path, &then);) {
+        g_autofree char *now = inputs_script_text(path);
+        if (g_strcmp0(now, then) != 0)
+            bisect_stop(self->setup.search,
+                        g_error_new(G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                                    "%s has changed during the search, so start again",
+                                    (char *)path));
+    }
+}
+
 workshop *workshop_new(const workshop_setup *setup, GError **error) {
     g_autoptr(workshop) self = g_new0(workshop, 1);
     self->setup = *setup;
@@ -110,6 +142,7 @@ workshop *workshop_new(const workshop_setup *setup, GError **error) {
     self->build = g_strdup(setup->build);
     if (!lay_out(self, error))
         return NULL;
+    remember_scripts(self);
     self->work_tree = work_tree_new(&(work_tree_setup){self->git_directory, self->top, self->tree,
                                                        self->storage, setup->is_incremental},
                                     error);
@@ -144,6 +177,7 @@ static bool prepare(bisect_trial *trial) {
     workshop *self = trial->context;
     const workshop_setup *setup = &self->setup;
     g_auto(GStrv) commits = g_strsplit(trial->key, " ", 2);
+    stop_if_edited(self);
     g_clear_pointer(&self->failed_build, g_free);
     g_clear_pointer(&trial->trouble, g_free);
     if (setup->stalls && !trial->stalls) {
@@ -177,16 +211,18 @@ void workshop_describe(workshop *self, const char *commit, const char *merged,
     };
 }
 
-void workshop_report(const workshop *self, bool is_untestable, report *out) {
+void workshop_report(const workshop *self, bool has_wrong_end, report *out) {
+    stop_if_edited(self);
     g_auto(GStrv) carried = self->luggage ? luggage_used(self->luggage) : NULL;
     report_add_fact(out, "carried", carried && *carried ? "From your tree" : NULL,
                     report_list((const char *const *)carried));
-    if (is_untestable && self->failed_build)
+    if (has_wrong_end && self->failed_build)
         report_add_listing(out, "build_output", "The end of the build's output",
                            self->failed_build);
-    if (is_untestable)
-        report_add_note(out, "Each commit is tested in a fresh checkout. Build it with --build, "
-                             "and name any untracked file that it needs with --carry.");
+    if (has_wrong_end)
+        report_add_note(out, "Each commit is tested in a fresh checkout, without your uncommitted "
+                             "changes. Build it with --build, "
+                             "and name any file of yours that it needs with --carry.");
     for (char **name = self->unredirected; name && *name; name++)
         report_add_note(out, "$%s points into your own tree at every commit.", *name);
     const char *empty = work_tree_empty_submodule(self->work_tree);

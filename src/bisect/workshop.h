@@ -26,8 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(workshop, workshop_free)
 /* The trial of a commit, merged with another unless that is NULL. */
 void workshop_describe(workshop *self, const char *commit, const char *merged, bisect_trial *trial);
 
-/* Tells what was carried along or left out, and with `is_untestable`, how the latest build failed.
- */
-void workshop_report(const workshop *self, bool is_untestable, report *out);
+/* Tells what was carried along or left out, and with `has_wrong_end`, what a checkout may lack.
+ * Stops the search if the test has been edited. */
+void workshop_report(const workshop *self, bool has_wrong_end, report *out);
 
 #endif
