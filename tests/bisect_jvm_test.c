@@ -151,6 +151,15 @@ static void test_options_end(void) {
                          cases[i].end);
 }
 
+static void test_failure_goes_away(void) {
+    const char *script = text_of("[ -e %1$s ] || { case $_JAVA_OPTIONS in *PrintFlagsFinal*) %2$s "
+                                 "-version; :>%1$s; esac; false; }",
+                                 scratch_path("cured"), java_of(BUILD_JDK));
+    outcome result = run_inquest("bisect", "jvm", "--any-failure", "--", "sh", "-c", script);
+    assert_status(result, 2);
+    assert_contains(result.err, "no longer fails");
+}
+
 static void test_no_jvm(void) {
     outcome result = run_inquest("bisect", "jvm", "--", "false");
     assert_status(result, 2);
@@ -224,6 +233,7 @@ int main(int argc, char **argv) {
         add_test_for_each_jdk("/bisect-jvm/compiler-crash", 11, test_compiler_crash);
         add_test_for_each_jdk("/bisect-jvm/hoisting", 8, test_hoisting);
         g_test_add_func("/bisect-jvm/pretences", test_pretences);
+        g_test_add_func("/bisect-jvm/failure-goes-away", test_failure_goes_away);
         g_test_add_func("/bisect-jvm/no-part", test_no_part);
         g_test_add_func("/bisect-jvm/miscompile", test_miscompile);
     }

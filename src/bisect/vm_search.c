@@ -162,6 +162,10 @@ static void investigate(const vm_lab *lab, vm_results *results) {
     confirm_workarounds(lab, results);
 }
 
+static void stop(const vm_lab *lab, const char *why) {
+    bisect_stop(lab->search, g_error_new_literal(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, why));
+}
+
 /* It runs until it fails, so that the logs name the methods that matter. It always uses the
  * variable, to see whether java starts more JVMs. If so, and the test bears it, so do all runs. */
 static vm_survey *survey(vm_lab *lab) {
@@ -175,13 +179,23 @@ static vm_survey *survey(vm_lab *lab) {
     if (seen.verdict != BISECT_SKIPPED && jvm->logs > runs->failures + runs->passes + runs->others)
         lab->options_end = 0;
     if (!g_hash_table_size(jvm->flags))
-        bisect_stop(
-            lab->search,
-            g_error_new(
-                G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                "the command starts no HotSpot JVM that gets _JAVA_OPTIONS and takes its options. "
-                "A daemon, a container, sudo or env -i would keep the variable from it"));
+        stop(lab,
+             lab->options_end
+                 ? "java does not start, or is no HotSpot JVM. Run the command by itself to see why"
+                 : "the command starts no HotSpot JVM that gets _JAVA_OPTIONS and takes its "
+                   "options. "
+                   "A daemon, a container, sudo or env -i would keep the variable from it");
     return jvm;
+}
+
+/* Had the failure gone by itself, whatever was tried next would seem to cure it. */
+static void check_still_bad(const vm_lab *lab) {
+    g_auto(bisect_trial) as_it_is = {0};
+    vm_describe(lab, &(vm_experiment){0}, &as_it_is);
+    if (bisect_confirm(lab->search, &as_it_is) == BISECT_PASSES &&
+        bisect_insist(lab->search, &as_it_is) == BISECT_PASSES)
+        stop(lab, "the command no longer fails as it is, so no option can be said to cure it. Has "
+                  "the program, or what it reads, changed during the search?");
 }
 
 bool vm_search(bisect_search *search, const char *const *command, const char *directory,
@@ -199,6 +213,8 @@ bool vm_search(bisect_search *search, const char *const *command, const char *di
     vm_results results = {experiments, .workarounds = workarounds,
                           .uses_variable = !lab.options_end};
     investigate(&lab, &results);
+    if (workarounds->len)
+        check_still_bad(&lab);
     if (!bisect_is_stopped(search))
         vm_report(jvm, &results, bisect_known_bad(search).passes, out);
     vm_culprits_clear(&results.culprits);
