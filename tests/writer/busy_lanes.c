@@ -96,6 +96,7 @@ static void pause_everyone(lane *own) {
 }
 
 static jvmtiError JNICALL any_property(jvmtiEnv *env, const char *name, char **value) {
+    (void)env, (void)name;
     *value = "none";
     return JVMTI_ERROR_NONE;
 }
