@@ -1,5 +1,5 @@
 /* `inquest bisect commits`, on repositories that shell scripts make. */
-#include "bisect/commit_range.h"
+#include "bisect/moving_stalls.h"
 #include "support/verdicts.h"
 
 #include <signal.h>
@@ -311,7 +311,8 @@ static void test_proved_hang(void) {
 
 static void test_moving_stalls(void) {
     new_project("commit old 'mkdir src; seq 1 10 >src/q.c'\n"
-                "commit new 'printf \"%s\\n\" a b 1 2 3 6 7 x y 10 >src/q.c'");
+                "commit new 'printf \"%s\\n\" a b 1 2 3 6 7 x y 10 >src/q.c'\n"
+                "commit moved 'rm src/q.c; printf \"%s\\n\" b 1 2 3 6 7 x y 10 a >r.c'");
     static const unsigned lines[][2] = {{3, 1}, {5, 3}, {6, 6}, {9, 9}, {10, 10}};
     g_autofree char *home = g_get_current_dir();
     g_assert_cmpint(chdir(text_of("%s/project/src", place)), ==, 0);
@@ -321,6 +322,10 @@ static void test_moving_stalls(void) {
         commit_move_stalls(&plan, "new", "old");
         g_assert_cmpuint(plan.stalls[0].number, ==, lines[i][1]);
     }
+    stall_plan plan = {0};
+    g_assert_true(stall_plan_add(&plan, "q.c:1", NULL));
+    commit_move_stalls(&plan, "new", "moved");
+    g_assert_cmpstr(keep(stall_format_place(plan.stalls)), ==, "r.c:10");
     g_assert_cmpint(chdir(home), ==, 0);
 }
 

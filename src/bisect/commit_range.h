@@ -25,7 +25,4 @@ char *commit_resolve(const char *name, GError **error);
 char *commit_format(const char *commit, const char *format);
 GStrv commit_parents(const char *commit);
 
-/* Moves stalls at source lines from where those are in `from` to where they are in `to`. */
-void commit_move_stalls(stall_plan *plan, const char *from, const char *to);
-
 #endif
