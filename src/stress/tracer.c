@@ -331,9 +331,10 @@ static void follow(tracer *self) {
         if (!self->trial->fatal_signal)
             self->trial->lost_seconds = (double)(now - begun - self->watch->spent) / G_USEC_PER_SEC;
         start_late_stalls(self, now);
-        release_due(self, now);
+        /* The event first: after an exec, a held thread's id may be the new program's. */
         if (id > 0)
             on_event(self, id, status);
+        release_due(self, now);
         int64_t busy = g_get_monotonic_time() - now;
         self->start += busy > BIRTH_MICROS ? busy : 0;
         if (now >= check && !self->has_ended) {
