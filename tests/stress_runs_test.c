@@ -114,6 +114,15 @@ static void test_stall_that_misses(void) {
                 "No stall took effect");
 }
 
+/* The first thread's hold ends just as another thread's exec takes over its id. */
+static void test_exec_during_a_hold(void) {
+    json_t *report =
+        stress("--runs", "150", "--stall", "quirks.c:26,hold=0.25ms,skip=2,times=4", "--stall",
+               "quirks.c:33,hold=0.22ms,from=threads,times=3", "--", QUIRKS, "exec");
+    g_assert_cmpint(count_at(report, "failures"), ==, 0);
+    g_assert_cmpint(count_at(report, "held_runs"), >, 100);
+}
+
 static void test_quirk(const void *name) {
     json_t *report = stress("--runs", g_test_slow() ? "500" : "20", "--", QUIRKS, name);
     g_assert_cmpint(count_at(report, "failures"), ==, 0);
@@ -267,6 +276,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/stress/bad-usage", test_bad_usage);
     g_test_add_func("/stress/stalls-are-outside-the-timeout", test_stalls_are_outside_the_timeout);
     g_test_add_func("/stress/stall-that-misses", test_stall_that_misses);
+    g_test_add_func("/stress/exec-during-a-hold", test_exec_during_a_hold);
     for (words name = WORDS("count", "fork", "exec", "poll", "signals", "trap"); *name; name++)
         g_test_add_data_func(text_of("/stress/quirk/%s", *name), *name, test_quirk);
     g_test_add_func("/stress/ignored-signal-taken-by-another-thread",
