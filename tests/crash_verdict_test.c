@@ -161,6 +161,13 @@ static const family families[] = {
      SIGNAL("SIGBUS", PC) JVM JAVA_THREAD("vm") SIGINFO("2 (BUS_ADRERR)", "0x00007f0000500010")
          MAPPED("/tmp/hsperfdata_u/4100 (deleted)"),
      {"kind=mapped_file", "advice~Free space", "evidence~deleted"}},
+    {"file-beside-a-stack",
+     SIGNAL("SIGBUS", PC) JVM
+     "\n---------------  T H R E A D  ---------------\n\n"
+     "Current thread (0x00007f0000200000):  JavaThread \"main\" [_thread_in_native, id=4101, "
+     "stack(0x00007f0000501000,0x00007f0000601000) (1024K)]\n\n" SIGINFO(
+         "2 (BUS_ADRERR)", "0x00007f0000500010") MAPPED("/srv/app.jar"),
+     {"kind=mapped_file", "suspect=app.jar"}},
     {"write-or-execute",
      SIGNAL("SIGBUS", PC) JVM_ON("g1", "bsd-aarch64") FRAME(IN_VM("nmethod::mark()"))
          JAVA_THREAD("vm") SIGINFO("1 (BUS_ADRALN)", WILD),

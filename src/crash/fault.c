@@ -81,12 +81,16 @@ static fault_place place_of(const crash_log *log, const crash_fault *fault) {
         return FAULT_NON_CANONICAL;
     if (is_explained && decoded->culprit == CULPRIT_MISALIGNED)
         return FAULT_MISALIGNED;
+    /* A file may be mapped right beside a stack's guard pages. */
+    if (fault->mapping && fault->mapping->path && *fault->mapping->path != '[' &&
+        !crash_range_has(log->jvm.heap, fault->address))
+        return FAULT_FILE;
     if (is_beside_guard(log, fault->address))
         return FAULT_STACK_GUARD;
     if (crash_range_has(log->jvm.heap, fault->address))
         return FAULT_HEAP;
     if (fault->mapping)
-        return fault->mapping->path && *fault->mapping->path != '[' ? FAULT_FILE : FAULT_MAPPED;
+        return FAULT_MAPPED;
     if (lists_all_mappings(log) || crash_is(log->error.code, "SEGV_MAPERR"))
         return FAULT_UNMAPPED;
     return log->jvm.heap.end ? FAULT_OUTSIDE_HEAP : FAULT_ELSEWHERE;
