@@ -5,7 +5,9 @@
 #include "fuzz/mutate_trace.h"
 #include "support/rewriting.h"
 
+#include <signal.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -15,9 +17,16 @@ int inquest_main(int argc, char **argv);
 
 static char **target; /* the reader's name stands where the program's would */
 static int input;
+static clock_t budget; /* CPU time, so that a busy machine does not shorten the search */
+
+enum {
+    SLOWEST_INPUT = 20 * CLOCKS_PER_SEC,
+};
 
 int LLVMFuzzerInitialize(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv) {
     input = memfd_create("input", 0);
+    const char *seconds = g_getenv("INQUEST_FUZZ_SECONDS");
+    budget = seconds ? strtol(seconds, NULL, 10) * CLOCKS_PER_SEC : LONG_MAX;
     g_autoptr(GString) line = g_string_new(g_getenv("INQUEST_FUZZ"));
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", input);
     g_string_replace(line, "@", path, 0);
@@ -25,11 +34,11 @@ int LLVMFuzzerInitialize(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv) {
     return 0;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void read_input(const uint8_t *data, size_t size) {
     if (g_str_equal(target[0], "class")) {
         is_all_application = size % 2;
         g_bytes_unref(rewrite(data, size).result);
-        return 0;
+        return;
     }
     g_assert_no_errno(ftruncate(input, 0));
     g_assert_cmpint(pwrite(input, data, size, 0), ==, size);
@@ -37,6 +46,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int count = (int)g_strv_length(target);
     g_autofree char **arguments = g_memdup2(target, (count + 1) * sizeof *target);
     inquest_main(count, arguments);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    clock_t start = clock();
+    read_input(data, size);
+    g_assert_cmpint(clock() - start, <, SLOWEST_INPUT);
+    if (start > budget)
+        raise(SIGUSR1); /* libFuzzer's cue to finish */
     return 0;
 }
 
