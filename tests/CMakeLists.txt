@@ -7,6 +7,14 @@ file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/*.java)
 set(CMAKE_JAVA_COMPILE_FLAGS --release 17 -g -Xlint:all -Werror -XDignore.symbol.file)
 add_jar(test-programs SOURCES ${java_sources} OUTPUT_NAME programs)
 
+# Those that JDK 8 runs too. Not in a jar, which would show in their crash logs and heap dumps.
+file(GLOB java8_sources CONFIGURE_DEPENDS java8/*.java ../examples/jit/*.java)
+add_custom_command(OUTPUT java8.stamp DEPENDS ${java8_sources}
+                   COMMAND ${Java_JAVAC_EXECUTABLE} -g -source 8 -target 8 -Xlint:-options -XDignore.symbol.file
+                           -d java8 ${java8_sources}
+                   COMMAND ${CMAKE_COMMAND} -E touch java8.stamp)
+add_custom_target(test-java8 DEPENDS java8.stamp)
+
 file(GLOB jni_sources CONFIGURE_DEPENDS jni/*.c)
 add_library(test-natives MODULE ${jni_sources})
 target_include_directories(test-natives SYSTEM PRIVATE ${build_jdk}/include
@@ -20,6 +28,7 @@ add_subdirectory(quirks)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test-support STATIC ${support_sources})
+add_dependencies(test-support test-java8)
 target_link_libraries(test-support PUBLIC inquest-core)
 target_include_directories(test-support PUBLIC . ../bench)
 target_compile_definitions(test-support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -4,19 +4,7 @@
 #include "support/jdks.h"
 #include "support/verdicts.h"
 
-#define FICKLE "-cp", classes(), "Fickle"
-
-static const char *classes(void) {
-    static const char *directory;
-    if (!directory) {
-        directory = scratch_path("classes");
-        assert_status(run_command(BUILD_JDK "/bin/javac", "-J-XX:TieredStopAtLevel=1", "-source",
-                                  "8", "-target", "8", "-d", directory,
-                                  SOURCE_DIR "/tests/java8/Fickle.java"),
-                      0);
-    }
-    return directory;
-}
+#define FICKLE "-cp", JAVA8_CLASSES, "Fickle"
 
 /* In a directory of its own, which must stay empty. */
 static json_t *bisect(int status, words arguments) {
@@ -45,7 +33,7 @@ static void expect_fast_throw(const json_t *found) {
 static void test_script(void) {
     const char *script = text_of(
         "%s -Xbatch -XX:+OmitStackTraceInFastThrow -cp %s Fickle fast-throw 2>&1 | cut -c1-300",
-        java_of(BUILD_JDK), classes());
+        java_of(BUILD_JDK), JAVA8_CLASSES);
     expect_fast_throw(bisect(0, WORDS("--match", "Error|Exception", "--", "sh", "-c", script)));
 }
 

@@ -11,22 +11,10 @@
 #define WIDE_REFERENCES "-XX:-UseCompressedOops"
 #define OWN_NATIVE_CODE "verdict.blame=application_native"
 
-static const char *classes(void) {
-    static const char *directory;
-    if (!directory) {
-        directory = keep(g_path_get_dirname(scratch_path("Die.class")));
-        assert_status(run_command(BUILD_JDK "/bin/javac", "-J-XX:TieredStopAtLevel=1", "-source",
-                                  "8", "-target", "8", "-d", directory,
-                                  SOURCE_DIR "/tests/java8/Die.java"),
-                      0);
-    }
-    return directory;
-}
-
 static words dying_command(const char *home, const char *log, words arguments) {
     return concat_words(WORDS(text_of("%s/bin/java", home), text_of("-XX:ErrorFile=%s", log),
                               text_of("-XX:ReplayDataFile=%s.replay", log), "-Xmx64m",
-                              "-XX:-UsePerfData", "-Dnatives=" NATIVES, "-cp", classes()),
+                              "-XX:-UsePerfData", "-Dnatives=" NATIVES, "-cp", JAVA8_CLASSES),
                         arguments);
 }
 

@@ -12,24 +12,11 @@ typedef struct hoard {
     const char *before, *after, *histogram;
 } hoard;
 
-static const char *hoard_classes(void) {
-    static const char *directory;
-    if (!directory) {
-        directory = scratch_path("");
-        assert_status(run_command(BUILD_JDK "/bin/javac", "-J" QUICK_START, "-g", "-source", "8",
-                                  "-target", "8", "-d", directory,
-                                  SOURCE_DIR "/tests/java8/Hoard.java",
-                                  SOURCE_DIR "/tests/java8/Piles.java"),
-                      0);
-    }
-    return directory;
-}
-
 static hoard dump_hoard(const char *home, words flags) {
     hoard made = {scratch_path("before.hprof"), .after = scratch_path("after.hprof")};
     outcome result = run_words(
         concat_words(concat_words(WORDS(text_of("%s/bin/java", home)), flags),
-                     WORDS(QUICK_START, "-cp", hoard_classes(), "Hoard", made.before, made.after)));
+                     WORDS(QUICK_START, "-cp", JAVA8_CLASSES, "Hoard", made.before, made.after)));
     assert_status(result, 0);
     made.histogram = result.out;
     return made;
@@ -151,7 +138,7 @@ static void expect_suspects(outcome result, words expected) {
 
 static void each_pile_has_its_holder(void) {
     const char *before = scratch_path("before.hprof"), *after = scratch_path("after.hprof");
-    assert_status(run_command(BUILD_JDK "/bin/java", QUICK_START, "-cp", hoard_classes(), "Piles",
+    assert_status(run_command(BUILD_JDK "/bin/java", QUICK_START, "-cp", JAVA8_CLASSES, "Piles",
                               before, after),
                   0);
     expect_suspects(run_inquest("leaks", before, after, "--json"),
@@ -171,7 +158,7 @@ static void gzipped_on_running_out(G_GNUC_UNUSED int version, const char *home) 
     const char *dump = scratch_path("full.hprof.gz"), *cut = scratch_path("cut.hprof.gz");
     run_command(text_of("%s/bin/java", home), "-Xmx5m", "-XX:+UseSerialGC",
                 "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpGzipLevel=1",
-                text_of("-XX:HeapDumpPath=%s", dump), "-cp", hoard_classes(), "Hoard");
+                text_of("-XX:HeapDumpPath=%s", dump), "-cp", JAVA8_CLASSES, "Hoard");
     json_t *whole = outcome_json(run_inquest("leaks", dump, "--json"));
     g_assert_true(json_is_true(json_object_get(whole, "complete")));
     g_assert_cmpstr(text_in(first_of(whole, "suspects"), "path"), ==, "Hoard.TABLE");

@@ -11,20 +11,8 @@
 #define NULL_STORM "-Xbatch", "-XX:-OmitStackTraceInFastThrow", "NullStorm", "3000"
 #define WORKLOADS BUILD_DIR "/bench/workloads.jar"
 
-static const char *classes(void) {
-    static const char *directory;
-    if (!directory) {
-        directory = scratch_path("classes");
-        assert_status(run_command(BUILD_JDK "/bin/javac", "--release", "8", "-d", directory, TOUR,
-                                  SOURCE_DIR "/examples/jit/NullStorm.java",
-                                  SOURCE_DIR "/examples/jit/BranchStorm.java"),
-                      0);
-    }
-    return directory;
-}
-
 static words java(const char *home, words arguments) {
-    return concat_words(WORDS(text_of("%s/bin/java", home), "-cp", classes()), arguments);
+    return concat_words(WORDS(text_of("%s/bin/java", home), "-cp", JAVA8_CLASSES), arguments);
 }
 
 static json_t *launch(const char *home, words arguments) {
@@ -65,8 +53,8 @@ static void check_findings(json_t *result) {
 }
 
 static void check_life(const char *log) {
-    json_t *method =
-        jit_at(jit_json(log, "--method", "JitTour.local", "--classpath", classes()), "methods.0");
+    json_t *method = jit_at(
+        jit_json(log, "--method", "JitTour.local", "--classpath", JAVA8_CLASSES), "methods.0");
     assert_jit_value(method, "history.0.event", "queued");
     assert_jit_value(method, "history.1.event", "compiled");
     assert_contains(json_string_value(
@@ -87,7 +75,7 @@ static void test_tour(int version, const char *home) {
               version >= 21 ? text_of("-Xlog:deoptimization=debug:file=%s", traps) : NULL);
     outcome run = run_words(java(home, concat_words(flags, WORDS("JitTour", "4", "12"))));
     assert_status(run, 0);
-    json_t *result = jit_json(log, "--classpath", classes());
+    json_t *result = jit_json(log, "--classpath", JAVA8_CLASSES);
     check_oracles(version, result, run.out, traps);
     check_findings(result);
     check_life(log);
@@ -177,7 +165,7 @@ static void test_script_and_compare(void) {
     assert_jit_value(jit_finding(result, "inlining_lost"), "caller", "JitTour.apply");
 
     const char *jar = scratch_path("tour.jar");
-    assert_status(run_command(BUILD_JDK "/bin/jar", "cf", jar, "-C", classes(), "."), 0);
+    assert_status(run_command(BUILD_JDK "/bin/jar", "cf", jar, "-C", JAVA8_CLASSES, "."), 0);
     const char *all_jars = text_of("%s/*", (char *)keep(g_path_get_dirname(jar)));
     assert_jit_value(jit_json(now, "--top", "megamorphic", "--classpath", all_jars), "top.0.line",
                      marked_line("@apply"));

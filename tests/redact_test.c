@@ -52,20 +52,12 @@ static const char *expect_same_verdict(const char *path) {
 }
 
 static const char *spill(const char *home, const char *option, const char *way) {
-    static const char *classes;
-    if (!classes) {
-        classes = scratch_path("classes");
-        assert_status(run_command(BUILD_JDK "/bin/javac", "-J-XX:TieredStopAtLevel=1", "-source",
-                                  "8", "-target", "8", "-d", classes,
-                                  SOURCE_DIR "/tests/java8/Spill.java"),
-                      0);
-    }
     const char *log = scratch_path("hs_err.log");
     run_command("sh", "-c", "ulimit -c 0; exec \"$@\"", "sh", "env", "USERNAME=" SECRET,
                 "JAVA_TOOL_OPTIONS=-Dtoken=" SECRET, text_of("%s/bin/java", home), "-Xmx64m",
                 "-Dpassword=" SECRET, "-XX:HeapDumpPath=/" SECRET, "-XX:+UnlockDiagnosticVMOptions",
-                option, text_of("-XX:ErrorFile=%s", log), "-cp", text_of("%s:/" SECRET, classes),
-                "Spill", way, SECRET, keep(g_path_get_dirname(log)));
+                option, text_of("-XX:ErrorFile=%s", log), "-cp", JAVA8_CLASSES ":/" SECRET, "Spill",
+                way, SECRET, keep(g_path_get_dirname(log)));
     return log;
 }
 

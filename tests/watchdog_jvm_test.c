@@ -5,19 +5,9 @@
 
 #include <stdbool.h>
 
-static const char *classes(void) {
-    static const char *directory;
-    if (!directory) {
-        directory = scratch_path("classes");
-        assert_status(run_command(BUILD_JDK "/bin/javac", "-J-XX:TieredStopAtLevel=1", "--release",
-                                  "8", "-d", directory, SOURCE_DIR "/tests/java8/Mishap.java"),
-                      0);
-    }
-    return directory;
-}
-
 static json_t *failure_of(const char *home, words options, words java_arguments) {
-    words java = WORDS("--", text_of("%s/bin/java", home), "-XX:-UsePerfData", "-cp", classes());
+    words java =
+        WORDS("--", text_of("%s/bin/java", home), "-XX:-UsePerfData", "-cp", JAVA8_CLASSES);
     return only_failure(stress_json(as_ordinary_user(),
                                     concat_words(options, concat_words(java, java_arguments)), 1));
 }

@@ -1,21 +1,10 @@
 #include "support/cores.h"
 
 #include "crash/reader.h"
+#include "support/jdks.h"
 
 #include <glib/gstdio.h>
 #include <sys/resource.h>
-
-/* By the oldest JDK that the build's compiler can serve. */
-static const char *victim_classes(void) {
-    static const char *classes;
-    if (!classes) {
-        classes = scratch_path("classes");
-        assert_status(run_command(BUILD_JDK "/bin/javac", "-source", "8", "-target", "8", "-d",
-                                  classes, SOURCE_DIR "/tests/java8/Victim.java"),
-                      0);
-    }
-    return classes;
-}
 
 bool kernel_writes_cores_here(void) {
     struct rlimit limit;
@@ -54,7 +43,7 @@ victim victim_kill(const char *jdk, const char *fault, core_maker maker) {
                        "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UnlockDiagnosticVMOptions",
                        "-XX:-DumpPrivateMappingsInCore", "-XX:-DumpSharedMappingsInCore",
                        "-XX:ErrorFile=hs_err.log", "-Dpassword=" VICTIM_SECRET, "-cp",
-                       victim_classes(), "Victim", self.library, fault));
+                       JAVA8_CLASSES, "Victim", self.library, fault));
     self.out = run_words(command).out;
     g_assert_true(maker == CORE_NONE || g_file_test(self.core, G_FILE_TEST_EXISTS));
     g_autoptr(input) in = input_open(self.log_path);

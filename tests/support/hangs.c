@@ -1,14 +1,10 @@
 #include "support/hangs.h"
 
+#include "support/jdks.h"
+
 child hang(words java, words ways) {
-    static const char *classes;
-    if (!classes) {
-        classes = scratch_path("classes");
-        assert_status(run_command(BUILD_JDK "/bin/javac", "-J-XX:TieredStopAtLevel=1", "--release",
-                                  "8", "-d", classes, SOURCE_DIR "/tests/java8/Hangs.java"),
-                      0);
-    }
-    child jvm = child_start(concat_words(java, concat_words(WORDS("-cp", classes, "Hangs"), ways)));
+    child jvm =
+        child_start(concat_words(java, concat_words(WORDS("-cp", JAVA8_CLASSES, "Hangs"), ways)));
     child_await(&jvm, "ready");
     return jvm;
 }
