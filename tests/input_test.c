@@ -1,7 +1,7 @@
 /* Lines and blocks however a file was saved, and a program's output out of its wrappings. */
 #include "input/console.h"
 #include "input/kind.h"
-#include "support/run.h"
+#include "support/capped.h"
 
 static const char *lines_in(const char *path) {
     g_autoptr(input) in = input_open(path);
@@ -64,6 +64,66 @@ static void test_long_line(void) {
     g_assert_true(g_str_equal(lines_of(text), text));
 }
 
+static const char *made_by(const char *script, const char *argument) {
+    const char *path = scratch_path("made");
+    assert_status(run_command("sh", "-c", text_of("{ %s; } >\"$0\"", script), path, argument), 0);
+    return path;
+}
+
+static const char *lines_before(const char *path, const char *problem) {
+    g_autoptr(input) in = input_open(path);
+    GString *lines = g_string_new(NULL);
+    for (slice block; input_next_block(in, &block);)
+        g_string_append_len(lines, block.start, (gssize)block.length);
+    assert_contains(input_problem(in), problem);
+    return keep(g_string_free(lines, FALSE));
+}
+
+static void test_packed(void) {
+    const char *text = numbered_lines("\n"), *plain = scratch_file("log", text);
+    for (words tool = WORDS("gzip", "zstd"); *tool; tool++) {
+        const char *joined = made_by(text_of("%s <$1; %s <$1", *tool, *tool), plain);
+        g_assert_true(g_str_equal(lines_in(joined), text_of("%s%s", text, text)));
+        const char *cut = made_by(text_of("%s <$1 | head -c -2", *tool), plain);
+        g_assert_true(g_str_equal(lines_before(cut, "cut short"), text));
+        lines_before(made_by(text_of("gzip <$1 | %s", *tool), plain), "compressed twice");
+    }
+    const char *small = made_by("head -n 900 $1 | gzip | head -c 1000", plain);
+    const char *kept = lines_before(small, "cut short");
+    g_assert_true(g_str_has_prefix(text, kept));
+    assert_contains(kept, "line 400\n");
+    lines_before(made_by("gzip <$1 | head -c -8; echo checksum", plain), "is damaged");
+    g_assert_cmpstr(lines_in(made_by("echo a | gzip; head -c 512 /dev/zero", NULL)), ==, "a\n");
+}
+
+/* What `source` prints is packed, and follows the start of a log again and again. */
+static void expect_refusal(const char *source, const char *packer, const char *problem) {
+    const char *part = made_by(text_of("%s | head -c 8M | %s", source, packer), NULL);
+    const char *script = text_of(
+        "{ echo '<hotspot_log>' | %s; while cat \"$1\"; do :; done; } | \"$0\" jit -", packer);
+    outcome result =
+        run_words(concat_words(capping(MODEST_CAPS), WORDS("sh", "-c", script, INQUEST, part)));
+    assert_status(result, 2);
+    assert_contains(result.err, problem);
+}
+
+static void test_bombs(void) {
+    expect_refusal("yes ''", "cat", "blank space");
+    expect_refusal("yes x | tr '\\n' x", "cat", "longer than 64 MiB");
+    expect_refusal("yes x", "gzip", "over 500 times its size");
+    expect_refusal("yes x", "zstd", "over 5000 times its size");
+    if (g_test_slow())
+        expect_refusal("cat /dev/zero", "cat", "NUL bytes");
+}
+
+static void test_hole(void) {
+    const char *path = made_by("truncate -s 20M $0; printf '\\n<nmethod/>\\n' >>$0", NULL);
+    g_autoptr(input) in = input_open(path);
+    slice line;
+    g_assert_true(input_next_line(in, &line) && input_next_line(in, &line));
+    g_assert_true(slice_is(line, "<nmethod/>"));
+}
+
 static const char printed[] = "2025-11-12 23:09:05\n#\n#  SIGSEGV (0xb) at pc=0x1\n\n"
                               "\"main\" #1\n\tat a.B.m(B.java:1)\n#3 \"main\"\n"
                               "[error occurred during error reporting]\n|   0|0x1| E|\n"
@@ -123,6 +183,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/input/utf-16", test_utf16);
     g_test_add_func("/input/blocks", test_blocks);
     g_test_add_func("/input/long-line", test_long_line);
+    g_test_add_func("/input/packed", test_packed);
+    g_test_add_func("/input/bombs", test_bombs);
+    g_test_add_func("/input/hole", test_hole);
     g_test_add_func("/input/prefixes", test_prefixes);
     g_test_add_func("/input/partial-lines-and-sources", test_partial_lines_and_sources);
     g_test_add_func("/input/kinds-of-thread-dump", test_kinds_of_thread_dump);

@@ -1,72 +1,38 @@
 #include "exchange/hprof_bytes.h"
 
-#include <archive.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     BLOCK_SIZE = 1 << 17
 };
 
-static void stop(hprof_bytes *self, int status) {
-    if (status != ARCHIVE_EOF) {
-        const char *cause = archive_error_string(self->archive);
-        bool is_cut = !cause || strstr(cause, "runcated");
-        self->failure = is_cut ? NULL : g_strdup(cause);
-    }
-    archive_read_free(g_steal_pointer(&self->archive));
-}
-
 int hprof_bytes_open(hprof_bytes *self, const char *path) {
-    static const uint8_t nothing[1];
-    *self = (hprof_bytes){nothing, nothing, .joined = g_byte_array_new()};
-    self->fd = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat about;
-    if (self->fd < 0 || fstat(self->fd, &about) != 0)
-        return errno;
-    self->file_size = (uint64_t)about.st_size;
-    self->archive = archive_read_new();
-    archive_read_support_filter_zstd(self->archive);
-    archive_read_support_filter_gzip(self->archive);
-    archive_read_support_format_empty(self->archive);
-    archive_read_support_format_raw(self->archive);
-    int status = archive_read_open_fd(self->archive, self->fd, BLOCK_SIZE);
-    if (status == ARCHIVE_OK)
-        status = archive_read_next_header(self->archive, &(struct archive_entry *){NULL});
-    if (status != ARCHIVE_OK)
-        stop(self, status);
-    return 0;
+    uint8_t *block = g_malloc(BLOCK_SIZE);
+    *self = (hprof_bytes){block, block, .block = block, .joined = g_byte_array_new()};
+    self->file = unpacker_open(path);
+    return self->file ? 0 : errno;
 }
 
 void hprof_bytes_close(hprof_bytes *self) {
-    archive_read_free(self->archive);
-    if (self->fd >= 0)
-        close(self->fd);
+    g_clear_pointer(&self->file, unpacker_close);
     g_byte_array_unref(self->joined);
-    g_free(self->failure);
+    g_free(self->block);
 }
 
 double hprof_bytes_fraction_read(const hprof_bytes *self) {
-    off_t offset = lseek(self->fd, 0, SEEK_CUR);
-    return self->file_size && offset > 0 ? (double)offset / (double)self->file_size : 0;
+    return self->file ? unpacker_fraction_read(self->file) : 0;
 }
 
 bool hprof_bytes_remain(hprof_bytes *self) {
-    while (self->at == self->end && self->archive) {
-        const void *block;
-        size_t size;
-        int status = archive_read_data_block(self->archive, &block, &size, &(la_int64_t){0});
-        if (status != ARCHIVE_OK) {
-            stop(self, status);
-        } else if (size) {
-            self->at = block;
-            self->end = self->at + size;
-            self->end_offset += size;
-        }
-    }
-    return self->at < self->end;
+    if (self->at < self->end)
+        return true;
+    size_t size = unpacker_read(self->file, self->block, BLOCK_SIZE);
+    self->at = self->block;
+    self->end = self->block + size;
+    self->end_offset += size;
+    if (!size && !unpacker_is_cut(self->file))
+        self->failure = unpacker_failure(self->file);
+    return size > 0;
 }
 
 /* Goes on by `size` bytes, and appends them to `kept` if there is one. */

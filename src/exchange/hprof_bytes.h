@@ -2,6 +2,8 @@
 #ifndef INQUEST_EXCHANGE_HPROF_BYTES_H
 #define INQUEST_EXCHANGE_HPROF_BYTES_H
 
+#include "input/unpacker.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,11 +12,10 @@
 typedef struct hprof_bytes {
     const uint8_t *at, *end; /* what is left of the current block */
     uint64_t end_offset;
-    struct archive *archive; /* NULL if there are no more blocks */
-    GByteArray *joined;      /* a piece that spans blocks */
-    char *failure;           /* of reading or decompressing; NULL at a plain end */
-    int fd;
-    uint64_t file_size;
+    unpacker *file;
+    uint8_t *block;
+    GByteArray *joined;  /* a piece that spans blocks */
+    const char *failure; /* of reading or decompressing; NULL at a plain end */
 } hprof_bytes;
 
 /* "-" is standard input. Returns 0, or an errno. Close it either way. */

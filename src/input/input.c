@@ -1,41 +1,41 @@
 #include "input/input.h"
 
-#include <archive.h>
+#include "input/unpacker.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     BLOCK_SIZE = 1 << 17,
-    HEAD_SIZE = 1 << 13
+    HEAD_SIZE = 1 << 13,
+    LONG_LINE_LIMIT = 64 << 20,
+    JSON_LINE_LIMIT = 1 << 30,
+    BLANK_LIMIT = 4 << 20,
+    HOLE_LIMIT = 1 << 30
 };
 
 struct input {
     GString *text; /* what has been decoded */
     size_t taken;  /* of that, by the lines so far */
-    size_t line_limit;
     uint64_t line_number;
-    bool is_unended, is_drained;
+    size_t blank_bytes; /* in a row, up to the latest block */
+    size_t hole_bytes;  /* in all */
+    bool allows_long_lines, is_unended, is_drained;
     bool ends_lines_in_cr, is_after_cr;
     char *name, *problem;
     char *damage; /* becomes the problem once the lines before it are taken */
     GString *head;
-    int fd;
-    struct archive *archive; /* NULL for a plain file, which is read directly */
-    uint64_t plain_bytes;
+    unpacker *bytes;      /* NULL if the file could not be opened */
     GIConv converter;     /* NULL for UTF-8 */
     GString *unconverted; /* the start of a character that the next block ends */
 };
 
 static void stop(input *in, const char *cause) {
     in->is_drained = true;
-    in->damage = in->damage ? in->damage : g_strdup(cause ? cause : "the compressed data is cut");
+    in->damage = in->damage ? in->damage : g_strdup(cause);
 }
 
-static void convert(input *in, const char *block, size_t size) {
-    g_string_append_len(in->unconverted, block, (gssize)size);
+static void convert(input *in) {
     char *from = in->unconverted->str;
     size_t left = in->unconverted->len;
     size_t room = 2 * left;
@@ -45,35 +45,6 @@ static void convert(input *in, const char *block, size_t size) {
         stop(in, "this is not valid UTF-16");
     g_string_truncate(in->text, in->text->len - room);
     g_string_erase(in->unconverted, 0, (gssize)(in->unconverted->len - left));
-}
-
-static void read_plain(input *in) {
-    GString *to = in->converter ? in->unconverted : in->text;
-    size_t before = to->len;
-    g_string_set_size(to, before + BLOCK_SIZE);
-    ssize_t size = TEMP_FAILURE_RETRY(read(in->fd, to->str + before, BLOCK_SIZE));
-    if (size < 0)
-        stop(in, g_strerror(errno));
-    in->is_drained |= size == 0;
-    in->plain_bytes += (size_t)MAX(size, 0);
-    g_string_truncate(to, before + (size_t)MAX(size, 0));
-    if (in->converter)
-        convert(in, "", 0);
-}
-
-static void read_archive(input *in) {
-    const void *block;
-    size_t size;
-    la_int64_t offset;
-    int status = archive_read_data_block(in->archive, &block, &size, &offset);
-    if (status == ARCHIVE_EOF)
-        in->is_drained = true;
-    else if (status != ARCHIVE_OK)
-        stop(in, archive_error_string(in->archive));
-    else if (in->converter)
-        convert(in, block, size);
-    else
-        g_string_append_len(in->text, block, (gssize)size);
 }
 
 static void turn_crs_into_lfs(input *in, size_t from) {
@@ -87,14 +58,20 @@ static void turn_crs_into_lfs(input *in, size_t from) {
     g_string_truncate(in->text, (size_t)(to - in->text->str));
 }
 
-static void read_block(input *in) {
+/* Returns what it added to the text. */
+static slice read_block(input *in) {
     size_t before = in->text->len;
-    if (in->archive)
-        read_archive(in);
-    else
-        read_plain(in);
+    GString *raw = in->converter ? in->unconverted : in->text;
+    size_t kept = raw->len;
+    g_string_set_size(raw, kept + BLOCK_SIZE);
+    g_string_truncate(raw, kept + unpacker_read(in->bytes, raw->str + kept, BLOCK_SIZE));
+    if (raw->len == kept)
+        stop(in, unpacker_failure(in->bytes));
+    if (in->converter)
+        convert(in);
     if (in->ends_lines_in_cr)
         turn_crs_into_lfs(in, before);
+    return (slice){in->text->str + before, in->text->len - before};
 }
 
 /* Elsewhere a CR by itself is part of its line, as in a progress bar. */
@@ -111,38 +88,15 @@ static void follow_byte_order_mark(input *in) {
         g_string_erase(in->text, 0, strlen(INPUT_BYTE_ORDER_MARK));
     } else if (slice_starts(head, "\xFF\xFE") || slice_starts(head, "\xFE\xFF")) {
         in->converter = g_iconv_open("UTF-8", "UTF-16");
-        g_autoptr(GString) raw = in->text;
-        in->text = g_string_new(NULL);
-        convert(in, raw->str, raw->len);
+        GString *raw = in->text;
+        in->text = in->unconverted;
+        in->unconverted = raw;
+        convert(in);
     }
 }
 
-static void open_archive(input *in) {
-    in->archive = archive_read_new();
-    archive_read_support_filter_gzip(in->archive);
-    archive_read_support_filter_zstd(in->archive);
-    archive_read_support_format_raw(in->archive);
-    archive_read_support_format_empty(in->archive);
-    struct archive_entry *entry;
-    int status = archive_read_open_fd(in->archive, in->fd, BLOCK_SIZE);
-    if (status == ARCHIVE_OK)
-        status = archive_read_next_header(in->archive, &entry);
-    if (status == ARCHIVE_EOF)
-        in->is_drained = true;
-    else if (status != ARCHIVE_OK)
-        stop(in, archive_error_string(in->archive));
-}
-
-/* Whether the first byte rules out gzip, zstd and zstd's skippable frames. A pipe cannot say. */
-static bool is_plain(int fd) {
-    unsigned char first;
-    return pread(fd, &first, 1, lseek(fd, 0, SEEK_CUR)) == 1 && first != 0x1F && first != 0x28 &&
-           (first & 0xF0) != 0x50;
-}
-
 static void read_head(input *in) {
-    if (!is_plain(in->fd))
-        open_archive(in);
+    unpacker_expect_text(in->bytes);
     while (!in->is_drained && in->text->len < HEAD_SIZE)
         read_block(in);
     follow_byte_order_mark(in);
@@ -154,31 +108,23 @@ static void read_head(input *in) {
 }
 
 input *input_open(const char *path) {
-    bool is_standard = g_str_equal(path, "-");
     input *in = g_new(input, 1);
     *in = (input){
         .text = g_string_new(NULL),
         .head = g_string_new(NULL),
         .unconverted = g_string_new(NULL),
-        .name = g_strdup(is_standard ? "standard input" : path),
-        .line_limit = INPUT_LINE_LIMIT,
+        .name = g_strdup(g_str_equal(path, "-") ? "standard input" : path),
     };
-    in->fd = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat about;
-    int error = in->fd < 0 || fstat(in->fd, &about) != 0 ? errno
-                : S_ISDIR(about.st_mode)                 ? EISDIR
-                                                         : 0;
-    if (error)
-        in->problem = g_strdup_printf("%s: cannot open: %s", in->name, g_strerror(error));
-    else
+    in->bytes = unpacker_open(path);
+    if (in->bytes)
         read_head(in);
+    else
+        in->problem = g_strdup_printf("%s: cannot open: %s", in->name, g_strerror(errno));
     return in;
 }
 
 void input_close(input *in) {
-    archive_read_free(in->archive);
-    if (in->fd >= 0)
-        close(in->fd);
+    g_clear_pointer(&in->bytes, unpacker_close);
     if (in->converter)
         g_iconv_close(in->converter);
     g_string_free(in->text, TRUE);
@@ -191,13 +137,43 @@ void input_close(input *in) {
 }
 
 void input_allow_long_lines(input *in) {
-    in->line_limit = INPUT_LONG_LINE_LIMIT;
+    in->allows_long_lines = true;
 }
 
 /* `skipped` bytes of the next line are known to have none. */
 static const char *find_newline(const input *in, size_t skipped) {
-    size_t left = MIN(in->text->len - in->taken, in->line_limit);
-    return memchr(in->text->str + in->taken + skipped, '\n', left - skipped);
+    slice rest = slice_from(input_ahead(in), skipped);
+    return memchr(rest.start, '\n', rest.length);
+}
+
+/* A log that was emptied under its writer has NULs where its text was. They need not be kept. */
+static void skip_hole(input *in, slice block) {
+    if (!block.length || *block.start || memcmp(block.start, block.start + 1, block.length - 1))
+        return;
+    g_string_truncate(in->text, in->text->len - block.length);
+    in->hole_bytes += block.length;
+    if (in->hole_bytes > HOLE_LIMIT)
+        stop(in, "it has over 1 GiB of NUL bytes");
+}
+
+static void count_blanks(input *in, slice block) {
+    in->blank_bytes = slice_trim(block).length ? 0 : in->blank_bytes + block.length;
+    if (in->blank_bytes > BLANK_LIMIT)
+        stop(in, "it has over 4 MiB of blank space in a row");
+}
+
+/* Of the line that starts the text. */
+static bool check_length(input *in, size_t length) {
+    bool is_json = slice_starts(input_ahead(in), "{") || slice_starts(input_ahead(in), "[{");
+    int limit = !in->allows_long_lines ? INPUT_LINE_LIMIT
+                : is_json              ? JSON_LINE_LIMIT
+                                       : LONG_LINE_LIMIT;
+    if (length <= (size_t)limit)
+        return true;
+    g_autofree char *cause = g_strdup_printf("the line is longer than %d MiB", limit >> 20);
+    stop(in, cause);
+    g_string_truncate(in->text, 0);
+    return false;
 }
 
 /* Reads on to the end of the next line. NULL if there is no such line. */
@@ -206,16 +182,15 @@ static const char *read_line(input *in) {
         return NULL;
     g_string_erase(in->text, 0, (gssize)in->taken);
     in->taken = 0;
-    while (!in->is_drained && in->text->len < in->line_limit) {
+    while (!in->is_drained) {
         size_t searched = in->text->len;
-        read_block(in);
+        slice block = read_block(in);
+        count_blanks(in, block);
+        skip_hole(in, block);
         const char *end = find_newline(in, searched);
-        if (end)
+        if (check_length(in, end ? (size_t)(end - in->text->str) : in->text->len) && end)
             return end;
     }
-    if (in->text->len >= in->line_limit)
-        stop(in, in->line_limit == INPUT_LINE_LIMIT ? "the line is longer than 1 MiB"
-                                                    : "the line is longer than 1 GiB");
     if (in->damage) {
         in->problem = g_strdup_printf("%s, line %" PRIu64 ": cannot read from here on: %s",
                                       in->name, in->line_number + 1, in->damage);
@@ -246,7 +221,7 @@ bool input_next_block(input *in, slice *lines) {
     if (!find_newline(in, 0) && !read_line(in))
         return false;
     slice ahead = input_ahead(in);
-    const char *last = memrchr(ahead.start, '\n', MIN(ahead.length, in->line_limit));
+    const char *last = memrchr(ahead.start, '\n', ahead.length);
     *lines = slice_between(ahead.start, last + 1);
     in->taken += lines->length;
     in->line_number += slice_count(*lines, '\n');
@@ -283,5 +258,5 @@ slice input_head(const input *in) {
 }
 
 uint64_t input_offset(const input *in) {
-    return in->archive ? (uint64_t)MAX(archive_filter_bytes(in->archive, -1), 0) : in->plain_bytes;
+    return in->bytes ? unpacker_offset(in->bytes) : 0;
 }

@@ -8,8 +8,7 @@
 #include <stdint.h>
 
 enum {
-    INPUT_LINE_LIMIT = 1 << 20,
-    INPUT_LONG_LINE_LIMIT = 1 << 30
+    INPUT_LINE_LIMIT = 1 << 20
 };
 
 /* In UTF-8. Files that were joined may have one at each seam. */
@@ -22,7 +21,7 @@ input *input_open(const char *path);
 void input_close(input *in);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_close)
 
-/* Raises the limit on a line, for formats that have none: a JSON file may be all one line. */
+/* Raises the limit on a line to 64 MiB, or 1 GiB for JSON, since a whole file may be one line. */
 void input_allow_long_lines(input *in);
 
 /* The next line without its ending, valid until the next call. False at the end, or a problem. */
