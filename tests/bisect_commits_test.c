@@ -1,5 +1,5 @@
 /* `inquest bisect commits`, on repositories that shell scripts make. */
-#include "bisect/moving_stalls.h"
+#include "bisect/commits/moving_stalls.h"
 #include "support/verdicts.h"
 
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* `inquest bisect jvm`, on real JVMs that run tests/java8/Fickle.java. */
-#include "bisect/vm_trials.h"
+#include "bisect/jvm/trials.h"
 #include "support/hs_err.h"
 #include "support/jdks.h"
 #include "support/verdicts.h"

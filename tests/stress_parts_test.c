@@ -1,8 +1,8 @@
 /* Rates, the text of stalls, signatures, and the runner that other commands build on. */
-#include "stress/runner.h"
-#include "stress/signature.h"
+#include "stress/run/runner.h"
+#include "stress/run/signature.h"
+#include "stress/run/vigil.h"
 #include "stress/statistics.h"
-#include "stress/vigil.h"
 #include "support/stress.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 /* The watchdog by itself, on processes that nobody traces. */
+#include "process/tasks.h"
 #include "report/render.h"
-#include "stress/watchdog_tasks.h"
+#include "stress/watchdog/watchdog.h"
 #include "support/mishaps.h"
 
 #include <signal.h>
@@ -16,7 +17,7 @@ static void stop(const child *process) {
 
 static guint count_sleepers(const watchdog_tree *tree) {
     guint count = 0;
-    g_autoptr(GArray) processes = task_processes(tree);
+    g_autoptr(GArray) processes = task_processes(tree->pids, tree->count);
     for (guint i = 0; i < processes->len; i++) {
         g_autoptr(GArray) threads = task_threads(g_array_index(processes, pid_t, i));
         for (guint j = 0; j < threads->len; j++) {

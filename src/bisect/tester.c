@@ -1,5 +1,5 @@
 #include "bisect/tester.h"
-#include "stress/signature.h"
+#include "stress/run/signature.h"
 
 enum {
     CANNOT_TEST = 125, /* as for `git bisect run` */

@@ -3,7 +3,7 @@
 #define INQUEST_BISECT_TESTER_H
 
 #include "bisect/trial.h"
-#include "stress/runner.h"
+#include "stress/run/runner.h"
 
 typedef struct bisect_tester {
     /* For what a trial leaves open. Without a timeout, a run that takes far longer than any before

@@ -2,7 +2,7 @@
 #ifndef INQUEST_BISECT_TRIAL_H
 #define INQUEST_BISECT_TRIAL_H
 
-#include "stress/stalls.h"
+#include "stress/sites/stalls.h"
 
 /* It owns its strings. */
 typedef struct bisect_trial {

@@ -1,4 +1,4 @@
-#include "bisect/build_hunt.h"
+#include "bisect/build/hunt.h"
 #include "bisect/scratch.h"
 #include "cli/bisecting.h"
 

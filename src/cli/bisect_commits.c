@@ -1,6 +1,6 @@
-#include "bisect/commit_range.h"
-#include "bisect/commits.h"
-#include "bisect/git.h"
+#include "bisect/commits/commits.h"
+#include "bisect/commits/git.h"
+#include "bisect/commits/range.h"
 #include "cli/bisecting.h"
 
 static char *build, **carried;

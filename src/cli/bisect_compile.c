@@ -4,8 +4,8 @@
  *     bisect compile cc|c++ WORK ARGUMENT...       a build, as $CC and $CXX
  *     bisect compile reduced WORK PROJECT BUILD TEST MANNER RUNS GOOD.o BAD.o PART...     cvise
  */
-#include "bisect/bug_kit.h"
-#include "bisect/wrapper.h"
+#include "bisect/build/bug_kit.h"
+#include "bisect/builder/wrapper.h"
 #include "cli/bisecting.h"
 
 #include <unistd.h>

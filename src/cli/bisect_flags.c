@@ -1,4 +1,4 @@
-#include "bisect/log_report.h"
+#include "bisect/flags/report.h"
 #include "cli/options.h"
 #include "input/kind.h"
 

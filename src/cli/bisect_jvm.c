@@ -1,4 +1,4 @@
-#include "bisect/vm_search.h"
+#include "bisect/jvm/search.h"
 #include "cli/bisecting.h"
 
 static const GOptionEntry options[] = {BISECTING_OPTIONS, {0}};

@@ -2,7 +2,7 @@
 #ifndef INQUEST_STRESS_CAMPAIGN_H
 #define INQUEST_STRESS_CAMPAIGN_H
 
-#include "stress/run_input.h"
+#include "stress/run/run_input.h"
 #include "stress/subject.h"
 
 typedef struct stress_options {

@@ -1,6 +1,6 @@
 #include "stress/failures.h"
 
-#include "stress/signature.h"
+#include "stress/run/signature.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef INQUEST_STRESS_FAILURES_H
 #define INQUEST_STRESS_FAILURES_H
 
-#include "stress/trial.h"
+#include "stress/run/trial.h"
 
 typedef struct failure_group {
     char *signature;

@@ -3,7 +3,7 @@
 #define INQUEST_STRESS_SUBJECT_H
 
 #include "stress/failures.h"
-#include "stress/search.h"
+#include "stress/search/search.h"
 
 typedef enum run_sort {
     SORT_UNDISTURBED, /* not even traced */

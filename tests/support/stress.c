@@ -1,6 +1,6 @@
 #include "support/stress.h"
 
-#include "stress/modules.h"
+#include "stress/sites/modules.h"
 #include "support/mishaps.h"
 
 #include <string.h>
