@@ -1,12 +1,14 @@
 #include "bisect/build/hunt.h"
 #include "bisect/scratch.h"
 #include "cli/bisecting.h"
+#include "report/shell.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 enum {
     DEFAULT_CURES = 5,
+    MOST_CURES = 1000,
 };
 
 static struct {
@@ -120,9 +122,8 @@ static int run(cli_call *call) {
     guint64 cures = DEFAULT_CURES;
     if (!given.build || !given.test)
         return cli_fail(call, "--build and --test are needed: see `inquest bisect build --help`");
-    if (given.cures && !g_ascii_string_to_unsigned(given.cures, 10, 1, 1000, &cures, NULL))
-        return cli_fail(call, "--cures needs a number from 1 to 1000, not `%s`", given.cures);
-    if (given.kit && !check_kit_directory(call))
+    if (!cli_parse_count(call, "--cures", given.cures, MOST_CURES, &cures) ||
+        (given.kit && !check_kit_directory(call)))
         return CLI_FAILED;
     g_autoptr(builder) build = open_builder(call);
     bisecting_plan plan = {.test = WORD_LIST("/bin/sh", "-c", given.test),

@@ -10,6 +10,7 @@
 
 enum {
     DEFAULT_RUNS = 50,
+    MOST_RUNS = 1000000,
     LOGGED_MICROS = 30 * G_USEC_PER_SEC, /* between lines of progress, where there is no terminal */
     SILENT_MICROS = 20 * G_USEC_PER_SEC, /* before we wonder aloud whether the first run hangs */
 };
@@ -84,19 +85,12 @@ static bool parse_confidence(cli_call *call, const char *text, double *confidenc
 static bool parse_options(bisecting *self, cli_call *call, bisect_settings *settings) {
     const bisecting_options *given = &bisecting_given;
     guint64 runs = DEFAULT_RUNS;
-    if (given->runs && !g_ascii_string_to_unsigned(given->runs, 10, 1, 1000000, &runs, NULL))
-        return !cli_fail(call, "--runs needs a number from 1 to 1000000, not `%s`", given->runs);
+    if (!cli_parse_count(call, "--runs", given->runs, MOST_RUNS, &runs) ||
+        !cli_parse_seconds(call, "--timeout", given->timeout, &self->tester.setup.timeout_seconds))
+        return false;
     settings->patience = runs;
     if (given->confidence && !parse_confidence(call, given->confidence, &settings->confidence))
         return false;
-
-    uint64_t millis = 0;
-    bool is_seconds =
-        given->timeout && g_regex_match_simple("^[\\d.]+$", given->timeout, G_REGEX_RAW, 0);
-    g_autofree char *timeout = g_strconcat(given->timeout, is_seconds ? "s" : "", NULL);
-    if (timeout && !cli_parse_millis(call, "--timeout", timeout, &millis))
-        return false;
-    self->tester.setup.timeout_seconds = (double)millis / 1e3;
 
     g_autoptr(GError) error = NULL;
     if (given->match && given->any_failure)

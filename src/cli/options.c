@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,6 +36,25 @@ bool cli_parse_millis(cli_call *call, const char *option, const char *text, uint
         return true;
     cli_fail(call, "%s needs a duration such as 200ms, 30s, 5m or 2h, not `%s`", option, text);
     return false;
+}
+
+bool cli_parse_count(cli_call *call, const char *option, const char *text, uint64_t most,
+                     uint64_t *count) {
+    if (!text || g_ascii_string_to_unsigned(text, 10, 1, most, count, NULL))
+        return true;
+    cli_fail(call, "%s needs a number from 1 to %" PRIu64 ", not `%s`", option, most, text);
+    return false;
+}
+
+bool cli_parse_seconds(cli_call *call, const char *option, const char *text, double *seconds) {
+    if (!text)
+        return true;
+    bool is_bare = *text && strspn(text, "0123456789.") == strlen(text);
+    g_autofree char *with_unit = g_strconcat(text, is_bare ? "s" : "", NULL);
+    uint64_t millis = 0;
+    bool is_valid = cli_parse_millis(call, option, with_unit, &millis);
+    *seconds = (double)millis / 1000;
+    return is_valid;
 }
 
 bool cli_parse_bytes(cli_call *call, const char *option, const char *text, uint64_t *bytes) {

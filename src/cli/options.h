@@ -18,6 +18,13 @@
 /* 200ms, 30s, 1.5m, 2h, 1d. Zero is refused. */
 bool cli_parse_millis(cli_call *call, const char *option, const char *text, uint64_t *millis);
 
+/* The same, but a bare number is in seconds. NULL, for an option not given, changes nothing. */
+bool cli_parse_seconds(cli_call *call, const char *option, const char *text, double *seconds);
+
+/* From 1 to `most`. NULL changes nothing. */
+bool cli_parse_count(cli_call *call, const char *option, const char *text, uint64_t most,
+                     uint64_t *count);
+
 /* 4096, 64K, 500M, 2G, 1T, in powers of 1024. Zero is refused. */
 bool cli_parse_bytes(cli_call *call, const char *option, const char *text, uint64_t *bytes);
 

@@ -52,34 +52,14 @@ static void catch_interruptions(void) {
     sigaction(SIGTERM, &action, NULL);
 }
 
-static bool parse_count(cli_call *call, const char *option, const char *text, uint64_t most,
-                        uint64_t *count) {
-    if (!text || g_ascii_string_to_unsigned(text, 10, 1, most, count, NULL))
-        return true;
-    cli_fail(call, "%s needs a number from 1 to %" PRIu64 ", not `%s`", option, most, text);
-    return false;
-}
-
-/* A bare number is in seconds. */
-static bool parse_seconds(cli_call *call, const char *option, const char *text, double *seconds) {
-    if (!text)
-        return true;
-    bool is_bare = *text && strspn(text, "0123456789.") == strlen(text);
-    g_autofree char *with_unit = g_strconcat(text, is_bare ? "s" : "", NULL);
-    uint64_t millis = 0;
-    bool is_valid = cli_parse_millis(call, option, with_unit, &millis);
-    *seconds = (double)millis / 1000;
-    return is_valid;
-}
-
 static bool parse_cpus(cli_call *call, unsigned *counts) {
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
     g_auto(GStrv) parts = g_strsplit(given.cpus ? given.cpus : "", ",", MAX_CPU_COUNTS);
     for (char **part = parts; *part; part++) {
         uint64_t count = 0;
-        if (!parse_count(call, "--cpus says how many CPUs a run gets, so here it",
-                         g_strstrip(*part), CPU_COUNT(&allowed), &count))
+        if (!cli_parse_count(call, "--cpus says how many CPUs a run gets, so here it",
+                             g_strstrip(*part), CPU_COUNT(&allowed), &count))
             return false;
         *counts++ = count;
     }
@@ -104,11 +84,12 @@ static bool parse_mode(cli_call *call, stress_options *options) {
 
 static bool parse_limits(cli_call *call, stress_options *options) {
     uint64_t jobs = 1;
-    bool is_valid = parse_count(call, "--runs", given.runs, G_MAXUINT32, &options->runs) &&
-                    parse_count(call, "--jobs", given.jobs, MAX_JOBS, &jobs) &&
-                    parse_seconds(call, "--time", given.time, &options->seconds) &&
-                    parse_seconds(call, "--timeout", given.timeout, &options->timeout_seconds) &&
-                    parse_cpus(call, options->cpu_counts);
+    bool is_valid =
+        cli_parse_count(call, "--runs", given.runs, G_MAXUINT32, &options->runs) &&
+        cli_parse_count(call, "--jobs", given.jobs, MAX_JOBS, &jobs) &&
+        cli_parse_seconds(call, "--time", given.time, &options->seconds) &&
+        cli_parse_seconds(call, "--timeout", given.timeout, &options->timeout_seconds) &&
+        parse_cpus(call, options->cpu_counts);
     options->jobs = jobs;
     return is_valid;
 }
@@ -160,7 +141,7 @@ static void show_counts(const campaign *now) {
 static int run_campaign(cli_call *call, const stress_options *options) {
     g_autoptr(campaign) all = campaign_new(options);
     if (watchdog_problem(all->watchdog))
-        return cli_fail(call, "--show: %s", watchdog_problem(all->watchdog));
+        return cli_fail(call, "%s", watchdog_problem(all->watchdog));
     catch_interruptions();
     bool is_live = isatty(STDERR_FILENO);
     bool is_whole = campaign_run(all, is_live ? show_counts : NULL, &call->error);

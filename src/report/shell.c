@@ -32,3 +32,12 @@ char *shell_word(const char *text) {
         return g_strdup(text);
     return can_be_shown(text) ? g_shell_quote(text) : spelled_out(text);
 }
+
+char *shell_line(const char *const *words) {
+    GString *line = g_string_new(NULL);
+    for (; *words; words++) {
+        g_autofree char *word = shell_word(*words);
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
+    }
+    return g_string_free(line, FALSE);
+}

@@ -8,5 +8,7 @@
  * could not show are spelled out, so the word is still right when it is pasted. The caller frees
  * it. */
 char *shell_word(const char *text);
+/* The same for each of a command's words, which end with NULL, with spaces between. */
+char *shell_line(const char *const *words);
 
 #endif

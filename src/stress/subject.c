@@ -9,14 +9,9 @@ enum {
 };
 
 subject *subject_new(const char *const *argv, stress_mode mode) {
-    GString *text = g_string_new(NULL);
-    for (const char *const *each = argv; *each; each++) {
-        g_autofree char *word = shell_word(*each);
-        g_string_append_printf(text, "%s%s", text->len ? " " : "", word);
-    }
     subject *self = g_new(subject, 1);
-    *self = (subject){argv, g_string_free(text, FALSE), mode, .search = search_new(),
-                      .failures = failures_new()};
+    *self =
+        (subject){argv, shell_line(argv), mode, .search = search_new(), .failures = failures_new()};
     return self;
 }
 

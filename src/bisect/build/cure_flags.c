@@ -1,5 +1,7 @@
 #include "bisect/build/cure_flags.h"
 
+#include "report/shell.h"
+
 #include <string.h>
 
 static const telling_flag telling_flags[] = {

@@ -1,7 +1,5 @@
 #include "bisect/builder/toolchain.h"
 
-#include "report/shell.h"
-
 #include <glib/gstdio.h>
 #include <stdint.h>
 #include <string.h>
@@ -17,15 +15,6 @@ char **joined_words(const char *const *first, const char *const *second) {
     add_words(list, first);
     add_words(list, second);
     return g_strv_builder_end(list);
-}
-
-char *shell_line(const char *const *words) {
-    GString *line = g_string_new(NULL);
-    for (; *words; words++) {
-        g_autofree char *word = shell_word(*words);
-        g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
-    }
-    return g_string_free(line, FALSE);
 }
 
 char *digest_words(const char *const *words) {

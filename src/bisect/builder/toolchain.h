@@ -11,8 +11,6 @@
 /* For these two, NULL is the empty list. The caller frees what is joined. */
 void add_words(GStrvBuilder *list, const char *const *words);
 char **joined_words(const char *const *first, const char *const *second);
-/* The words as one line for a shell. The caller frees it. */
-char *shell_line(const char *const *words);
 /* A hash of the words, in hex. The caller frees it. */
 char *digest_words(const char *const *words);
 

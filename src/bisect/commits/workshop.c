@@ -41,14 +41,12 @@ void workshop_free(workshop *self) {
 /* The test as a shell would read it, the script of its `sh -c`, and the build. */
 static GStrv commands_of(const workshop *self) {
     g_autoptr(GStrvBuilder) commands = g_strv_builder_new();
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autofree char *line = shell_line((const char *const *)self->test);
     for (char **word = self->test; *word; word++) {
-        g_autofree char *quoted = shell_word(*word);
-        g_string_append_printf(line, "%s ", quoted);
         if (word > self->test && g_regex_match_simple("^-\\w*c$", word[-1], G_REGEX_RAW, 0))
             g_strv_builder_add(commands, *word);
     }
-    g_strv_builder_add_many(commands, line->str, self->build, NULL);
+    g_strv_builder_add_many(commands, line, self->build, NULL);
     return g_strv_builder_end(commands);
 }
 

@@ -35,11 +35,7 @@ static GStrv dotted(char **methods) {
 
 static char *quoted_options(const char *options) {
     g_auto(GStrv) words = g_strsplit(options, " ", -1);
-    for (char **word = words; *word; word++) {
-        g_autofree char *plain = *word;
-        *word = shell_word(plain);
-    }
-    return g_strjoinv(" ", words);
+    return shell_line((const char *const *)words);
 }
 
 static void cite(report_finding *finding, const char *start, char **names) {
