@@ -130,6 +130,9 @@ static void test_each_jvm_of_a_script_has_a_trace(void) {
     g_assert_cmpstr(inq_trace_property(first, "pid"), !=, inq_trace_property(second, "pid"));
     expect_exact(trace);
     expect_exact(nth_trace(trace, 2));
+
+    assert_status(run_inquest("record", "-o", trace, "--force", "true"), 0);
+    g_assert_false(g_file_test(nth_trace(trace, 2), G_FILE_TEST_EXISTS));
 }
 
 int main(int argc, char **argv) {

@@ -13,12 +13,9 @@ static trace_writer *create(const char *name) {
     return trace_writer_new(open(path_of(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
 }
 
-/* As the agent would have begun it, at `minute` past noon. */
-static void add_trace(const char *name, int pid, int window, int minute) {
+static void add_trace(const char *name, int number) {
     trace_writer *to = create(name);
-    EMIT(to, PROPERTY, .name = "pid", .text = text_of("%d", pid));
-    EMIT(to, PROPERTY, .name = "window", .text = text_of("%d", window));
-    EMIT(to, PROPERTY, .name = "started", .text = text_of("2027-01-04T12:%02d:00Z", minute));
+    EMIT(to, PROPERTY, .name = "number", .text = text_of("%d", number));
     end_trace(to);
 }
 
@@ -48,53 +45,40 @@ static void assert_refused(outcome result, const char *cause) {
 
 static void test_jvms_and_windows(void) {
     directory = scratch_path("");
-    add_trace("app.inq", 10, 1, 0);
-    add_trace("app.2.inq", 20, 1, 0);
-    add_trace("app.3.inq", 10, 2, 1);
-    end_trace(create("app.4.inq"));
-    g_assert_no_errno(truncate(path_of("app.4.inq"), 16)); /* killed at once */
-    add_trace("app.5.inq", 10, 1, 2);                      /* a process id came round again */
-    add_trace("app.2024.inq", 30, 1, 3);
+    add_trace("app.inq", 1);
+    add_trace("app.2.inq", 2);
+    add_trace("app.3.inq", 3);
     for (words name = WORDS("app.02.inq", "app.old.inq", "app2.inq"); *name; name++)
-        add_trace(*name, 10, 1, 0);
+        add_trace(*name, 2);
     assert_refused(record(NULL), "app.inq exists: replace it with --force");
-    outcome result = assert_force_keeps("app.02.inq, app.2024.inq, app.old.inq, app2.inq");
-    assert_contains(result.err, text_of("keeping %s,", path_of("app.2024.inq")));
+    assert_force_keeps("app.02.inq, app.old.inq, app2.inq");
     assert_status(record(NULL), 0);
 }
 
 static void test_first_numbers_deleted_by_max_size(void) {
     directory = scratch_path("");
-    add_trace("app.2023.inq", 10, 2023, 0);
-    add_trace("app.2024.inq", 10, 2024, 1);
-    add_trace("app.2026.inq", 20, 1, 2);
-    assert_refused(record(NULL), "app.2023.inq exists");
-    assert_force_keeps("app.2026.inq");
-
-    directory = scratch_path("");
-    add_trace("app.19.inq", 10, 10, 0);
-    add_trace("app.20.inq", 20, 10, 0);
-    add_trace("app.inq", 30, 1, 5); /* a later JVM took the freed number */
+    add_trace("app.2024.inq", 2024);
+    assert_refused(record(NULL), "app.2024.inq exists");
     assert_force_keeps("");
 }
 
 static void test_copies_and_renamed_traces(void) {
     directory = scratch_path("");
-    add_trace("app.inq", 10, 1, 30);
-    add_trace("app.2.inq", 10, 1, 30); /* cp app.inq app.2.inq */
-    add_trace("app.3.inq", 20, 1, 0);  /* moved there before app.inq was recorded */
-    add_trace("app.4.inq", 30, 50, 40);
+    add_trace("app.inq", 1);
+    add_trace("app.2.inq", 1); /* a copy, or recorded with -o app.2.inq */
+    add_trace("app.2024.inq", 3);
     end_trace(begin_trace(path_of("app.5.inq"))); /* imported */
-    assert_force_keeps("app.2.inq, app.3.inq, app.4.inq, app.5.inq");
+    outcome result = assert_force_keeps("app.2.inq, app.2024.inq, app.5.inq");
+    assert_contains(result.err, text_of("keeping %s,", path_of("app.2024.inq")));
 }
 
 static void test_other_files(void) {
     directory = scratch_path("");
-    add_trace("app.inq", 10, 1, 0);
+    add_trace("app.inq", 1);
     add_text("app.2.inq", "notes, long enough to have a header");
-    add_trace("kept.inq", 20, 1, 1);
+    add_trace("kept.inq", 3);
     g_assert_no_errno(symlink("kept.inq", path_of("app.3.inq")));
-    add_trace("app.4.inq", 30, 1, 2);
+    add_trace("app.4.inq", 4);
     assert_force_keeps("app.2.inq, app.3.inq, kept.inq");
 
     add_text("app.inq", "precious");
@@ -107,7 +91,7 @@ static void test_other_files(void) {
 
 static void test_mistyped_command(void) {
     directory = scratch_path("");
-    add_trace("app.inq", 10, 1, 0);
+    add_trace("app.inq", 1);
     assert_status(run_inquest("record", "--force", "-o", path_of("app.inq"), path_of("jaav")), 127);
     g_assert_true(g_file_test(path_of("app.inq"), G_FILE_TEST_EXISTS));
 }

@@ -78,10 +78,11 @@ int output_create(const char **path) {
 }
 
 void output_write_properties(trace_writer *writer, uint32_t window) {
-    char numbers[3][16];
-    (void)snprintf(numbers[0], sizeof numbers[0], "%d", getpid());
-    (void)snprintf(numbers[1], sizeof numbers[1], "%u", window);
-    (void)snprintf(numbers[2], sizeof numbers[2], "%d", hotspot.alignment);
+    char numbers[4][16];
+    const uint32_t values[] = {(uint32_t)getpid(), window, last_number,
+                               (uint32_t)hotspot.alignment};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        (void)snprintf(numbers[i], sizeof numbers[i], "%u", values[i]);
     char started[32];
     struct tm parts;
     (void)strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &parts));
@@ -95,7 +96,8 @@ void output_write_properties(trace_writer *writer, uint32_t window) {
         {"app", application_packages()},
         {"pid", numbers[0]},
         {"window", numbers[1]},
-        {"alignment", numbers[2]},
+        {"number", numbers[2]},
+        {"alignment", numbers[3]},
         {"started", started},
     };
     for (size_t i = 0; i < COUNT_OF(properties); i++)
