@@ -15,6 +15,10 @@ static void test_native_thread(void) {
     g_assert_cmpstr(expect_faithful("", WORDS("Attach")).out, ==, "true\n");
 }
 
+static void test_hashing_beside_the_agent(void) {
+    g_assert_cmpstr(record_java("", WORDS("SharedHashes")).out, ==, "0\n");
+}
+
 static void test_flight_recorder(void) {
     const char *option = text_of("-XX:StartFlightRecording=filename=%s", scratch_path("app.jfr"));
     expect_faithful("", WORDS(option, "-Xlog:jfr+startup=off", "Hello"));
@@ -63,6 +67,7 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/other-agents/transformer", "false", test_weaving);
     g_test_add_data_func("/other-agents/retransformer", "true", test_weaving);
     g_test_add_func("/other-agents/native-thread", test_native_thread);
+    g_test_add_func("/other-agents/hashes", test_hashing_beside_the_agent);
     g_test_add_func("/other-agents/flight-recorder", test_flight_recorder);
     g_test_add_func("/other-agents/jacoco", test_jacoco);
     g_test_add_data_func("/other-agents/debugger/heap", "heap", test_debugger);

@@ -6,6 +6,7 @@
 #include "agent/pause.h"
 #include "agent/scribe.h"
 #include "agent/standing_roots.h"
+#include "agent/vm_hash.h"
 
 typedef struct census {
     paused pause;
@@ -47,7 +48,7 @@ static void add_the_rest(census *taking) {
     tagged found = pause_tagged(&taking->pause, 1);
     /* Even those that the trace lacks: a thread may introduce one before the census ends. */
     for (jint i = 0; i < found.count; i++)
-        add_survivor(taking, id_of_hash((uint32_t)hotspot.identity_hash(env, found.objects[i])));
+        add_survivor(taking, id_of_hash((uint32_t)vm_hash(env, found.objects[i])));
     tagged_free(&found);
     standing_roots_each(add_survivor, taking);
     /* A thread may have stamped an object just after we passed it. */

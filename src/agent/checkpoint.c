@@ -5,6 +5,7 @@
 #include "agent/locals.h"
 #include "agent/options.h"
 #include "agent/virtual_threads.h"
+#include "agent/vm_hash.h"
 #include "classfile/rewrite.h"
 
 #include <stdlib.h>
@@ -74,11 +75,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     return JVMTI_VISIT_OBJECTS;
 }
 
-static inq_object_id id_of(jobject object) {
-    jint hash = 0;
-    if (object)
-        (*jvmti)->GetObjectHashCode(jvmti, object, &hash);
-    return id_of_hash((uint32_t)hash);
+static inq_object_id id_of(JNIEnv *env, jobject object) {
+    return object ? id_of_hash((uint32_t)vm_hash(env, object)) : 0;
 }
 
 /* False if the class has no fields yet. */
@@ -95,9 +93,8 @@ static bool add_declared(list *fields, jclass class, bool statics) {
         bool is_wanted = !(access & ACC_STATIC) != statics && descriptor &&
                          strchr("L[", *descriptor) &&
                          (statics || strcmp(descriptor, "L" HOOKS_CLASS ";") != 0);
-        jfieldID *place = is_wanted ? LIST_ADD(fields, jfieldID) : NULL;
-        if (place)
-            *place = declared[i];
+        if (is_wanted)
+            LIST_APPEND(fields, jfieldID, declared[i]);
         jvmti_free(descriptor);
     }
     jvmti_free(declared);
@@ -144,7 +141,7 @@ static void flush(reading *r) {
 static void add_value(reading *r, jobject value) {
     if (r->event.values.count == COUNT_OF(r->values))
         flush(r);
-    r->values[r->event.values.count++] = id_of(value);
+    r->values[r->event.values.count++] = id_of(r->env, value);
     if (value)
         (*r->env)->DeleteLocalRef(r->env, value);
 }
@@ -170,13 +167,13 @@ static bool is_init_lock(const reading *r, jobject value) {
 static void record_object(reading *r, jobject object, bool is_held_by_vm) {
     JNIEnv *env = r->env;
     jclass class = (*env)->GetObjectClass(env, object);
-    inq_object_id class_object = id_of(class);
+    inq_object_id class_object = id_of(env, class);
     shape form = shape_of(r, class, class_object);
     if (form.kind == CELL)
         return;
     bool is_array = form.kind == REFERENCE_ARRAY || form.kind == PRIMITIVE_ARRAY;
     r->event = (inq_event){.kind = INQ_CHECK_OBJECT,
-                           .object = id_of(object),
+                           .object = id_of(env, object),
                            .mirror = class_object,
                            .flags = is_held_by_vm ? INQ_VM_OWNED : 0,
                            .length = is_array ? (uint32_t)(*env)->GetArrayLength(env, object) : 0,
@@ -229,7 +226,7 @@ void checkpoint_record(paused *pause) {
         (*env)->PopLocalFrame(env, NULL);
         if (found.tags[i] >= FIRST_NUMBERED)
             LIST_AT(&r.numbered, inq_object_id, found.tags[i] - FIRST_NUMBERED) =
-                id_of(found.objects[i]);
+                id_of(env, found.objects[i]);
     }
     tagged_free(&found);
     record_locals(&r);

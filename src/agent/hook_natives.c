@@ -6,6 +6,7 @@
 #include "agent/ids.h"
 #include "agent/java.h"
 #include "agent/virtual_threads.h"
+#include "agent/vm_hash.h"
 
 #include <stdlib.h>
 
@@ -50,7 +51,7 @@ static void JNICALL claim(JNIEnv *env, jclass vm, jlong own, jint block_number) 
 }
 
 static jint JNICALL hash(JNIEnv *env, jclass vm, jobject object) {
-    return hotspot.identity_hash(env, object);
+    return vm_hash(env, object);
 }
 
 static jint JNICALL size(JNIEnv *env, jclass vm, jobject object) {

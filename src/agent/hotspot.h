@@ -13,7 +13,7 @@ typedef struct hotspot_facts {
     const char *collector;
     const int *klass_offset; /* of a class object's Klass pointer; set once the VM has started */
     uint64_t layout_offset;  /* of a Klass's layout helper */
-    jint (*identity_hash)(JNIEnv *, jobject);
+    jint (*identity_hash)(JNIEnv *, jobject); /* only for vm_hash() */
     jlong (*committed_heap)(void), (*free_heap)(void);
 } hotspot_facts;
 

@@ -2,38 +2,23 @@
 
 #include "agent/failure.h"
 #include "agent/frames.h"
-#include "agent/hotspot.h"
-#include "agent/ids.h"
 #include "agent/java.h"
+#include "agent/lanes.h"
 #include "agent/loading.h"
 #include "agent/options.h"
 #include "agent/virtual_threads.h"
+#include "agent/vm_hash.h"
 #include "classfile/rewrite.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
 enum {
-    HIDDEN_CLASS = 2, /* a flag of ClassLoader.defineClass0 */
-    VM_HASH_MARGIN = 1 << 20,
+    HIDDEN_CLASS = 2 /* a flag of ClassLoader.defineClass0 */
 };
 
-/* The VM's counter is not atomic. The deadline is for a debugger that suspends the lock's holder.
- */
-static jint JNICALL hash_code(JNIEnv *env, jobject object) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    bool is_locked = pthread_mutex_trylock(&lock) == 0 ||
-                     pthread_mutex_timedlock(&lock, &(struct timespec){time(NULL) + 2, 0}) == 0;
-    jint hash = hotspot.identity_hash(env, object);
-    if (is_locked)
-        pthread_mutex_unlock(&lock);
-    if (hash >= VM_HASH_LIMIT - VM_HASH_MARGIN && hash < FIRST_OWN_ID)
-        fail("the VM has made %d identity hashes of its own, which is the limit", hash);
-    return hash;
-}
-
 static jint JNICALL identity_hash_code(JNIEnv *env, jclass system, jobject object) {
-    return hash_code(env, object);
+    return vm_hash(env, object);
 }
 
 static void (*plain_array_set)(JNIEnv *, jclass, jobject, jint, jobject);
@@ -111,7 +96,7 @@ void *native_hook_for(void *function) {
         route way;
         void *wrapper, *plain;
     } wrapped[] = {
-        {"JVM_IHashCode", ROUTE_ALWAYS, hash_code, &unused},
+        {"JVM_IHashCode", ROUTE_ALWAYS, vm_hash, &unused},
         {"Java_java_lang_System_identityHashCode", ROUTE_ALWAYS, identity_hash_code, &unused},
         {"Java_java_lang_reflect_Array_set", ROUTE_ARRAY_SET, array_set, &plain_array_set},
         {"Java_java_lang_ClassLoader_defineClass0", ROUTE_HIDDEN, define_class,

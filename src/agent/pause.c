@@ -2,6 +2,7 @@
 
 #include "agent/failure.h"
 #include "agent/hotspot.h"
+#include "agent/vm_hash.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -58,7 +59,7 @@ void pause_start(JNIEnv *env) {
     jobject holder = sample ? plain_jni->NewObjectArray(env, 1, class, sample) : NULL;
     if (java_threw(env))
         return;
-    jint hash = hotspot.identity_hash(env, sample);
+    jint hash = vm_hash(env, sample);
     (*jvmti)->FollowReferences(jvmti, 0, NULL, holder,
                                &(jvmtiHeapCallbacks){.heap_reference_callback = try_peeking},
                                &hash);
