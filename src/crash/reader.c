@@ -2,6 +2,7 @@
 
 #include "crash/parser.h"
 #include "input/console.h"
+#include "input/margin.h"
 
 enum {
     /* A header on the console is over when so many lines have followed that are not its own. */
@@ -34,24 +35,12 @@ static void start_report(reader *self, slice line, uint64_t number) {
     self->foreign_lines = 0;
 }
 
-/* Takes off a prefix that is like the report's first but for its digits, as a logger's is. */
-static slice without_margin(const GString *margin, slice line) {
-    size_t length = MIN(margin->len, line.length);
-    for (size_t i = 0; i < length; i++) {
-        if (line.start[i] != margin->str[i] &&
-            !(g_ascii_isdigit(line.start[i]) && g_ascii_isdigit(margin->str[i])))
-            return line;
-    }
-    return slice_from(line, length);
-}
-
 static bool find_opening(reader *self, slice line) {
     slice margin = {line.start, 0};
     if (!parser_is_opening(parser_bare(line)) &&
         !(slice_contains(line, "#") && slice_cut(&line, "# ", &margin) && parser_is_opening(line)))
         return false;
-    g_string_truncate(self->margin, 0);
-    g_string_append_len(self->margin, margin.start, (gssize)margin.length);
+    margin_set(self->margin, margin);
     return true;
 }
 
@@ -79,14 +68,14 @@ static bool skips_message(reader *self, slice bare) {
 }
 
 static void take_line(reader *self, slice line, uint64_t number) {
-    slice own = without_margin(self->margin, line), bare = parser_bare(own);
+    slice own = margin_remove(self->margin, line), bare = parser_bare(own);
     if (skips_message(self, bare))
         return;
     const crash_log *open = self->report.log;
     if (find_opening(self, line) || (!open && parser_is_landmark(bare)) ||
         (open && open->error.line.number && parser_is_error_line(bare))) {
         start_report(self, line, number);
-        own = without_margin(self->margin, line);
+        own = margin_remove(self->margin, line);
     }
     if (!self->report.log)
         return;

@@ -192,8 +192,7 @@ static const char *read_line(input *in) {
             return end;
     }
     if (in->damage) {
-        in->problem = g_strdup_printf("%s, line %" PRIu64 ": cannot read from here on: %s",
-                                      in->name, in->line_number + 1, in->damage);
+        input_refuse(in, in->line_number + 1, in->damage);
         return NULL;
     }
     if (in->text->len == 0)
@@ -242,6 +241,12 @@ bool input_line_is_unended(const input *in) {
 
 const char *input_problem(const input *in) {
     return in->problem;
+}
+
+void input_refuse(input *in, uint64_t line, const char *cause) {
+    g_free(in->problem);
+    in->problem = g_strdup_printf("%s, line %" PRIu64 ": cannot read from here on: %s", in->name,
+                                  line, cause);
 }
 
 const char *input_name(const input *in) {

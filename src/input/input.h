@@ -39,6 +39,8 @@ bool input_line_is_unended(const input *in);
 
 /* NULL, or a sentence with the file, the place and the cause. The lines before it are good. */
 const char *input_problem(const input *in);
+/* Makes it the problem that the file passes one of its reader's limits. Read no further. */
+void input_refuse(input *in, uint64_t line, const char *cause);
 /* The path, or "standard input". */
 const char *input_name(const input *in);
 /* For a file whose path would mean nothing to the user. */

@@ -1,4 +1,5 @@
 /* The text dialects differ in their headers and little else, so one reader serves them all. */
+#include "input/margin.h"
 #include "threads/dialects.h"
 #include "threads/fields.h"
 #include "threads/reader.h"
@@ -238,8 +239,7 @@ static void read_preamble(text_reader *self, slice line) {
 static bool read_bounds(text_reader *self, slice line) {
     slice margin;
     if (slice_cut(&line, BANNER, &margin)) {
-        g_string_append_len(g_string_truncate(self->margin, 0), margin.start,
-                            (gssize)margin.length);
+        margin_set(self->margin, margin);
         start_dump(self, DUMP_HOTSPOT);
         line.length -= slice_ends(line, ":");
         if (slice_starts(slice_trim(line), "[")) /* HP-UX puts the time here */
@@ -297,21 +297,9 @@ static void read_line(text_reader *self, slice whole, slice line) {
     }
 }
 
-/* A logger's prefix, or the > of a mail. Only its digits may change from line to line, and a blank
- * line may lack its last spaces. */
-static slice without_margin(const GString *margin, slice line) {
-    size_t same = 0;
-    while (same < MIN(margin->len, line.length) &&
-           (line.start[same] == margin->str[same] ||
-            (g_ascii_isdigit(line.start[same]) && g_ascii_isdigit(margin->str[same]))))
-        same++;
-    bool has_all = slice_trim(slice_from((slice){margin->str, margin->len}, same)).length == 0;
-    return has_all ? slice_from(line, same) : line;
-}
-
 void text_reader_add_line(text_reader *self, slice line) {
     if (self->margin->len && !slice_contains(line, BANNER))
-        line = without_margin(self->margin, line);
+        line = margin_remove(self->margin, line);
     slice trimmed = slice_trim(line);
     if (trimmed.length)
         read_line(self, line, trimmed);
