@@ -18,8 +18,8 @@ static const struct {
 
 static void check_choices(void) {
     guint programs = 0, known_tables = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)
-        programs += is_chosen(setup.programs, workloads[i].name);
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++)
+        programs += is_chosen(setup.programs, workload_at(i)->name);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         known_tables += is_chosen(chosen_tables, tables[i].name);
     if (setup.programs && programs != g_strv_length(setup.programs))
@@ -44,8 +44,8 @@ static void parse_options(int argc, char **argv) {
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GString) programs = g_string_new("Programs:");
-    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)
-        g_string_append_printf(programs, " %s", workloads[i].name);
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++)
+        g_string_append_printf(programs, " %s", workload_at(i)->name);
     g_string_append(programs, "\nTables:");
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_string_append_printf(programs, " %s", tables[i].name);

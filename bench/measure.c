@@ -74,11 +74,12 @@ static void read_trace(const char *path, measurement *result) {
     inq_trace_close(trace);
 }
 
-measurement measure(const char *java, const char *agent_options, const char *arguments) {
+measurement measure(const char *java, const char *jar, const char *agent_options,
+                    const char *arguments) {
     /* Beside the build, because /tmp may be memory, and writing to disk is part of the cost. */
     g_autofree char *trace = g_strdup_printf("%s/bench/run-%d.inq", BUILD_DIR, getpid());
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, java, "-cp", BUILD_DIR "/bench/workloads.jar", NULL);
+    g_strv_builder_add_many(command, java, "-cp", jar, NULL);
     if (agent_options) {
         g_autofree char *agent = g_strdup_printf("-agentpath:%s/libinquest-agent.so=output=%s,%s",
                                                  BUILD_DIR, trace, agent_options);

@@ -15,9 +15,10 @@ typedef struct measurement {
     double longest_pause_seconds, skipped_snapshots;
 } measurement;
 
-/* Runs `java` on workloads.jar with the space-separated `arguments`: with the agent and these
+/* Runs `java` on a jar with the space-separated `arguments`: with the agent and these
  * options, or without it if `agent_options` is NULL. */
-measurement measure(const char *java, const char *agent_options, const char *arguments);
+measurement measure(const char *java, const char *jar, const char *agent_options,
+                    const char *arguments);
 
 /* Runs a command, which must succeed, and discards its output. */
 measurement time_command(const char *const *argv);

@@ -15,126 +15,143 @@
 
 enum {
     STARTUP_ROUNDS = 11,
+    SPEED_RATIOS = 4,
+    FRAMES_RATIOS = 3,
+    MAX_RATIOS = 4,
 };
 
-typedef struct comparison {
-    series plain, recorded, no_window;
-} comparison;
+/* A way to run a program, and its runs so far. The first of a comparison is the plain one. */
+typedef struct way {
+    const char *vm_options, *agent_options;
+    series all;
+} way;
 
-static void compare(const bench_setup *setup, comparison *result, const char *arguments,
-                    int times) {
-    struct {
-        series *runs;
-        const char *options;
-    } modes[] = {
-        {&result->plain, NULL}, {&result->recorded, RECORDING}, {&result->no_window, NO_WINDOW}};
-    for (int round = 0; round < times; round++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
-            measurement run = measure(setup->java, modes[i].options, arguments);
-            modes[i].runs->runs[round] = run;
-            modes[i].runs->count = round + 1;
-            if (run.output_hash != result->plain.runs[0].output_hash)
-                errx(EXIT_FAILURE, "the output of %s changed", arguments);
+#define HEAP_LEVEL_WAYS                                                                            \
+    {                                                                                              \
+        {"", NULL, {}}, {"", RECORDING, {}}, {                                                     \
+            "", NO_WINDOW, {                                                                       \
+            }                                                                                      \
+        }                                                                                          \
+    }
+
+static measurement run_program(const bench_setup *setup, const workload *program,
+                               const char *vm_options, const char *agent_options) {
+    g_autofree char *arguments =
+        g_strdup_printf("%s %s %d", vm_options, program->main_class, setup->percent);
+    return measure(setup->java, program->jar, agent_options, g_strchug(arguments));
+}
+
+static void compare(const bench_setup *setup, const workload *program, int rounds, way *ways,
+                    size_t count) {
+    for (int round = 0; round < rounds; round++) {
+        for (way *each = ways; each < ways + count; each++) {
+            measurement run = run_program(setup, program, each->vm_options, each->agent_options);
+            each->all.runs[each->all.count++] = run;
+            if (run.output_hash != ways->all.runs[0].output_hash)
+                errx(EXIT_FAILURE, "the output of %s changed", program->name);
         }
     }
+}
+
+static void print_ratios(const double *ratios, int count, const char *emphasis) {
+    for (int i = 0; i < count; i++)
+        printf(" %s%.2f%s |", emphasis, ratios[i], emphasis);
+}
+
+/* Prints a program's row, and leaves its multiples of the plain run in `ratios`. */
+typedef void row_printer(const bench_setup *setup, const workload *program, double *ratios);
+
+static void print_group(const bench_setup *setup, row_printer *print_row, int ratio_count,
+                        const char *title, const workload *programs, size_t count) {
+    double means[MAX_RATIOS] = {0};
+    int rows = 0;
+    for (const workload *each = programs; each < programs + count; each++) {
+        if (!is_chosen(setup->programs, each->name))
+            continue;
+        double ratios[MAX_RATIOS];
+        print_row(setup, each, ratios);
+        for (int i = 0; i < ratio_count; i++)
+            means[i] += log(ratios[i]);
+        rows++;
+    }
+    if (rows == 0)
+        return;
+    for (int i = 0; i < ratio_count; i++)
+        means[i] = exp(means[i] / rows);
+    printf("| **Geometric mean, %s** | |", title);
+    print_ratios(means, ratio_count, "**");
+    putchar('\n');
+}
+
+static void print_groups(const bench_setup *setup, row_printer *print_row, int ratio_count) {
+    print_group(setup, print_row, ratio_count, "tuned", workloads, G_N_ELEMENTS(workloads));
+    print_group(setup, print_row, ratio_count, "untuned", untuned_workloads,
+                G_N_ELEMENTS(untuned_workloads));
+}
+
+static void print_speed_row(const bench_setup *setup, const workload *program, double *ratios) {
+    way ways[] = HEAP_LEVEL_WAYS;
+    compare(setup, program, setup->rounds, ways, G_N_ELEMENTS(ways));
+    double wall = MEDIAN(ways[0].all, wall_seconds), cpu = MEDIAN(ways[0].all, cpu_seconds);
+    double events = MEDIAN(ways[1].all, events);
+    ratios[0] = MEDIAN(ways[1].all, wall_seconds) / wall;
+    ratios[1] = MEDIAN(ways[1].all, cpu_seconds) / cpu;
+    ratios[2] = MEDIAN(ways[2].all, wall_seconds) / wall;
+    ratios[3] = MEDIAN(ways[2].all, cpu_seconds) / cpu;
+    printf("| %s | %.1f |", program->name, wall);
+    print_ratios(ratios, SPEED_RATIOS, "");
+    printf(" %.0f | %.2f | %.0f |\n", events / 1e6, MEDIAN(ways[1].all, trace_bytes) / events,
+           events / 1e6 / MEDIAN(ways[1].all, reading_seconds));
 }
 
 void print_speed_table(const bench_setup *setup) {
     puts("| Program | Plain, s | Recorded, wall | Recorded, CPU | No window, wall | No window, CPU "
          "| Events, M | Bytes an event | Reading, M events/s |\n"
          "|---|--:|--:|--:|--:|--:|--:|--:|--:|");
-    double log_sums[4] = {0};
-    int programs = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
-        if (!is_chosen(setup->programs, workloads[i].name))
-            continue;
-        g_autofree char *arguments =
-            g_strdup_printf("%s %d", workloads[i].main_class, setup->percent);
-        comparison runs;
-        compare(setup, &runs, arguments, setup->rounds);
+    print_groups(setup, print_speed_row, SPEED_RATIOS);
+}
 
-        double wall = MEDIAN(runs.plain, wall_seconds), cpu = MEDIAN(runs.plain, cpu_seconds);
-        double ratios[G_N_ELEMENTS(log_sums)] = {
-            MEDIAN(runs.recorded, wall_seconds) / wall,
-            MEDIAN(runs.recorded, cpu_seconds) / cpu,
-            MEDIAN(runs.no_window, wall_seconds) / wall,
-            MEDIAN(runs.no_window, cpu_seconds) / cpu,
-        };
-        printf("| %s | %.1f |", workloads[i].name, wall);
-        for (size_t column = 0; column < G_N_ELEMENTS(ratios); column++) {
-            printf(" %.2f |", ratios[column]);
-            log_sums[column] += log(ratios[column]);
-        }
-        double events = MEDIAN(runs.recorded, events);
-        printf(" %.0f | %.2f | %.0f |\n", events / 1e6, MEDIAN(runs.recorded, trace_bytes) / events,
-               events / 1e6 / MEDIAN(runs.recorded, reading_seconds));
-        programs++;
-    }
-    printf("| **Geometric mean** | |");
-    for (size_t column = 0; column < G_N_ELEMENTS(log_sums); column++)
-        printf(" **%.2f** |", exp(log_sums[column] / programs));
-    puts(" | | |");
+static void print_frames_row(const bench_setup *setup, const workload *program, double *ratios) {
+    way ways[] = {{"", NULL, {}}, {"", RECORDING ",level=frames", {}}, {"-Xint", NULL, {}}};
+    compare(setup, program, setup->rounds, ways, G_N_ELEMENTS(ways));
+    double wall = MEDIAN(ways[0].all, wall_seconds), events = MEDIAN(ways[1].all, events);
+    ratios[0] = MEDIAN(ways[1].all, wall_seconds) / wall;
+    ratios[1] = MEDIAN(ways[2].all, wall_seconds) / wall;
+    ratios[2] = ratios[1] / ratios[0];
+    printf("| %s | %.1f |", program->name, wall);
+    print_ratios(ratios, FRAMES_RATIOS, "");
+    printf(" %.0f | %.2f |\n", events / 1e6, MEDIAN(ways[1].all, trace_bytes) / events);
 }
 
 void print_frames_table(const bench_setup *setup) {
-    puts("| Program | Plain, s | Frames level, wall | `-Xint`, wall | Faster than `-Xint` | "
-         "Events, M "
-         "| Bytes an event |\n|---|--:|--:|--:|--:|--:|--:|");
-    double frames_logs = 0, interpreted_logs = 0;
-    int programs = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
-        if (!is_chosen(setup->programs, workloads[i].name))
-            continue;
-        g_autofree char *slow =
-            g_strdup_printf("-Xint %s %d", workloads[i].main_class, setup->percent);
-        const char *arguments = strchr(slow, ' ') + 1;
-        series plain = {0}, recorded = {0}, interpreted = {0};
-        for (int round = 0; round < setup->rounds; round++) {
-            plain.runs[plain.count++] = measure(setup->java, NULL, arguments);
-            recorded.runs[recorded.count++] =
-                measure(setup->java, RECORDING ",level=frames", arguments);
-            interpreted.runs[interpreted.count++] = measure(setup->java, NULL, slow);
-            if (recorded.runs[round].output_hash != plain.runs[0].output_hash)
-                errx(EXIT_FAILURE, "the output of %s changed", arguments);
-        }
-        double wall = MEDIAN(plain, wall_seconds), events = MEDIAN(recorded, events);
-        double frames = MEDIAN(recorded, wall_seconds) / wall;
-        double slowest = MEDIAN(interpreted, wall_seconds) / wall;
-        printf("| %s | %.1f | %.1f | %.1f | %.1f | %.0f | %.2f |\n", workloads[i].name, wall,
-               frames, slowest, slowest / frames, events / 1e6,
-               MEDIAN(recorded, trace_bytes) / events);
-        frames_logs += log(frames);
-        interpreted_logs += log(slowest);
-        programs++;
-    }
-    printf("| **Geometric mean** | | **%.1f** | **%.1f** | **%.1f** | | |\n",
-           exp(frames_logs / programs), exp(interpreted_logs / programs),
-           exp((interpreted_logs - frames_logs) / programs));
+    puts("| Program | Plain, s | Frames level, wall | `-Xint`, wall | Faster than `-Xint` "
+         "| Events, M | Bytes an event |\n|---|--:|--:|--:|--:|--:|--:|");
+    print_groups(setup, print_frames_row, FRAMES_RATIOS);
 }
 
 void print_startup_table(const bench_setup *setup) {
-    comparison runs;
-    compare(setup, &runs, "Startup", STARTUP_ROUNDS);
+    static const workload hello = {"hello", "Startup", WORKLOADS_JAR};
+    way ways[] = HEAP_LEVEL_WAYS;
+    compare(setup, &hello, STARTUP_ROUNDS, ways, G_N_ELEMENTS(ways));
     puts("| Hello world | Plain | Recorded | No window |\n|---|--:|--:|--:|");
-    printf("| Wall, s | %.2f | %.2f | %.2f |\n", MEDIAN(runs.plain, wall_seconds),
-           MEDIAN(runs.recorded, wall_seconds), MEDIAN(runs.no_window, wall_seconds));
+    printf("| Wall, s | %.2f | %.2f | %.2f |\n", MEDIAN(ways[0].all, wall_seconds),
+           MEDIAN(ways[1].all, wall_seconds), MEDIAN(ways[2].all, wall_seconds));
 }
 
 void print_memory_table(const bench_setup *setup) {
     puts("| Program | Plain, peak MB | Recording adds, MB |\n|---|--:|--:|");
-    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
-        if (!is_chosen(setup->programs, workloads[i].name))
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
+        const workload *program = workload_at(i);
+        if (!is_chosen(setup->programs, program->name))
             continue;
-        g_autofree char *arguments =
-            g_strdup_printf(FIXED_HEAP " %s %d", workloads[i].main_class, setup->percent);
-        double plain = measure(setup->java, NULL, arguments).peak_megabytes;
-        printf("| %s | %.0f | %.0f |\n", workloads[i].name, plain,
-               measure(setup->java, RECORDING, arguments).peak_megabytes - plain);
+        double plain = run_program(setup, program, FIXED_HEAP, NULL).peak_megabytes;
+        printf("| %s | %.0f | %.0f |\n", program->name, plain,
+               run_program(setup, program, FIXED_HEAP, RECORDING).peak_megabytes - plain);
     }
 }
 
 static void print_pause(const bench_setup *setup, const char *label, const char *options) {
-    measurement run = measure(setup->java, options, "-Xmx3g LiveHeap 12");
+    measurement run = measure(setup->java, WORKLOADS_JAR, options, "-Xmx3g LiveHeap 12");
     if (run.events == 0)
         errx(EXIT_FAILURE, "LiveHeap left no trace with the options %s", options);
     printf("| %s | %.0f | %.0f |\n", label, run.longest_pause_seconds * 1e3, run.skipped_snapshots);

@@ -33,6 +33,13 @@ need_benchmark_programs() {
     need_packages libh2-java libxalan2-java librhino-java openjdk-17-source
 }
 
+# Builds bench/untuned.jar, which the tests do without: ecj, FOP, Groovy and Maven.
+build_untuned_programs() {
+    need_benchmark_programs
+    need_packages ecj libfop-java groovy maven libmaven-{compiler,jar,resources}-plugin-java libsurefire-java
+    scripts/build untuned
+}
+
 need_test_packages() {
     local packages=(
         chromium visualvm golang-go gdb binutils    # other people's tools, against which we hold ours

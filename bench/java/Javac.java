@@ -5,7 +5,6 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
@@ -51,12 +50,6 @@ public final class Javac extends ForwardingJavaFileManager<StandardJavaFileManag
             : super.getJavaFileForInput(location, name, kind);
     }
 
-    private static Path sourceArchive() throws IOException {
-        try (JarFile jar = new JarFile(System.getProperty("java.class.path"))) {
-            return Path.of(jar.getManifest().getMainAttributes().getValue("Jdk-Sources"));
-        }
-    }
-
     private static List<Path> sourcesUnder(Path root) throws IOException {
         try (Stream<Path> files = Files.walk(root)) {
             return files.filter(file -> file.toString().matches("[^-]*\\.java")).sorted().toList();
@@ -65,7 +58,7 @@ public final class Javac extends ForwardingJavaFileManager<StandardJavaFileManag
 
     public static void main(String[] args) throws IOException {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
-        try (FileSystem archive = FileSystems.newFileSystem(sourceArchive());
+        try (FileSystem archive = FileSystems.newFileSystem(Workload.jdkSources());
              StandardJavaFileManager files = compiler.getStandardFileManager(null, null, null)) {
             Path root = archive.getPath("/", MODULE);
             List<Path> all = sourcesUnder(root);
