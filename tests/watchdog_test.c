@@ -132,11 +132,13 @@ static void test_running_thread(void) {
 static void test_fatal_signals(void) {
     child process = start("await_alarm");
     watchdog_tree tree = {&process.pid, .count = 1};
-    while (watchdog_signal_is_fatal(process.pid, SIGALRM) || !count_sleepers(&tree))
+    task about;
+    while (!task_read(process.pid, &about) || task_dies_of(&about, SIGALRM) ||
+           !count_sleepers(&tree))
         g_assert_cmpint(g_get_monotonic_time(), <, process.deadline);
-    g_assert_true(watchdog_signal_is_fatal(process.pid, SIGSEGV));
-    g_assert_false(watchdog_signal_is_fatal(process.pid, SIGCHLD));
-    g_assert_false(watchdog_signal_is_fatal(process.pid, SIGSTOP));
+    g_assert_true(task_dies_of(&about, SIGSEGV));
+    g_assert_false(task_dies_of(&about, SIGCHLD));
+    g_assert_false(task_dies_of(&about, SIGSTOP));
     stop(&process);
 }
 

@@ -1,14 +1,13 @@
 #include "bisect/compile_command.h"
 
 #include "input/slice.h"
+#include "process/words.h"
 
 #include <libiberty/libiberty.h>
 
 enum {
     MOST_RESPONSE_FILES = 256, /* one may name itself */
 };
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef enum value_form {
     VALUE_NONE,
@@ -23,49 +22,50 @@ static const struct option_group {
     value_form form;
     const char *const *names;
 } option_groups[] = {
-    {ARGUMENT_STAGE, VALUE_NONE, NAMES("-c", "-S", "-E", "-M", "-MM", "-fsyntax-only")},
-    {ARGUMENT_DEPENDENCY, VALUE_NONE, NAMES("-MD", "-MMD", "-MP", "-MG", "-MV")},
-    {ARGUMENT_DEPENDENCY, VALUE_EITHER, NAMES("-MF", "-MT", "-MQ", "-MJ")},
-    {ARGUMENT_DEPENDENCY, VALUE_JOINED, NAMES("-Wp,-MD,", "-Wp,-MMD,", "-Wp,-MT,", "-Wp,-MF,")},
-    {ARGUMENT_PREPROCESSOR, VALUE_NONE, NAMES("-nostdinc", "-nostdinc++", "-undef")},
-    {ARGUMENT_PREPROCESSOR, VALUE_SEPARATE, NAMES("-include-pch", "-Xpreprocessor", "-A")},
+    {ARGUMENT_STAGE, VALUE_NONE, WORD_LIST("-c", "-S", "-E", "-M", "-MM", "-fsyntax-only")},
+    {ARGUMENT_DEPENDENCY, VALUE_NONE, WORD_LIST("-MD", "-MMD", "-MP", "-MG", "-MV")},
+    {ARGUMENT_DEPENDENCY, VALUE_EITHER, WORD_LIST("-MF", "-MT", "-MQ", "-MJ")},
+    {ARGUMENT_DEPENDENCY, VALUE_JOINED, WORD_LIST("-Wp,-MD,", "-Wp,-MMD,", "-Wp,-MT,", "-Wp,-MF,")},
+    {ARGUMENT_PREPROCESSOR, VALUE_NONE, WORD_LIST("-nostdinc", "-nostdinc++", "-undef")},
+    {ARGUMENT_PREPROCESSOR, VALUE_SEPARATE, WORD_LIST("-include-pch", "-Xpreprocessor", "-A")},
     {ARGUMENT_PREPROCESSOR, VALUE_EITHER,
-     NAMES("-D", "-U", "-I", "-include", "-imacros", "-isystem-after", "-isystem", "-iquote",
-           "-idirafter", "-iprefix", "-iwithprefixbefore", "-iwithprefix", "-isysroot",
-           "-imultilib", "-imultiarch", "-iframework", "-cxx-isystem", "-ivfsoverlay")},
-    {ARGUMENT_PREPROCESSOR, VALUE_JOINED, NAMES("-Wp,")},
+     WORD_LIST("-D", "-U", "-I", "-include", "-imacros", "-isystem-after", "-isystem", "-iquote",
+               "-idirafter", "-iprefix", "-iwithprefixbefore", "-iwithprefix", "-isysroot",
+               "-imultilib", "-imultiarch", "-iframework", "-cxx-isystem", "-ivfsoverlay")},
+    {ARGUMENT_PREPROCESSOR, VALUE_JOINED, WORD_LIST("-Wp,")},
     {ARGUMENT_LINKER, VALUE_NONE,
-     NAMES("-shared", "-static", "-static-pie", "-pie", "-no-pie", "-rdynamic", "-nostdlib", "-r",
-           "-s", "-nostdlib++", "-nostartfiles", "-nodefaultlibs", "-nolibc", "-symbolic")},
+     WORD_LIST("-shared", "-static", "-static-pie", "-pie", "-no-pie", "-rdynamic", "-nostdlib",
+               "-r", "-s", "-nostdlib++", "-nostartfiles", "-nodefaultlibs", "-nolibc",
+               "-symbolic")},
     {ARGUMENT_LINKER, VALUE_SEPARATE,
-     NAMES("-Xlinker", "-u", "-e", "-framework", "-rpath", "-install_name", "-version-info",
-           "-release", "-export-symbols", "-export-symbols-regex")},
-    {ARGUMENT_LINKER, VALUE_EITHER, NAMES("-l", "-L", "-T", "-z")},
-    {ARGUMENT_LINKER, VALUE_JOINED, NAMES("-Wl,", "-fuse-ld=", "-static-lib", "-shared-lib")},
+     WORD_LIST("-Xlinker", "-u", "-e", "-framework", "-rpath", "-install_name", "-version-info",
+               "-release", "-export-symbols", "-export-symbols-regex")},
+    {ARGUMENT_LINKER, VALUE_EITHER, WORD_LIST("-l", "-L", "-T", "-z")},
+    {ARGUMENT_LINKER, VALUE_JOINED, WORD_LIST("-Wl,", "-fuse-ld=", "-static-lib", "-shared-lib")},
     {ARGUMENT_FLAG, VALUE_SEPARATE,
-     NAMES("--param", "--sysroot", "-target", "--target", "-arch", "-Xassembler", "-Xclang",
-           "-Xanalyzer", "-mllvm", "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-specs",
-           "-wrapper", "-G", "--config", "-gcc-toolchain", "-resource-dir", "-working-directory",
-           "--serialize-diagnostics")},
-    {ARGUMENT_FLAG, VALUE_EITHER, NAMES("-B")},
-    {ARGUMENT_OUTPUT, VALUE_SEPARATE, NAMES("--output")},
-    {ARGUMENT_OUTPUT, VALUE_EITHER, NAMES("-o")},
-    {ARGUMENT_LANGUAGE, VALUE_EITHER, NAMES("-x")},
+     WORD_LIST("--param", "--sysroot", "-target", "--target", "-arch", "-Xassembler", "-Xclang",
+               "-Xanalyzer", "-mllvm", "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir",
+               "-specs", "-wrapper", "-G", "--config", "-gcc-toolchain", "-resource-dir",
+               "-working-directory", "--serialize-diagnostics")},
+    {ARGUMENT_FLAG, VALUE_EITHER, WORD_LIST("-B")},
+    {ARGUMENT_OUTPUT, VALUE_SEPARATE, WORD_LIST("--output")},
+    {ARGUMENT_OUTPUT, VALUE_EITHER, WORD_LIST("-o")},
+    {ARGUMENT_LANGUAGE, VALUE_EITHER, WORD_LIST("-x")},
 };
 
 static const struct language_names {
     source_language language;
     const char *const *suffixes, *const *names; /* the names are those of -x */
 } languages[] = {
-    {LANGUAGE_C, NAMES(".c", ".i"), NAMES("c", "cpp-output")},
-    {LANGUAGE_CXX, NAMES(".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".ii", ".cppm"),
-     NAMES("c++", "c++-cpp-output")},
-    {LANGUAGE_ASSEMBLY, NAMES(".s", ".S", ".sx"), NAMES("assembler", "assembler-with-cpp")},
-    {LANGUAGE_HEADER, NAMES(".h", ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc"),
-     NAMES("c-header", "c++-header")},
+    {LANGUAGE_C, WORD_LIST(".c", ".i"), WORD_LIST("c", "cpp-output")},
+    {LANGUAGE_CXX, WORD_LIST(".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".ii", ".cppm"),
+     WORD_LIST("c++", "c++-cpp-output")},
+    {LANGUAGE_ASSEMBLY, WORD_LIST(".s", ".S", ".sx"), WORD_LIST("assembler", "assembler-with-cpp")},
+    {LANGUAGE_HEADER, WORD_LIST(".h", ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc"),
+     WORD_LIST("c-header", "c++-header")},
     {LANGUAGE_OTHER,
-     NAMES(".m", ".mm", ".M", ".cu", ".f", ".F", ".for", ".f90", ".F90", ".f95", ".ll", ".bc"),
-     NAMES("objective-c")},
+     WORD_LIST(".m", ".mm", ".M", ".cu", ".f", ".F", ".for", ".f90", ".F90", ".f95", ".ll", ".bc"),
+     WORD_LIST("objective-c")},
 };
 
 static const char *base_name(const char *path) {
@@ -92,10 +92,19 @@ bool is_compiler_name(const char *program) {
     bool is_back_end = slice_is(name, "cc1");
     return slice_is(name, "c89") || slice_is(name, "c99") ||
            (!is_back_end &&
-            g_strv_contains(NAMES("cc", "c++", "gcc", "g++", "clang", "clang++", "xgcc", "xg++",
-                                  "gfortran", "icc", "icpc", "icx", "icpx", "mpicc", "mpicxx",
-                                  "mpic++", "emcc", "em++", "armclang", "tcc"),
+            g_strv_contains(WORD_LIST("cc", "c++", "gcc", "g++", "clang", "clang++", "xgcc", "xg++",
+                                      "gfortran", "icc", "icpc", "icx", "icpx", "mpicc", "mpicxx",
+                                      "mpic++", "emcc", "em++", "armclang", "tcc"),
                             last));
+}
+
+bool is_probe_path(const char *path) {
+    const char *const *directory =
+        WORD_LIST("/CMakeTmp/", "/CMakeScratch/", "/CompilerIdC", "/meson-private/");
+    while (*directory && !strstr(path, *directory))
+        directory++;
+    return *directory || g_str_equal(base_name(path), "conftest") ||
+           starts_with_any_word(base_name(path), WORD_LIST("conftest.", "cmTC_"));
 }
 
 static void *own(compile_command *self, void *memory) {
@@ -124,7 +133,7 @@ static bool expand_file(expansion *all, const char *name) {
         return false;
     if (*g_strstrip(text)) {
         char **words = buildargv(text); /* as GCC itself reads it */
-        expand(all, (const char *const *)words);
+        expand(all, AS_WORDS(words));
         freeargv(words);
     }
     return true;
@@ -203,8 +212,8 @@ static compile_stage stage_of(const compile_argument *argument) {
                                 : STAGE_PREPROCESS;
     bool is_query = argument->role == ARGUMENT_FLAG &&
                     (g_str_has_prefix(name, "-print-") || g_str_has_prefix(name, "--print-") ||
-                     g_strv_contains(NAMES("--version", "--help", "-###", "-dumpversion",
-                                           "-dumpfullversion", "-dumpmachine", "-dumpspecs"),
+                     g_strv_contains(WORD_LIST("--version", "--help", "-###", "-dumpversion",
+                                               "-dumpfullversion", "-dumpmachine", "-dumpspecs"),
                                      name));
     return is_query ? STAGE_QUERY : STAGE_LINK;
 }
@@ -244,15 +253,15 @@ compile_command *compile_command_new(const char *compiler, const char *const *ar
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     expand(&(expansion){self, directory, words, MOST_RESPONSE_FILES}, arguments);
     g_ptr_array_add(words, NULL);
-    read_arguments(self, (const char *const *)words->pdata, words->len - 1);
+    read_arguments(self, AS_WORDS(words->pdata), words->len - 1);
     return self;
 }
 
 static bool is_launcher(const char *word) {
-    return g_strv_contains(NAMES("ccache", "sccache", "buildcache", "distcc", "icecc", "gomacc",
-                                 "env", "time", "nice", "exec", "command", "xcrun", "sh", "bash",
-                                 "dash", "libtool", "glibtool", "slibtool", "doltcompile",
-                                 "doltlibtool", "compile", "depcomp", "zig"),
+    return g_strv_contains(WORD_LIST("ccache", "sccache", "buildcache", "distcc", "icecc", "gomacc",
+                                     "env", "time", "nice", "exec", "command", "xcrun", "sh",
+                                     "bash", "dash", "libtool", "glibtool", "slibtool",
+                                     "doltcompile", "doltlibtool", "compile", "depcomp", "zig"),
                            base_name(word));
 }
 

@@ -83,6 +83,9 @@ char *compile_command_output(const compile_command *self, const compile_argument
 /* The dependency file that it writes beside that, or NULL. The caller frees it. */
 char *compile_command_dependency_file(const compile_command *self, const compile_argument *source);
 
+/* Whether a file is one with which configure, CMake or Meson puts a question to the compiler. */
+bool is_probe_path(const char *path);
+
 /* Whether a program has a compiler's name: cc, g++-12, /opt/bin/riscv64-linux-gnu-gcc, clang-17. */
 bool is_compiler_name(const char *program);
 

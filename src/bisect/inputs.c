@@ -1,5 +1,8 @@
 #include "bisect/inputs.h"
 
+#include "process/patterns.h"
+#include "process/words.h"
+
 #include <stdbool.h>
 #include <sys/stat.h>
 
@@ -105,18 +108,12 @@ GHashTable *inputs_scripts_of(const char *const *commands) {
                     "(?|'([^']+)'|\"([^\"]+)\"|([^\\s;&|)]+))",
                     G_REGEX_RAW, 0, NULL);
     for (; *commands; commands++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(start, *commands, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
+        for (EACH_MATCH(match, start, *commands)) {
             g_autofree char *word = g_match_info_fetch(match, 1);
             g_hash_table_add(scripts, g_canonicalize_filename(word, NULL));
         }
     }
     return scripts;
-}
-
-static int by_text(const void *first, const void *second) {
-    return strcmp(*(char *const *)first, *(char *const *)second);
 }
 
 char *inputs_environment(void) {
@@ -126,7 +123,7 @@ char *inputs_environment(void) {
         "(SSH|XDG_SESSION|DBUS|VSCODE|GNOME|KONSOLE|KITTY|ALACRITTY|WEZTERM|VTE|WT|WSL)_\\w+)=",
         G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) all = g_get_environ();
-    qsort(all, g_strv_length(all), sizeof *all, by_text);
+    qsort(all, g_strv_length(all), sizeof *all, compare_words);
     GString *lasting = g_string_new(NULL);
     for (char **variable = all; *variable; variable++) {
         if (!g_regex_match(fleeting, *variable, 0, NULL))

@@ -1,6 +1,7 @@
 #include "bisect/scratch.h"
 
 #include <fcntl.h>
+#include <glib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,12 +9,6 @@
 enum {
     KEPT_SECONDS = 7 * 24 * 3600
 };
-
-/* GLib either waits for the disk, or leaves the end of a longer file standing. */
-bool scratch_write(const char *path, const char *contents, gssize size, int mode, GError **error) {
-    unlink(path);
-    return g_file_set_contents_full(path, contents, size, G_FILE_SET_CONTENTS_NONE, mode, error);
-}
 
 static void remove_from(const char *path, dev_t device) {
     struct stat file;

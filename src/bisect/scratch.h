@@ -2,15 +2,9 @@
 #ifndef INQUEST_BISECT_SCRATCH_H
 #define INQUEST_BISECT_SCRATCH_H
 
-#include <glib.h>
-#include <stdbool.h>
-
 /* The path of the search with this identity, for the caller to free. Its journal adds ".journal".
  * Searches that nobody has resumed for a week are removed on the way. */
 char *scratch_of_search(const char *identity);
-
-/* Writes a new file in place of any that is there. `size` is -1 for a string. */
-bool scratch_write(const char *path, const char *contents, gssize size, int mode, GError **error);
 
 /* Removes a file, or a directory with all in it. It follows no link and enters no mount. */
 void scratch_remove(const char *path);

@@ -1,4 +1,5 @@
 #include "bisect/tester.h"
+#include "process/words.h"
 #include "stress/run/signature.h"
 
 enum {
@@ -12,9 +13,8 @@ enum {
 
 static run_setup setup_for(const bisect_tester *self, const bisect_trial *trial) {
     run_setup setup = self->setup;
-    setup.argv = trial->command ? (const char *const *)trial->command : setup.argv;
-    setup.environment =
-        trial->environment ? (const char *const *)trial->environment : setup.environment;
+    setup.argv = trial->command ? AS_WORDS(trial->command) : setup.argv;
+    setup.environment = trial->environment ? AS_WORDS(trial->environment) : setup.environment;
     setup.directory = trial->directory ? trial->directory : setup.directory;
     setup.stalls = trial->stalls ? trial->stalls : setup.stalls;
     if (setup.timeout_seconds == 0 && self->has_passed) /* a failure may come early */

@@ -1,6 +1,7 @@
 #include "bisect/build/hunt.h"
 #include "bisect/scratch.h"
 #include "cli/bisecting.h"
+#include "process/words.h"
 #include "report/shell.h"
 
 #include <errno.h>

@@ -2,6 +2,7 @@
 #include "bisect/commits/git.h"
 #include "bisect/commits/range.h"
 #include "cli/bisecting.h"
+#include "process/words.h"
 
 static char *build, **carried;
 static gboolean is_incremental, first_parent_only;
@@ -33,24 +34,23 @@ static bool check_order(cli_call *call, const char *good, const char *bad) {
 }
 
 static int search(cli_call *call, const char *good, const char *bad) {
-    const char *const *test = (const char *const *)call->command;
+    const char *const *test = AS_WORDS(call->command);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)test);
+    add_words(builder, test);
     g_strv_builder_add(builder, build ? build : "");
-    if (carried)
-        g_strv_builder_addv(builder, (const char **)carried);
+    add_words(builder, AS_WORDS(carried));
     g_auto(GStrv) inputs = g_strv_builder_end(builder);
     g_autofree char *all_inputs = g_strjoinv("\n", inputs);
     bisecting *session =
         bisecting_begin(call, &(bisecting_plan){test,
-                                                GIT_WORDS("commits", good, bad, all_inputs,
+                                                WORD_LIST("commits", good, bad, all_inputs,
                                                           is_incremental ? "incremental" : "clean"),
-                                                .inputs = (const char *const *)inputs});
+                                                .inputs = AS_WORDS(inputs)});
     if (!session)
         return CLI_FAILED;
 
     workshop_setup setup = {
-        session->search, session->directory,           test, build, (const char *const *)carried,
+        session->search, session->directory,           test, build, AS_WORDS(carried),
         is_incremental,  session->tester.setup.stalls, bad};
     g_autoptr(workshop) shop = workshop_new(&setup, &call->error);
     if (!shop)

@@ -7,6 +7,7 @@
 #include "bisect/build/bug_kit.h"
 #include "bisect/builder/wrapper.h"
 #include "cli/bisecting.h"
+#include "process/words.h"
 
 #include <unistd.h>
 

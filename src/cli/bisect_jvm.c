@@ -1,19 +1,19 @@
 #include "bisect/jvm/search.h"
 #include "cli/bisecting.h"
+#include "process/words.h"
 
 static const GOptionEntry options[] = {BISECTING_OPTIONS, {0}};
 
 static int run(cli_call *call) {
-    const char *const *test = (const char *const *)call->command;
+    const char *const *test = AS_WORDS(call->command);
     /* A class path, or a build tool's project, may be just the current directory. */
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)test);
+    add_words(builder, test);
     g_strv_builder_add_many(builder, ".", g_getenv("CLASSPATH"), NULL);
     g_auto(GStrv) inputs = g_strv_builder_end(builder);
     bisecting *session =
-        bisecting_begin(call, &(bisecting_plan){test, (const char *const[]){"jvm", NULL},
-                                                (const char *const *)inputs, .chatter = VM_CHATTER,
-                                                .refusal = VM_REFUSAL});
+        bisecting_begin(call, &(bisecting_plan){test, WORD_LIST("jvm"), AS_WORDS(inputs),
+                                                .chatter = VM_CHATTER, .refusal = VM_REFUSAL});
     if (!session)
         return CLI_FAILED;
     call->report = report_new("The JVM's part in the failure");

@@ -1,6 +1,8 @@
 #include "cli/bisecting.h"
 #include "bisect/inputs.h"
 #include "bisect/scratch.h"
+#include "process/patterns.h"
+#include "process/words.h"
 #include "report/unicode.h"
 
 #include <errno.h>
@@ -95,7 +97,7 @@ static bool parse_options(bisecting *self, cli_call *call, bisect_settings *sett
     g_autoptr(GError) error = NULL;
     if (given->match && given->any_failure)
         return !cli_fail(call, "--match and --any-failure exclude each other");
-    if (given->match && !(self->match = run_match_new(given->match, &error)))
+    if (given->match && !(self->match = pattern_new(given->match, &error)))
         return !cli_fail(call, "--match: %s", error->message);
     self->tester.setup.match = self->match;
     settings->any_failure = given->any_failure || given->match;
@@ -110,20 +112,20 @@ static bool parse_options(bisecting *self, cli_call *call, bisect_settings *sett
 
 /* The chatter may name anything, so --match must step over it. */
 static void set_patterns(bisecting *self, const bisecting_plan *plan) {
-    self->tester.chatter = plan->chatter ? run_match_new(plan->chatter, NULL) : NULL;
-    self->tester.refusal = plan->refusal ? run_match_new(plan->refusal, NULL) : NULL;
+    self->tester.chatter = plan->chatter ? pattern_new(plan->chatter, NULL) : NULL;
+    self->tester.refusal = plan->refusal ? pattern_new(plan->refusal, NULL) : NULL;
     if (!plan->chatter || !self->match)
         return;
     g_autofree char *pattern =
         g_strdup_printf("(?:%s)(*SKIP)(*FAIL)|%s", plan->chatter, bisecting_given.match);
-    GRegex *stepping = run_match_new(pattern, NULL);
+    GRegex *stepping = pattern_new(pattern, NULL);
     if (stepping) {
         g_regex_unref(self->match);
         self->tester.setup.match = self->match = stepping;
     }
 }
 
-static void add_words(GString *identity, const char *const *words) {
+static void add_to_identity(GString *identity, const char *const *words) {
     for (; words && *words; words++)
         g_string_append_printf(identity, "%zu %s\n", strlen(*words), *words);
     g_string_append_c(identity, '\n');
@@ -136,12 +138,12 @@ static char *identity_of(const bisecting_plan *plan) {
     g_autofree char *directory = g_get_current_dir();
     g_autofree char *environment = inputs_environment();
     GString *identity = g_string_new(NULL);
-    add_words(identity, (const char *const[]){INQUEST_VERSION, directory, environment, NULL});
-    add_words(identity, plan->test);
-    add_words(identity, plan->identity);
-    add_words(identity, (const char *const[]){given->match, NULL});
-    add_words(identity, (const char *const[]){given->timeout, NULL});
-    add_words(identity, (const char *const *)given->stalls);
+    add_to_identity(identity, WORD_LIST(INQUEST_VERSION, directory, environment));
+    add_to_identity(identity, plan->test);
+    add_to_identity(identity, plan->identity);
+    add_to_identity(identity, WORD_LIST(given->match));
+    add_to_identity(identity, WORD_LIST(given->timeout));
+    add_to_identity(identity, AS_WORDS(given->stalls));
     return g_string_free(identity, FALSE);
 }
 
@@ -150,8 +152,7 @@ static bool open_journal(bisecting *self, cli_call *call, const bisecting_plan *
     self->directory = scratch_of_search(identity);
     g_autofree char *path = g_strconcat(self->directory, ".journal", NULL);
     g_auto(GStrv) inputs = inputs_named_by(plan->inputs ? plan->inputs : plan->test);
-    self->journal =
-        journal_open(path, (const char *const *)inputs, bisecting_given.restart, &call->error);
+    self->journal = journal_open(path, AS_WORDS(inputs), bisecting_given.restart, &call->error);
     if (!self->journal)
         return false;
     unsigned runs = journal_length(self->journal);

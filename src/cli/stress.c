@@ -1,4 +1,6 @@
 #include "cli/options.h"
+#include "process/patterns.h"
+#include "process/words.h"
 #include "report/shell.h"
 #include "stress/findings.h"
 
@@ -158,15 +160,15 @@ static int run_campaign(cli_call *call, const stress_options *options) {
 
 static int run(cli_call *call) {
     g_autofree char *repeat = start_of_reproducer();
-    stress_options options = {.argv = (const char *const *)call->command,
-                              .shown = (const char *const *)given.shown,
-                              .only = (const char *const *)given.only,
+    stress_options options = {.argv = AS_WORDS(call->command),
+                              .shown = AS_WORDS(given.shown),
+                              .only = AS_WORDS(given.only),
                               .logs = given.logs,
                               .repeat = repeat,
                               .cancel = &interruption};
     if (!parse_limits(call, &options) || !parse_mode(call, &options))
         return CLI_FAILED;
-    g_autoptr(GRegex) match = given.match ? run_match_new(given.match, &call->error) : NULL;
+    g_autoptr(GRegex) match = given.match ? pattern_new(given.match, &call->error) : NULL;
     g_prefix_error(&call->error, "--match: ");
     g_auto(GStrv) against = given.against && !call->error ? parse_against(&call->error) : NULL;
     if (call->error)
@@ -177,7 +179,7 @@ static int run(cli_call *call) {
     g_auto(run_input) input = run_input_take();
     options.input = input;
     options.match = match;
-    options.against = (const char *const *)against;
+    options.against = AS_WORDS(against);
     return run_campaign(call, &options);
 }
 

@@ -9,7 +9,26 @@
 char *task_file(pid_t id, const char *name) {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", id, name);
     char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+    gsize size;
+    if (!g_file_get_contents(path, &text, &size, NULL))
+        return NULL;
+    for (char *at = text; (at += strlen(at)) < text + size;)
+        *at = '\n';
+    return text;
+}
+
+/* 55d0c8a4b000-55d0c8a4d000 r-xp 00002000 fe:00 1234     /usr/bin/true */
+bool task_next_mapping(char **maps, task_mapping *next) {
+    char *line = strsep(maps, "\n");
+    if (!line || !*line)
+        return false;
+    next->start = g_ascii_strtoull(line, &line, 16);
+    next->end = g_ascii_strtoull(line + 1, &line, 16);
+    next->is_code = line[3] == 'x';
+    next->is_shared = line[4] == 's';
+    next->offset = g_ascii_strtoull(line + strlen(" r-xp "), &line, 16);
+    next->path = strpbrk(line, "/[");
+    return true;
 }
 
 static const char *field(const char *status, const char *label) {
@@ -19,6 +38,14 @@ static const char *field(const char *status, const char *label) {
 
 static uint64_t number_in(const char *status, const char *label, unsigned base) {
     return g_ascii_strtoull(field(status, label), NULL, base);
+}
+
+/* In that column, counting from 1, or else in the last. */
+static uint64_t column_in(const char *status, const char *label, unsigned column) {
+    uint64_t number = 0;
+    for (char *at = (char *)field(status, label); *at == '\t' && column; column--)
+        number = g_ascii_strtoull(at, &at, 10);
+    return number;
 }
 
 static task_wait read_futex(const uint64_t *arguments, futex_wait *futex) {
@@ -99,6 +126,9 @@ bool task_read(pid_t id, task *self) {
                    .process = (pid_t)number_in(status, "\nTgid:", 10),
                    .parent = (pid_t)number_in(status, "\nPPid:", 10),
                    .tracer = (pid_t)number_in(status, "\nTracerPid:", 10),
+                   .own_id = (pid_t)column_in(status, "\nNSpid:", G_MAXUINT),
+                   .user = (uid_t)column_in(status, "\nUid:", 2),
+                   .group = (gid_t)column_in(status, "\nGid:", 2),
                    .state = *field(status, "\nState:\t"),
                    .wait = TASK_OTHER,
                    .caught = number_in(status, "\nSigCgt:", 16),
@@ -128,6 +158,16 @@ bool task_ignores(const task *self, int number) {
                          : signal_is_in(self->ignored, number);
 }
 
+bool task_dies_of(const task *self, int number) {
+    bool stops = number == SIGSTOP || number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+    return !stops && !task_ignores(self, number) && !signal_is_in(self->caught, number);
+}
+
+char *signal_name(int number) {
+    const char *known = sigabbrev_np(number);
+    return known ? g_strconcat("SIG", known, NULL) : g_strdup_printf("signal %d", number);
+}
+
 GArray *task_threads(pid_t process) {
     GArray *threads = g_array_new(FALSE, FALSE, sizeof(pid_t));
     g_autofree char *path = g_strdup_printf("/proc/%d/task", process);
@@ -137,6 +177,16 @@ GArray *task_threads(pid_t process) {
         g_array_append_val(threads, id);
     }
     return threads;
+}
+
+pid_t task_living_thread(pid_t process) {
+    g_autoptr(GArray) threads = task_threads(process);
+    for (guint i = 0; i < threads->len; i++) {
+        task about;
+        if (task_read(g_array_index(threads, pid_t, i), &about) && about.wait != TASK_ENDED)
+            return about.id;
+    }
+    return 0;
 }
 
 static void add_process(GArray *processes, GHashTable *seen, pid_t id) {

@@ -26,6 +26,9 @@ typedef struct futex_wait {
 
 typedef struct task {
     pid_t id, process, parent, tracer;
+    pid_t own_id; /* as it sees itself, in its namespace */
+    uid_t user;   /* both are the effective ones */
+    gid_t group;
     char name[16];
     char state; /* R, S, D, T, t, Z */
     task_wait wait;
@@ -42,13 +45,29 @@ bool task_read(pid_t id, task *self);
 bool signal_is_in(uint64_t set, int number);
 /* Whether the signal would do nothing, by the program's choice or by default. */
 bool task_ignores(const task *self, int number);
+/* Whether it would end the process. */
+bool task_dies_of(const task *self, int number);
+/* "SIGSEGV". The caller frees it. */
+char *signal_name(int number);
 
 /* Both of pid_t. */
 GArray *task_threads(pid_t process);
 /* The processes of these threads, and then their descendants. */
 GArray *task_processes(const pid_t *ids, size_t count);
 
-/* /proc/ID/NAME. NULL if it cannot be read. */
+/* The first thread may have ended before the others. 0 if all have. */
+pid_t task_living_thread(pid_t process);
+
+/* /proc/ID/NAME, with line ends for NULs. NULL if it cannot be read. */
 char *task_file(pid_t id, const char *name);
+
+typedef struct task_mapping {
+    uint64_t start, end, offset;
+    bool is_code, is_shared;
+    const char *path; /* or a name such as [vdso], or NULL */
+} task_mapping;
+
+/* Takes the next line off the text of `maps`, which may be NULL. */
+bool task_next_mapping(char **maps, task_mapping *next);
 
 #endif

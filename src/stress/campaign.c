@@ -1,5 +1,6 @@
 #include "stress/campaign.h"
 
+#include "process/words.h"
 #include "stress/comparison.h"
 
 enum {
@@ -245,8 +246,7 @@ bool campaign_run(campaign *self, void (*show)(const campaign *), GError **error
         jobs[i] = (job){self, .number = i};
         for (unsigned j = 0; j < self->subject_count && !self->error; j++) {
             run_setup setup = {self->subjects[j]->argv, .input = options->input.path,
-                               .match = options->match,
-                               .environment = (const char *const *)environment};
+                               .match = options->match, .environment = AS_WORDS(environment)};
             jobs[i].runners[j] = runner_new(&setup, &self->error);
         }
     }

@@ -2,6 +2,7 @@
 #include "bisect/build/bug_kit.h"
 
 #include "bisect/build/hunt.h"
+#include "process/files.h"
 #include "report/shell.h"
 
 #include <math.h>
@@ -173,7 +174,7 @@ static const char *write_script(const kit *self) {
         "set -e\n%s\n%s\nif cmp -s good.o bad.o; then exit 1; fi\nexec %s\n",
         self->stem, self->preprocessed, bad, good, judge);
     const char *path = add_file(self, ".sh");
-    return replace_file(path, text, -1, 0777, NULL) ? path : NULL;
+    return write_file(path, text, -1, 0777, NULL) ? path : NULL;
 }
 
 static void write_commands(const kit *self, const toolchain *const sides[2]) {
@@ -191,7 +192,7 @@ static void write_commands(const kit *self, const toolchain *const sides[2]) {
         if (!self->fault->kit_commands[side])
             self->fault->kit_commands[side] = g_steal_pointer(&line);
     }
-    replace_file(add_file(self, ".commands.txt"), text->str, (gssize)text->len, 0666, NULL);
+    write_file(add_file(self, ".commands.txt"), text->str, (gssize)text->len, 0666, NULL);
 }
 
 static void write_for_source(build_hunt *hunt, build_fault *fault, const suspect_source *source) {
@@ -207,7 +208,7 @@ static void write_for_source(build_hunt *hunt, build_fault *fault, const suspect
     if (!(is_preprocessed
               ? g_file_get_contents(original, &text, NULL, NULL)
               : run_tool(source->job.directory, preprocess, WORD_LIST("-E"), &text, NULL)) ||
-        !replace_file(path, text, -1, 0666, NULL))
+        !write_file(path, text, -1, 0666, NULL))
         return;
 
     const cure *nearest = nearest_cure(fault, false);

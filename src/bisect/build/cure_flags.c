@@ -1,5 +1,6 @@
 #include "bisect/build/cure_flags.h"
 
+#include "process/patterns.h"
 #include "report/shell.h"
 
 #include <string.h>
@@ -179,11 +180,8 @@ static void offer_gcc_optimisers(GPtrArray *candidates, const char *const *flags
     g_autofree char *answer = NULL;
     run_tool(directory, words, WORD_LIST("-Q", "--help=optimizers"), &answer, NULL);
     g_autoptr(GRegex) enabled =
-        g_regex_new("^  -f([\\w-]+)[ \\t]*(?:\\[enabled\\]|\\[available in .*\\])?$",
-                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(enabled, answer, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+        pattern_new("^  -f([\\w-]+)[ \\t]*(?:\\[enabled\\]|\\[available in .*\\])?$", NULL);
+    for (EACH_MATCH(match, enabled, answer)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_autofree char *off = g_strconcat("-fno-", name, NULL);
         if (!g_strv_contains(gcc_flags_to_keep, name))

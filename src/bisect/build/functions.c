@@ -5,6 +5,7 @@
 #include "bisect/build/hunt.h"
 #include "bisect/build/splice.h"
 #include "lint/lint.h"
+#include "process/files.h"
 
 #include <string.h>
 
@@ -152,7 +153,7 @@ static char *assemble(const swapping *self, const compile_job *like, const char 
     g_autofree char *path = builder_path(build, "spliced.s");
     g_auto(GStrv) options = code_flags_of(AS_WORDS(like->options));
     char *digest = NULL;
-    bool is_written = replace_file(path, text, -1, 0600, NULL);
+    bool is_written = write_file(path, text, -1, 0600, NULL);
     for (int side = SIDE_BAD; side >= SIDE_GOOD && is_written && !digest; side--) {
         g_auto(GStrv) flags = joined_words(self->flags[side], WORD_LIST("-w", "-g0", "-fno-lto"));
         g_auto(compiled) result = object_cache_compile(

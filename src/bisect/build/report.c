@@ -117,22 +117,12 @@ static report_value list_of(const GPtrArray *list) {
     return report_list(list->len ? AS_WORDS(list->pdata) : NULL);
 }
 
-/* "a, b and c", or "a, b, c and 5 more". */
 static char *in_a_phrase(const GPtrArray *list) {
-    GString *phrase = g_string_new(NULL);
-    for (guint i = 0; i < list->len && i < NAMED_IN_A_TITLE; i++)
-        g_string_append_printf(phrase, "%s%s",
-                               i == 0               ? ""
-                               : i + 1 == list->len ? " and "
-                                                    : ", ",
-                               (const char *)list->pdata[i]);
-    if (list->len > NAMED_IN_A_TITLE)
-        g_string_append_printf(phrase, " and %u more", list->len - NAMED_IN_A_TITLE);
-    return g_string_free(phrase, FALSE);
+    return enumerate_words(AS_WORDS(list->pdata), NAMED_IN_A_TITLE);
 }
 
 static char *parts_in_a_phrase(const build_hunt *hunt, const build_fault *fault) {
-    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     for (guint i = 0; i < fault->parts->len; i++) {
         const build_part *part =
             builder_part(hunt->builder, g_array_index(fault->parts, unsigned, i));

@@ -5,6 +5,8 @@
  */
 #include "bisect/build/hunt.h"
 #include "bisect/scratch.h"
+#include "process/files.h"
+#include "process/patterns.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -67,12 +69,6 @@ static char *read_logs(const sanitizing *self) {
     return g_string_free(all, FALSE);
 }
 
-static char *first_match(const char *pattern, const char *text, int group) {
-    g_autoptr(GRegex) regex = run_match_new(pattern, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, group) : NULL;
-}
-
 /* Only a stack with names can say so. */
 static bool is_elsewhere(const build_fault *fault, const char *text) {
     for (guint i = 0; i < fault->functions->len; i++) {
@@ -90,7 +86,7 @@ static void take_report(const sanitizing *self, sanitizer_result *result, const 
     /* ASan's first frames may be its own memcpy. */
     static const char place[] = "(?:^|\\s)(?!\\S*(?:libsanitizer|compiler-rt|/usr/include)/)"
                                 "([^\\s:(]+):(\\d+)(?::\\d+)?(?:: runtime|$)";
-    g_autofree char *file = first_match(place, text, 1), *line = first_match(place, text, 2);
+    g_autofree char *file = pattern_first(place, text, 1), *line = pattern_first(place, text, 2);
     g_auto(GStrv) lines = g_strsplit(text, "\n", SHOWN_LINES + 1);
     for (char **each = lines; *each; each++) {
         if (each - lines == SHOWN_LINES || !**each || strstr(*each, " in __libc_start"))
@@ -115,14 +111,12 @@ static void take_report(const sanitizing *self, sanitizer_result *result, const 
  * report: it may be the miscompiled code's. */
 static void read_reports(const sanitizing *self, sanitizer_result *result) {
     g_autofree char *log = read_logs(self);
-    g_autoptr(GRegex) reports = run_match_new(
+    g_autoptr(GRegex) reports = pattern_new(
         "^(?:.*: runtime error: (.*)|.*ERROR: AddressSanitizer: "
         "(?!SEGV|BUS|FPE|ILL|ABRT|TRAP|stack-overflow)((?:attempting )?[a-z][\\w-]+).*)\\n"
         "(?:(?!.*: runtime error: ).+\\n)*",
         NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(reports, log, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    for (EACH_MATCH(match, reports, log)) {
         g_autofree char *text = g_match_info_fetch(match, 0);
         g_autofree char *what = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
         if (result->verdict != SANITIZER_REPORTS ||
@@ -158,10 +152,11 @@ static char *run_test(const sanitizing *self) {
         return g_strconcat("its run ends with ", result.signature, NULL);
     g_autofree char *log = read_logs(self);
     g_autofree char *all = g_strconcat(g_bytes_get_data(result.output, NULL), "\n", log, NULL);
-    return first_match("^.*(?:undefined (?:symbol: |reference to .{1,3})__(?:ub|a)san|ASan "
-                       "runtime|Shadow memory range|"
-                       "Sanitizer:? CHECK failed|Sanitizer failed to|ReserveShadowMemoryRange).*$",
-                       all, 0);
+    return pattern_first(
+        "^.*(?:undefined (?:symbol: |reference to .{1,3})__(?:ub|a)san|ASan "
+        "runtime|Shadow memory range|"
+        "Sanitizer:? CHECK failed|Sanitizer failed to|ReserveShadowMemoryRange).*$",
+        all, 0);
 }
 
 typedef struct instrumenting {
@@ -221,7 +216,7 @@ static char *compile_own_handlers(const sanitizing *self) {
     g_auto(GStrv) options = code_flags_of(AS_WORDS(like->options));
     g_auto(GStrv) flags = joined_words(AS_WORDS(self->bad->flags),
                                        WORD_LIST("-w", "-fPIC", "-fno-lto", "-std=gnu99", "-xc"));
-    replace_file(source, text, -1, 0600, NULL);
+    write_file(source, text, -1, 0600, NULL);
     g_auto(compiled) result = object_cache_compile(
         &build->plan.cache, self->bad, &(compile_job){like->directory, FALSE, options, source},
         AS_WORDS(flags), NULL);
@@ -258,7 +253,7 @@ static char **telling_warnings(const sanitizing *self) {
     /* Constant propagation would give an unset variable a value before GCC looks for one. */
     const char *const *for_gcc = WORD_LIST("-Wclobbered", "-fno-tree-ccp");
     g_auto(GStrv) flags = joined_words(AS_WORDS(common), self->bad->is_clang ? NULL : for_gcc);
-    g_autoptr(GRegex) telling = run_match_new(
+    g_autoptr(GRegex) telling = pattern_new(
         "^.*\\[-W(?:error[=,](?:-W)?)?(?:(?:maybe-|sometimes-)?uninitialized|strict-aliasing|"
         "return-type|array-bounds|sequence-point|unsequenced|aggressive-loop|return-local-addr|"
         "return-stack-address|dangling|use-after-free|clobbered|restrict).*\\]$",
@@ -268,12 +263,10 @@ static char **telling_warnings(const sanitizing *self) {
         g_auto(compiled) result =
             object_cache_compile(&self->hunt->builder->plan.cache, self->bad,
                                  &SOURCE_OF(self->fault, i)->job, AS_WORDS(flags), NULL);
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(telling, result.diagnostics, 0, &match);
-             g_match_info_matches(match) && count++ < SHOWN_WARNINGS;
-             g_match_info_next(match, NULL)) {
+        for (EACH_MATCH(match, telling, result.diagnostics)) {
             g_autofree char *line = g_match_info_fetch(match, 0);
-            g_strv_builder_add(found, builder_short_path(self->hunt->builder, line));
+            if (count++ < SHOWN_WARNINGS)
+                g_strv_builder_add(found, builder_short_path(self->hunt->builder, line));
         }
     }
     return g_strv_builder_end(found);

@@ -14,8 +14,8 @@
  */
 #include "bisect/build/splice.h"
 
-#include "bisect/builder/toolchain.h"
 #include "input/slice.h"
+#include "process/words.h"
 
 typedef struct statement {
     slice line;

@@ -2,6 +2,8 @@
 
 #include "bisect/builder/private.h"
 #include "bisect/builder/tree.h"
+#include "process/files.h"
+#include "process/patterns.h"
 #include "report/shell.h"
 #include "stress/run/runner.h"
 
@@ -87,7 +89,7 @@ static bool add_wrapper(builder *self, const char *directory, bool is_cxx, GErro
         WORD_LIST(inquest, "bisect", "compile", is_cxx ? "c++" : "cc", self->plan.cache.directory));
     g_autofree char *script = g_strdup_printf("#!/bin/sh\nexec %s \"$@\"\n", call);
     self->environment = g_environ_setenv(self->environment, is_cxx ? "CXX" : "CC", path, TRUE);
-    return replace_file(path, script, -1, 0700, error);
+    return write_file(path, script, -1, 0700, error);
 }
 
 static bool set_up(builder *self, bool waits, GError **error) {
@@ -168,12 +170,10 @@ static void set_trouble(builder *self, char *trouble) {
 }
 
 static char *first_complaint(const run_result *result) {
-    g_autoptr(GRegex) complaint =
-        run_match_new("^.*(?:error:|undefined reference|multiple definition|cannot find).*$", NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(complaint, g_bytes_get_data(result->output, NULL), 0, &match)
-               ? g_match_info_fetch(match, 0)
-               : g_strdup(result->signature);
+    char *line =
+        pattern_first("^.*(?:error:|undefined reference|multiple definition|cannot find).*$",
+                      g_bytes_get_data(result->output, NULL), 0);
+    return line ? line : g_strdup(result->signature);
 }
 
 GPtrArray *builder_run(builder *self) {

@@ -1,5 +1,7 @@
 #include "bisect/builder/object_cache.h"
 
+#include "process/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -51,7 +53,7 @@ char *object_cache_add(const object_cache *self, const char *path) {
         return NULL;
     g_autofree char *digest = in_hex(XXH3_128bits(bytes, size));
     g_autofree char *kept = object_cache_path(self, digest);
-    return mark_as_used(kept) || replace_file(kept, bytes, (gssize)size, 0666, NULL)
+    return mark_as_used(kept) || write_file(kept, bytes, (gssize)size, 0666, NULL)
                ? g_steal_pointer(&digest)
                : NULL;
 }
@@ -90,7 +92,7 @@ bool object_cache_copy_out(const object_cache *self, const char *digest, const c
     g_autofree char *kept = object_cache_path(self, digest), *bytes = NULL;
     gsize size = 0;
     return g_file_get_contents(kept, &bytes, &size, error) &&
-           replace_file(path, bytes, (gssize)size, 0666, error);
+           write_file(path, bytes, (gssize)size, 0666, error);
 }
 
 /* The prerequisites of the one rule that -M writes. */
@@ -135,16 +137,12 @@ static char *hash_inputs(const compile_job *job, char **inputs) {
 
 /* With these the compiler reads or writes files that no recipe knows of. */
 static bool involves_other_files(char **command) {
-    for (; *command; command++) {
-        const char *const *prefix =
-            WORD_LIST("-fprofile", "-fauto-profile", "-fplugin", "-fpass-plugin", "-specs",
-                      "--specs", "-B", "@", "--coverage", "-ftest-coverage", "-gsplit-dwarf");
-        while (*prefix && !g_str_has_prefix(*command, *prefix))
-            prefix++;
-        if (*prefix)
-            return true;
-    }
-    return false;
+    const char *const *flags =
+        WORD_LIST("-fprofile", "-fauto-profile", "-fplugin", "-fpass-plugin", "-specs", "--specs",
+                  "-B", "@", "--coverage", "-ftest-coverage", "-gsplit-dwarf");
+    while (*command && !starts_with_any_word(*command, flags))
+        command++;
+    return *command;
 }
 
 typedef struct request {
@@ -158,8 +156,8 @@ static void write_recipe(const request *asked, const char *inputs_hash, const co
     g_autoptr(GVariant) recipe =
         g_variant_ref_sink(g_variant_new(RECIPE_FORMAT, asked->cache->search, inputs_hash,
                                          result->digest, result->inputs, result->diagnostics));
-    replace_file(asked->recipe, g_variant_get_data(recipe), (gssize)g_variant_get_size(recipe),
-                 0666, NULL);
+    write_file(asked->recipe, g_variant_get_data(recipe), (gssize)g_variant_get_size(recipe), 0666,
+               NULL);
 }
 
 static bool reads_the_same_files(const request *asked, char **inputs) {

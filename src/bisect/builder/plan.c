@@ -1,5 +1,7 @@
 #include "bisect/builder/plan.h"
 
+#include "process/files.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -79,8 +81,8 @@ bool build_plan_write(const build_plan *self, const char *path, GError **error) 
     g_autoptr(GVariant) plan = g_variant_ref_sink(g_variant_new(
         PLAN_FORMAT, pack_side(&self->sides[SIDE_GOOD]), pack_side(&self->sides[SIDE_BAD]),
         self->cache.directory, self->cache.search, self->is_over, self->is_mixed, self->choices));
-    return replace_file(path, g_variant_get_data(plan), (gssize)g_variant_get_size(plan), 0600,
-                        error);
+    return write_file(path, g_variant_get_data(plan), (gssize)g_variant_get_size(plan), 0600,
+                      error);
 }
 
 bool build_plan_read(build_plan *self, const char *path, GError **error) {

@@ -1,34 +1,8 @@
 #include "bisect/builder/toolchain.h"
 
-#include <glib/gstdio.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
-
-void add_words(GStrvBuilder *list, const char *const *words) {
-    for (; words && *words; words++)
-        g_strv_builder_add(list, *words);
-}
-
-char **joined_words(const char *const *first, const char *const *second) {
-    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
-    add_words(list, first);
-    add_words(list, second);
-    return g_strv_builder_end(list);
-}
-
-char *digest_words(const char *const *words) {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    for (; *words; words++)
-        g_checksum_update(sum, (const guchar *)*words, (gssize)strlen(*words) + 1);
-    return g_strndup(g_checksum_get_string(sum), 32);
-}
-
-bool replace_file(const char *path, const char *bytes, gssize size, int mode, GError **error) {
-    g_unlink(path); /* with these flags, GLib syncs only a file that it replaces */
-    GFileSetContentsFlags how = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
-    return g_file_set_contents_full(path, bytes, size, how, mode, error);
-}
 
 bool run_tool(const char *directory, char *const *command, const char *const *more, char **out,
               char **err) {

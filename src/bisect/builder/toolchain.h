@@ -3,20 +3,7 @@
 #define INQUEST_BISECT_BUILDER_TOOLCHAIN_H
 
 #include "bisect/compile_command.h"
-
-/* A list of words that ends with NULL. */
-#define WORD_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define AS_WORDS(strv) ((const char *const *)(strv))
-
-/* For these two, NULL is the empty list. The caller frees what is joined. */
-void add_words(GStrvBuilder *list, const char *const *words);
-char **joined_words(const char *const *first, const char *const *second);
-/* A hash of the words, in hex. The caller frees it. */
-char *digest_words(const char *const *words);
-
-/* The file is never seen half written, and nothing waits for the disk. `size` is -1 for a string.
- */
-bool replace_file(const char *path, const char *bytes, gssize size, int mode, GError **error);
+#include "process/words.h"
 
 typedef enum build_side {
     SIDE_GOOD,

@@ -1,6 +1,6 @@
 #include "bisect/builder/tree.h"
 
-#include "bisect/builder/toolchain.h"
+#include "process/words.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -1,6 +1,7 @@
 #include "bisect/builder/wrapper.h"
 
 #include "bisect/builder/plan.h"
+#include "process/files.h"
 #include "process/foreground.h"
 
 #include <glib/gstdio.h>
@@ -52,11 +53,7 @@ static int run_compiler(const wrapping *self, const char *const *own, build_choi
 
 static bool is_probe_file(const wrapping *self, const char *name) {
     g_autofree char *path = g_canonicalize_filename(name, self->directory);
-    const char *const *mark =
-        WORD_LIST("/conftest.", "/CMakeTmp/", "/CMakeScratch/", "/CompilerIdC", "/meson-private/");
-    while (*mark && !strstr(path, *mark))
-        mark++;
-    return *mark || g_str_equal(name, "-") ||
+    return is_probe_path(path) || g_str_equal(name, "-") ||
            (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
 }
 
@@ -164,7 +161,7 @@ static bool write_dependencies(const wrapping *self, const compile_argument *sou
     g_string_append_printf(rule, ": %s\n", prerequisites);
     for (char **header = inputs + 1; wants_phony_targets && *header; header++)
         g_string_append_printf(rule, "%s:\n", *header);
-    return replace_file(path, rule->str, (gssize)rule->len, 0666, self->error);
+    return write_file(path, rule->str, (gssize)rule->len, 0666, self->error);
 }
 
 /* Returns the object's digest, or NULL. */
@@ -181,7 +178,7 @@ static char *compile_source(const wrapping *self, const compile_argument *source
     g_unlink(output); /* so that a failure leaves nothing stale */
     g_autofree char *text = NULL;
     if (choice.source_copy && g_file_get_contents(path, &text, NULL, NULL))
-        replace_file(choice.source_copy, text, -1, 0600, NULL);
+        write_file(choice.source_copy, text, -1, 0600, NULL);
     g_auto(compiled) result =
         object_cache_compile(cache, side, &job, flags, is_kept ? output : NULL);
     fputs(result.diagnostics, stderr);

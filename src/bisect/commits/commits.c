@@ -89,12 +89,12 @@ static void explain_merge(const commit_search *self, char **parents, report_find
     if (theirs)
         report_add_evidence(finding, "It takes two changes together: %s, and %s.", their_title,
                             ours ? our_title : "one on the other side");
-    report_add_detail(finding, "together", report_list(GIT_WORDS(theirs, ours)));
+    report_add_detail(finding, "together", report_list(WORD_LIST(theirs, ours)));
 }
 
 static void cite_submodules(const char *parent, const char *commit, report_finding *finding) {
     g_auto(GStrv) changes =
-        git_list(NULL, NULL, GIT_WORDS("diff-tree", "-r", "-z", parent, commit));
+        git_list(NULL, NULL, WORD_LIST("diff-tree", "-r", "-z", parent, commit));
     for (char **change = changes; change[0] && change[1]; change += 2) {
         g_auto(GStrv) fields = g_strsplit(change[0], " ", -1);
         if (g_str_has_prefix(change[0], ":160000 160000 "))

@@ -7,14 +7,14 @@ static GSubprocess *start(const char *directory, char **environment, const char 
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "git", "--no-optional-locks", "-c", "core.hooksPath=/dev/null",
                             "-c", "core.fsmonitor=false", "-c", "gc.auto=0", NULL);
-    g_strv_builder_addv(builder, (const char **)arguments);
+    add_words(builder, arguments);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
     g_subprocess_launcher_set_cwd(launcher, directory);
     if (environment)
         g_subprocess_launcher_set_environ(launcher, environment);
-    return g_subprocess_launcher_spawnv(launcher, (const char *const *)command, error);
+    return g_subprocess_launcher_spawnv(launcher, AS_WORDS(command), error);
 }
 
 /* With a 0 after the bytes. */

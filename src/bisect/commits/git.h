@@ -2,6 +2,8 @@
 #ifndef INQUEST_BISECT_COMMITS_GIT_H
 #define INQUEST_BISECT_COMMITS_GIT_H
 
+#include "process/words.h"
+
 #include <glib.h>
 
 /* Runs git in `directory`, with `environment` (NULL for ours) and no hook. Returns its output, less
@@ -9,10 +11,9 @@
  */
 char *git_run(const char *directory, char **environment, const char *const *arguments, gsize *size,
               GError **error);
-#define GIT_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* About the user's repository. */
-#define git_ask(error, ...) git_run(NULL, NULL, GIT_WORDS(__VA_ARGS__), NULL, error)
+#define git_ask(error, ...) git_run(NULL, NULL, WORD_LIST(__VA_ARGS__), NULL, error)
 
 /* For a command with -z: its items. Empty if it fails. */
 GStrv git_list(const char *directory, char **environment, const char *const *arguments);

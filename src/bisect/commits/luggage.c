@@ -1,7 +1,8 @@
 #include "bisect/commits/luggage.h"
 #include "bisect/commits/git.h"
 #include "bisect/inputs.h"
-#include "bisect/scratch.h"
+#include "process/files.h"
+#include "process/patterns.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -82,10 +83,10 @@ static void add_listed(GHashTable *paths, const char *top, const char *const *ar
 /* Untracked, or only staged. */
 static GHashTable *new_files(const char *top) {
     GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    add_listed(paths, top, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"));
+    add_listed(paths, top, WORD_LIST("ls-files", "-z", "--others", "--exclude-standard"));
     add_listed(
         paths, top,
-        GIT_WORDS("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", "HEAD", "--"));
+        WORD_LIST("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", "HEAD", "--"));
     return paths;
 }
 
@@ -125,9 +126,7 @@ static bool make_room(luggage *self, const char *const *texts) {
     g_autoptr(GRegex) ascent = g_regex_new("(\\.\\./)+", G_REGEX_RAW, 0, NULL);
     bool leaves = false;
     for (; texts && *texts; texts++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(ascent, *texts, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
+        for (EACH_MATCH(match, ascent, *texts)) {
             g_autofree char *dots = g_match_info_fetch(match, 0);
             g_autofree char *place = g_canonicalize_filename(dots, NULL);
             g_autofree char *directory = with_slash(place);
@@ -184,7 +183,7 @@ bool luggage_unpack(luggage *self, const char *root, GError **error) {
         make_way(root, each->place);
         gsize size = 0;
         const char *contents = g_bytes_get_data(each->contents, &size);
-        if (!scratch_write(path, contents, (gssize)size, (int)each->mode, error))
+        if (!write_file(path, contents, (gssize)size, (int)each->mode, error))
             return false;
     }
     return true;

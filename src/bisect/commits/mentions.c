@@ -76,7 +76,7 @@ static bool check_scripts(const GRegex *mention, const char *const *commands, bo
                 return false;
             }
         }
-        if (!check_scripts(mention, GIT_WORDS(text), is_built, seen, error))
+        if (!check_scripts(mention, WORD_LIST(text), is_built, seen, error))
             return false;
     }
     return true;

@@ -2,6 +2,7 @@
  * it. */
 #include "bisect/commits/moving_stalls.h"
 #include "bisect/commits/git.h"
+#include "process/patterns.h"
 
 static guint64 number_in(const GMatchInfo *match, int group, guint64 otherwise) {
     g_autofree char *digits = g_match_info_fetch(match, group);
@@ -10,12 +11,9 @@ static guint64 number_in(const GMatchInfo *match, int group, guint64 otherwise) 
 
 /* A line within a change stays as far into what has replaced it. */
 static guint64 moved_line(const char *patch, guint64 line) {
-    g_autoptr(GRegex) hunk = g_regex_new("^@@ -(\\d+)(?:,(\\d+))? \\+(\\d+)(?:,(\\d+))? @@",
-                                         G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GRegex) hunk = pattern_new("^@@ -(\\d+)(?:,(\\d+))? \\+(\\d+)(?:,(\\d+))? @@", NULL);
     guint64 moved = line;
-    for (g_regex_match(hunk, patch, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    for (EACH_MATCH(match, hunk, patch)) {
         guint64 removed = number_in(match, 2, 1);
         guint64 added = number_in(match, 4, 1);
         guint64 old_start =
@@ -33,7 +31,7 @@ static guint64 moved_line(const char *patch, guint64 line) {
 /* NULL unless just one path ends so. */
 static char *path_in(const char *commit, const char *ending) {
     g_auto(GStrv) paths = git_list(
-        NULL, NULL, GIT_WORDS("ls-tree", "--full-tree", "-r", "-z", "--name-only", commit));
+        NULL, NULL, WORD_LIST("ls-tree", "--full-tree", "-r", "-z", "--name-only", commit));
     g_autofree char *suffix = g_strconcat("/", ending, NULL);
     const char *found = NULL;
     unsigned count = 0;
@@ -48,7 +46,7 @@ static char *path_in(const char *commit, const char *ending) {
 
 static char *renamed(const char *path, const char *from, const char *to) {
     g_auto(GStrv) fields = git_list(NULL, NULL,
-                                    GIT_WORDS("diff-tree", "-r", "-z", "-M", "--name-status",
+                                    WORD_LIST("diff-tree", "-r", "-z", "-M", "--name-status",
                                               "--diff-filter=R", from, to, "--", ":(top)"));
     for (char **field = fields; field[0] && field[1] && field[2]; field += 3) {
         if (g_str_equal(field[1], path))

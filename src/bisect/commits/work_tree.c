@@ -1,6 +1,7 @@
 #include "bisect/commits/work_tree.h"
 #include "bisect/commits/git.h"
 #include "bisect/scratch.h"
+#include "process/files.h"
 
 #include <unistd.h>
 
@@ -32,10 +33,10 @@ static bool git_in(const work_tree *self, const char *path, const char *const *a
     return said;
 }
 
-static bool write_file(const char *directory, const char *name, const char *line, GError **error) {
+static bool write_line(const char *directory, const char *name, const char *line, GError **error) {
     g_autofree char *path = g_build_filename(directory, name, NULL);
     g_autofree char *text = g_strconcat(line, *line ? "\n" : "", NULL);
-    return scratch_write(path, text, -1, 0666, error);
+    return write_file(path, text, -1, 0666, error);
 }
 
 /* What decides the files' contents, and where a partial clone gets what it lacks. */
@@ -45,19 +46,19 @@ static bool borrow_settings(const work_tree *self, const loan *which, const char
     g_autofree char *ours = g_build_filename(which->git_directory, "config", NULL);
     g_auto(GStrv) settings =
         git_list("/", self->environment,
-                 GIT_WORDS("config", "-z", "--file", theirs, "--includes", "--get-regexp",
+                 WORD_LIST("config", "-z", "--file", theirs, "--includes", "--get-regexp",
                            "^(filter\\.|lfs\\.|core\\.(autocrlf|eol)$|extensions\\.partialclone$|"
                            "remote\\..*\\.(url|promisor|partialclonefilter)$)"));
     for (char **setting = settings; *setting; setting++) {
         g_auto(GStrv) pair = g_strsplit(*setting, "\n", 2);
         if (!git_in(
                 self, "/",
-                GIT_WORDS("config", "--file", ours, "--add", pair[0], pair[1] ? pair[1] : "true"),
+                WORD_LIST("config", "--file", ours, "--add", pair[0], pair[1] ? pair[1] : "true"),
                 error))
             return false;
     }
     /* For any git that the build or the test runs. */
-    return git_in(self, "/", GIT_WORDS("config", "--file", ours, "core.hooksPath", "/dev/null"),
+    return git_in(self, "/", WORD_LIST("config", "--file", ours, "core.hooksPath", "/dev/null"),
                   error);
 }
 
@@ -71,13 +72,13 @@ static bool borrow(const work_tree *self, const loan *which, GError **error) {
     if (g_file_test(alternates, G_FILE_TEST_EXISTS))
         return true;
     g_autofree char *common =
-        ask_lender(self, which, GIT_WORDS("rev-parse", "--git-common-dir"), error);
+        ask_lender(self, which, WORD_LIST("rev-parse", "--git-common-dir"), error);
     g_autofree char *hash =
-        common ? ask_lender(self, which, GIT_WORDS("rev-parse", "--show-object-format"), error)
+        common ? ask_lender(self, which, WORD_LIST("rev-parse", "--show-object-format"), error)
                : NULL;
     g_autofree char *tags =
         hash ? ask_lender(self, which,
-                          GIT_WORDS("for-each-ref", "--format=%(objectname) %(refname)",
+                          WORD_LIST("for-each-ref", "--format=%(objectname) %(refname)",
                                     "refs/tags", "refs/replace"),
                           error)
              : NULL;
@@ -90,13 +91,13 @@ static bool borrow(const work_tree *self, const loan *which, GError **error) {
     g_file_get_contents(shallow_path, &shallow, NULL, NULL);
     scratch_remove(which->git_directory);
     return git_in(self, "/",
-                  GIT_WORDS("-c", "init.defaultRefFormat=files", "init", "--quiet",
+                  WORD_LIST("-c", "init.defaultRefFormat=files", "init", "--quiet",
                             "--template=", "--object-format", hash, parent),
                   error) &&
            borrow_settings(self, which, common, error) &&
-           write_file(which->git_directory, "packed-refs", tags, error) &&
-           (!shallow || write_file(which->git_directory, "shallow", g_strchomp(shallow), error)) &&
-           write_file(which->git_directory, "objects/info/alternates", objects, error);
+           write_line(which->git_directory, "packed-refs", tags, error) &&
+           (!shallow || write_line(which->git_directory, "shallow", g_strchomp(shallow), error)) &&
+           write_line(which->git_directory, "objects/info/alternates", objects, error);
 }
 
 work_tree *work_tree_new(const work_tree_setup *setup, GError **error) {
@@ -127,15 +128,15 @@ static bool change(const work_tree *self, const loan *which, const char *const *
     g_strv_builder_add_many(builder, "--git-dir", which->git_directory, "--work-tree", which->path,
                             "-c", "submodule.recurse=false", "-c", "user.name=Inquest", "-c",
                             "user.email=inquest@localhost", NULL);
-    g_strv_builder_addv(builder, (const char **)arguments);
+    add_words(builder, arguments);
     g_auto(GStrv) all = g_strv_builder_end(builder);
-    return git_in(self, which->path, (const char *const *)all, error);
+    return git_in(self, which->path, AS_WORDS(all), error);
 }
 
 static bool reset(const work_tree *self, const loan *which, const char *commit, GError **error) {
-    return change(self, which, GIT_WORDS("checkout", "--quiet", "--force", "--detach", commit),
+    return change(self, which, WORD_LIST("checkout", "--quiet", "--force", "--detach", commit),
                   error) &&
-           (self->setup.is_incremental || change(self, which, GIT_WORDS("clean", "-qffdx"), error));
+           (self->setup.is_incremental || change(self, which, WORD_LIST("clean", "-qffdx"), error));
 }
 
 /* Where the user's clone of a submodule is, or NULL. */
@@ -143,7 +144,7 @@ static char *lender_of(const work_tree *self, const loan *owner, const char *nam
                        const char *top) {
     g_autofree char *stored = g_build_filename(owner->lender, "modules", name, NULL);
     g_autofree char *common =
-        ask_lender(self, owner, GIT_WORDS("rev-parse", "--git-common-dir"), NULL);
+        ask_lender(self, owner, WORD_LIST("rev-parse", "--git-common-dir"), NULL);
     g_autofree char *shared = common ? g_build_filename(common, "modules", name, NULL) : NULL;
     g_autofree char *inside = top ? g_build_filename(top, ".git", NULL) : NULL;
     const char *const places[] = {stored, shared, inside};
@@ -161,7 +162,7 @@ static bool check_out_submodule(work_tree *self, const loan *owner, const char *
                                 const char *place, char **trouble, GError **error) {
     g_autofree char *entry =
         git_run(owner->path, self->environment,
-                GIT_WORDS("--literal-pathspecs", "ls-files", "--stage", "--", place), NULL, NULL);
+                WORD_LIST("--literal-pathspecs", "ls-files", "--stage", "--", place), NULL, NULL);
     if (!entry || !g_str_has_prefix(entry, "160000 "))
         return true;
     g_auto(GStrv) fields = g_strsplit(entry, " ", 3);
@@ -183,14 +184,14 @@ static bool check_out_submodule(work_tree *self, const loan *owner, const char *
     g_mkdir_with_parents(path, 0777);
     if (!borrow(self, &submodule, error))
         return false;
-    if (!change(self, &submodule, GIT_WORDS("cat-file", "-e", commit), NULL)) {
+    if (!change(self, &submodule, WORD_LIST("cat-file", "-e", commit), NULL)) {
         *trouble = g_strdup_printf(
             "the submodule %s lacks commit %.10s, which `git fetch` there may bring", place,
             commit);
         return false;
     }
     g_ptr_array_add(self->links, g_build_filename(path, ".git", NULL));
-    return reset(self, &submodule, commit, error) && write_file(path, ".git", link, error) &&
+    return reset(self, &submodule, commit, error) && write_line(path, ".git", link, error) &&
            check_out_submodules(self, &submodule, trouble, error);
 }
 
@@ -201,7 +202,7 @@ static bool check_out_submodules(work_tree *self, const loan *owner, char **trou
         return true;
     g_auto(GStrv) settings = git_list(
         "/", self->environment,
-        GIT_WORDS("config", "-z", "--file", list, "--get-regexp", "^submodule\\..+\\.path$"));
+        WORD_LIST("config", "-z", "--file", list, "--get-regexp", "^submodule\\..+\\.path$"));
     for (char **setting = settings; *setting; setting++) {
         g_auto(GStrv) pair = g_strsplit(*setting + strlen("submodule."), "\n", 2);
         *strrchr(pair[0], '.') = '\0';
@@ -223,7 +224,7 @@ bool work_tree_check_out(work_tree *self, const char *commit, const char *merged
     if (!reset(self, &whole, commit, error))
         return false;
     if (merged && !change(self, &whole,
-                          GIT_WORDS("-c", "rerere.enabled=false", "merge", "--quiet", "--no-ff",
+                          WORD_LIST("-c", "rerere.enabled=false", "merge", "--quiet", "--no-ff",
                                     "--no-commit", "--no-verify-signatures", merged),
                           NULL)) {
         *trouble = g_strdup("they do not merge without conflicts");

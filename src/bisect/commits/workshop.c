@@ -41,7 +41,7 @@ void workshop_free(workshop *self) {
 /* The test as a shell would read it, the script of its `sh -c`, and the build. */
 static GStrv commands_of(const workshop *self) {
     g_autoptr(GStrvBuilder) commands = g_strv_builder_new();
-    g_autofree char *line = shell_line((const char *const *)self->test);
+    g_autofree char *line = shell_line(AS_WORDS(self->test));
     for (char **word = self->test; *word; word++) {
         if (word > self->test && g_regex_match_simple("^-\\w*c$", word[-1], G_REGEX_RAW, 0))
             g_strv_builder_add(commands, *word);
@@ -65,12 +65,12 @@ static GRegex *resolve_links(workshop *self, const char *prefix) {
     g_autofree char *ending = g_canonicalize_filename(prefix, "/");
     g_unsetenv("PWD");
     g_autofree char *physical = g_get_current_dir();
-    g_autoptr(GRegex) here = mentions_of(GIT_WORDS(logical));
+    g_autoptr(GRegex) here = mentions_of(WORD_LIST(logical));
     redirect(self, here, physical);
     bool is_below = *prefix && g_str_has_suffix(logical, ending) && !g_str_equal(logical, ending);
     if (is_below)
         logical[strlen(logical) - strlen(ending)] = '\0';
-    GRegex *top = mentions_of(GIT_WORDS(self->top, is_below || !*prefix ? logical : NULL));
+    GRegex *top = mentions_of(WORD_LIST(self->top, is_below || !*prefix ? logical : NULL));
     redirect(self, top, self->top);
     return top;
 }
@@ -84,10 +84,9 @@ static bool lay_out(workshop *self, GError **error) {
     g_autoptr(GRegex) mention = prefix ? resolve_links(self, prefix) : NULL;
     if (prefix) {
         g_auto(GStrv) commands = commands_of(self);
-        if (!mentions_check_scripts(mention, (const char *const *)commands, self->build, error))
+        if (!mentions_check_scripts(mention, AS_WORDS(commands), self->build, error))
             return false;
-        self->luggage =
-            luggage_pack(self->top, (const char *const *)commands, setup->carried, error);
+        self->luggage = luggage_pack(self->top, AS_WORDS(commands), setup->carried, error);
         if (!self->luggage)
             return false;
     }
@@ -108,7 +107,7 @@ static bool lay_out(workshop *self, GError **error) {
 static void remember_scripts(workshop *self) {
     g_auto(GStrv) commands = commands_of(self);
     g_autofree char *all = g_strjoinv("\n", commands);
-    g_autoptr(GHashTable) scripts = inputs_scripts_of((const char *const *)commands);
+    g_autoptr(GHashTable) scripts = inputs_scripts_of(AS_WORDS(commands));
     g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(scripts, NULL);
     self->outside_scripts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (const char **path = paths; *path; path++) {
@@ -159,8 +158,8 @@ static char *last_lines(GBytes *output) {
 static bool build(workshop *self, bisect_trial *trial, GError **error) {
     bisect_activity(self->setup.search, "building %s", trial->label);
     g_auto(run_result) result = {0};
-    run_setup setup = {GIT_WORDS("/bin/sh", "-c", self->build), self->directory,
-                       .environment = (const char *const *)self->environment};
+    run_setup setup = {WORD_LIST("/bin/sh", "-c", self->build), self->directory,
+                       .environment = AS_WORDS(self->environment)};
     if (!run_once(&setup, &result, error))
         return false;
     if (result.outcome == RUN_PASSED)
@@ -213,7 +212,7 @@ void workshop_report(const workshop *self, bool has_wrong_end, report *out) {
     stop_if_edited(self);
     g_auto(GStrv) carried = self->luggage ? luggage_used(self->luggage) : NULL;
     report_add_fact(out, "carried", carried && *carried ? "From your tree" : NULL,
-                    report_list((const char *const *)carried));
+                    report_list(AS_WORDS(carried)));
     if (has_wrong_end && self->failed_build)
         report_add_listing(out, "build_output", "The end of the build's output",
                            self->failed_build);

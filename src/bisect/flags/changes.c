@@ -1,6 +1,7 @@
 #include "bisect/flags/changes.h"
 
 #include "bisect/flags/secrets.h"
+#include "process/words.h"
 #include "report/shell.h"
 
 typedef struct comparison {
@@ -86,7 +87,7 @@ static void add_change(comparison *self, setting_kind kind, const setting *good,
 }
 
 static int by_address(const void *a, const void *b) {
-    const char *first = *(const char *const *)a, *second = *(const char *const *)b;
+    const char *first = *AS_WORDS(a), *second = *AS_WORDS(b);
     return (first > second) - (first < second);
 }
 

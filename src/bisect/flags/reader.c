@@ -34,20 +34,12 @@ static void free_step(void *data) {
     g_free(step);
 }
 
-static bool is_configure_probe(const char *file) {
-    g_autofree char *name = g_path_get_basename(file);
-    return g_str_has_prefix(name, "conftest.") || g_str_equal(name, "conftest") ||
-           g_str_has_prefix(name, "cmTC_") || strstr(file, "/CMakeScratch/") ||
-           strstr(file, "/CMakeTmp/");
-}
-
 /* `source` is NULL for the link. */
 static void add_step(reader *self, const compile_command *command, const compile_argument *source,
                      const char *directory) {
     g_autofree char *output = compile_command_output(command, source);
     const char *file = source ? source->name : output;
-    if (!file || g_str_equal(file, "-") || g_str_has_prefix(file, "/dev/") ||
-        is_configure_probe(file))
+    if (!file || g_str_equal(file, "-") || g_str_has_prefix(file, "/dev/") || is_probe_path(file))
         return;
     log_step step = {.command = command,
                      .is_link = !source,

@@ -1,6 +1,7 @@
 #include "bisect/flags/report.h"
 
 #include "bisect/flags/changes.h"
+#include "process/words.h"
 #include "report/shell.h"
 
 #include <inttypes.h>
@@ -70,17 +71,13 @@ static void grouping_clear(grouping *self) {
     g_hash_table_unref(self->by_changes);
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* The same for the same changes in any order. */
 static char *signature_of(const group *some) {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     EACH_CHANGE(each, some) {
         g_ptr_array_add(lines, g_strconcat(each->good ? each->good : "", "\t", each->bad, NULL));
     }
-    g_ptr_array_sort(lines, by_text);
+    g_ptr_array_sort(lines, compare_words);
     g_ptr_array_add(lines, NULL);
     return g_strjoinv("\n", (char **)lines->pdata);
 }
@@ -138,7 +135,7 @@ static const char *plural(guint count) {
 
 /* "a.c, b.c, c.c and 7 more, in /src". `names` ends with NULL. */
 static char *some_names(const GPtrArray *names) {
-    const char *const *all = (const char *const *)names->pdata;
+    const char *const *all = AS_WORDS(names->pdata);
     guint count = names->len - 1;
     size_t shared = count > 1 ? strlen(all[0]) : 0;
     for (guint i = 0; i < count; i++) {
@@ -157,7 +154,7 @@ static char *some_names(const GPtrArray *names) {
 }
 
 static report_value list_of(const GPtrArray *names) {
-    return report_list((const char *const *)names->pdata);
+    return report_list(AS_WORDS(names->pdata));
 }
 
 /* As the bad build has them. */

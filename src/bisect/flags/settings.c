@@ -1,57 +1,52 @@
 #include "bisect/flags/settings.h"
 
 #include "bisect/flags/paths.h"
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#include "process/words.h"
 
 /* Flags that override one another under different names. The first is the key. */
 static const char *const *const families[] = {
-    NAMES("-fpic", "-fPIC", "-fpie", "-fPIE"),
-    NAMES("-fstack-protector", "-fstack-protector-all", "-fstack-protector-strong",
-          "-fstack-protector-explicit"),
-    NAMES("-fsigned-char", "-funsigned-char"),
-    NAMES("-m64", "-m32", "-mx32", "-m16"),
-    NAMES("-marm", "-mthumb"),
-    NAMES("-mhard-float", "-msoft-float"),
-    NAMES("-mlittle-endian", "-mbig-endian"),
-    NAMES("-std", "--std", "-ansi"),
-    NAMES("-g", "-g0", "-g1", "-g2", "-g3", "-ggdb", "-ggdb0", "-ggdb1", "-ggdb2", "-ggdb3"),
-    NAMES("-target", "--target"),
+    WORD_LIST("-fpic", "-fPIC", "-fpie", "-fPIE"),
+    WORD_LIST("-fstack-protector", "-fstack-protector-all", "-fstack-protector-strong",
+              "-fstack-protector-explicit"),
+    WORD_LIST("-fsigned-char", "-funsigned-char"),
+    WORD_LIST("-m64", "-m32", "-mx32", "-m16"),
+    WORD_LIST("-marm", "-mthumb"),
+    WORD_LIST("-mhard-float", "-msoft-float"),
+    WORD_LIST("-mlittle-endian", "-mbig-endian"),
+    WORD_LIST("-std", "--std", "-ansi"),
+    WORD_LIST("-g", "-g0", "-g1", "-g2", "-g3", "-ggdb", "-ggdb0", "-ggdb1", "-ggdb2", "-ggdb3"),
+    WORD_LIST("-target", "--target"),
 };
 
 /* Each value adds to the earlier ones. */
 static const char *const *const cumulative =
-    NAMES("-Werror", "-Wa,", "-fplugin", "-fdebug-prefix-map", "-ffile-prefix-map",
-          "-fmacro-prefix-map", "-specs", "--specs", "-fsanitize-ignorelist", "-fmodule-file");
+    WORD_LIST("-Werror", "-Wa,", "-fplugin", "-fdebug-prefix-map", "-ffile-prefix-map",
+              "-fmacro-prefix-map", "-specs", "--specs", "-fsanitize-ignorelist", "-fmodule-file");
 static const char *const *const lists =
-    NAMES("-fsanitize", "-fsanitize-recover", "-fsanitize-trap");
+    WORD_LIST("-fsanitize", "-fsanitize-recover", "-fsanitize-trap");
 
 /* -ffast-math sets these all at once, so which comes last matters. */
-static const char *const *const arithmetic =
-    NAMES("-ffast-math", "-funsafe-math-optimizations", "-ffinite-math-only", "-fassociative-math",
-          "-freciprocal-math", "-fsigned-zeros", "-ftrapping-math", "-fmath-errno", "-ffp-model");
-
-static bool starts_with_any(const char *text, const char *const *prefixes) {
-    while (*prefixes && !g_str_has_prefix(text, *prefixes))
-        prefixes++;
-    return *prefixes;
-}
+static const char *const *const arithmetic = WORD_LIST(
+    "-ffast-math", "-funsafe-math-optimizations", "-ffinite-math-only", "-fassociative-math",
+    "-freciprocal-math", "-fsigned-zeros", "-ftrapping-math", "-fmath-errno", "-ffp-model");
 
 static setting_kind kind_of(const char *key) {
     if ((g_str_has_prefix(key, "-W") && !g_str_has_prefix(key, "-Wa,")) || g_str_equal(key, "-w") ||
-        starts_with_any(key, NAMES("-pedantic", "--pedantic", "-fdiagnostics-", "-fcolor-diag",
-                                   "-fmessage-length", "-fmax-errors", "-ferror-limit",
-                                   "-fanalyzer", "-fshow-", "-fcaret-", "-Qunused")))
+        starts_with_any_word(key,
+                             WORD_LIST("-pedantic", "--pedantic", "-fdiagnostics-", "-fcolor-diag",
+                                       "-fmessage-length", "-fmax-errors", "-ferror-limit",
+                                       "-fanalyzer", "-fshow-", "-fcaret-", "-Qunused")))
         return SETTING_WARNING;
     if ((g_str_has_prefix(key, "-g") && !g_str_has_prefix(key, "-gcc-")) ||
-        starts_with_any(key, NAMES("-fdebug-", "-ffile-prefix-map", "-fmacro-prefix-map",
-                                   "-fvar-tracking", "-feliminate-unused-debug",
-                                   "-fstandalone-debug", "-flimit-debug-info")))
+        starts_with_any_word(key, WORD_LIST("-fdebug-", "-ffile-prefix-map", "-fmacro-prefix-map",
+                                            "-fvar-tracking", "-feliminate-unused-debug",
+                                            "-fstandalone-debug", "-flimit-debug-info")))
         return SETTING_DEBUG;
     if (g_str_equal(key, "-v") || g_str_equal(key, "-H") ||
-        starts_with_any(key, NAMES("-pipe", "-save-temps", "-fdump-", "-ftime-", "-fopt-info",
-                                   "-frecord-", "-frandom-seed", "-fverbose-asm", "-fstack-usage",
-                                   "-Rpass", "-dumpbase", "-dumpdir", "--serialize-diag")))
+        starts_with_any_word(key, WORD_LIST("-pipe", "-save-temps", "-fdump-", "-ftime-",
+                                            "-fopt-info", "-frecord-", "-frandom-seed",
+                                            "-fverbose-asm", "-fstack-usage", "-Rpass", "-dumpbase",
+                                            "-dumpdir", "--serialize-diag")))
         return SETTING_OTHER;
     return SETTING_CODE;
 }
@@ -184,7 +179,7 @@ static void add_switch(builder *self, const char *word) {
         return;
     }
     const char *key =
-        starts_with_any(name, cumulative) ? join(self, name, value, NULL) : family_of(name);
+        starts_with_any_word(name, cumulative) ? join(self, name, value, NULL) : family_of(name);
     set(self, (setting){.kind = kind_of(key),
                         .key = key,
                         .meaning = g_str_equal(word, "-g2") ? "-g" : word,

@@ -1,6 +1,7 @@
 #include "bisect/flags/shell.h"
 
 #include "bisect/flags/paths.h"
+#include "process/words.h"
 
 typedef struct scanner {
     slice rest;
@@ -103,7 +104,7 @@ static void end_command(scanner *self) {
     if (self->words->len == 0)
         return;
     g_ptr_array_add(self->words, NULL);
-    const char *const *words = (const char *const *)self->words->pdata;
+    const char *const *words = AS_WORDS(self->words->pdata);
     char **directory = (char **)&self->directories->pdata[self->directories->len - 1];
     if (g_str_equal(words[0], "cd") && words[1]) {
         g_autofree char *before = *directory;

@@ -1,4 +1,5 @@
 #include "bisect/jvm/search.h"
+#include "process/words.h"
 #include "report/shell.h"
 
 #define RESULT(array, i) (&g_array_index(array, vm_result, i))
@@ -15,14 +16,6 @@ static GStrv names_with(const vm_results *results, vm_group first, vm_group last
     return g_strv_builder_end(names);
 }
 
-/* "a, b and c" */
-static char *enumeration(char **names) {
-    GString *text = g_string_new(*names);
-    for (size_t i = 1; *names && names[i]; i++)
-        g_string_append_printf(text, "%s%s", names[i + 1] ? ", " : " and ", names[i]);
-    return g_string_free(text, FALSE);
-}
-
 static GStrv dotted(char **methods) {
     GStrv names = methods ? g_strdupv(methods) : g_new0(char *, 1);
     for (char **name = names; *name; name++) {
@@ -35,18 +28,18 @@ static GStrv dotted(char **methods) {
 
 static char *quoted_options(const char *options) {
     g_auto(GStrv) words = g_strsplit(options, " ", -1);
-    return shell_line((const char *const *)words);
+    return shell_line(AS_WORDS(words));
 }
 
 static void cite(report_finding *finding, const char *start, char **names) {
-    g_autofree char *list = enumeration(names);
+    g_autofree char *list = enumerate_words(AS_WORDS(names), G_MAXUINT);
     if (*names)
         report_add_evidence(finding, "%s %s.", start, list);
 }
 
 static report_finding *report_compiler(const vm_results *results, char **methods, char **inlined,
                                        report *out) {
-    g_autofree char *list = enumeration(methods);
+    g_autofree char *list = enumerate_words(AS_WORDS(methods), G_MAXUINT);
     report_finding *finding =
         report_add_finding(out, REPORT_ERROR, "needs_jit", "The failure needs %s%s%s",
                            results->compiler, *methods ? " to compile " : "", list);
@@ -170,7 +163,7 @@ static void list_experiments(const vm_results *results, report *out) {
             g_string_replace(brief, "-XX:+UnlockExperimentalVMOptions ", "", 0);
             REPORT_ROW(table, report_text(bisect_verdict_name(verdict)),
                        report_text(verdict == BISECT_SKIPPED ? NULL : failed), report_text(setting),
-                       report_text(brief->str), report_list((const char *const *)options),
+                       report_text(brief->str), report_list(AS_WORDS(options)),
                        report_count(runs->failures), report_count(runs->passes));
         }
     }
@@ -183,7 +176,7 @@ static void list_workarounds(const vm_results *results, report *out) {
     for (guint i = 0; i < results->workarounds->len; i++) {
         const vm_result *each = RESULT(results->workarounds, i);
         g_auto(GStrv) options = g_strsplit(each->tried.options, " ", -1);
-        REPORT_ROW(table, report_list((const char *const *)options),
+        REPORT_ROW(table, report_list(AS_WORDS(options)),
                    report_count(each->outcome.evidence->passes));
     }
 }
@@ -200,8 +193,8 @@ void vm_report(const vm_survey *jvm, const vm_results *results, bool is_flaky, r
     report_add_fact(
         out, "compiler", NULL,
         report_text(results->compiler && *results->compiler == 't' ? "any" : results->compiler));
-    report_add_fact(out, "methods", NULL, report_list((const char *const *)methods));
-    report_add_fact(out, "inlined", NULL, report_list((const char *const *)inlined));
+    report_add_fact(out, "methods", NULL, report_list(AS_WORDS(methods)));
+    report_add_fact(out, "inlined", NULL, report_list(AS_WORDS(inlined)));
     list_workarounds(results, out);
     list_experiments(results, out);
     if (is_flaky && kind)

@@ -1,6 +1,6 @@
 #include "bisect/jvm/survey.h"
 
-#define RAW (G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE)
+#include "process/patterns.h"
 
 static void free_flag(void *data) {
     vm_flag *flag = data;
@@ -11,10 +11,8 @@ static void free_flag(void *data) {
 GHashTable *vm_flags_read(const char *text) {
     GHashTable *flags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_flag);
     g_autoptr(GRegex) line =
-        g_regex_new("^ *\\w+ (\\w+) +:?= (.*?) *\\{([\\w ]+)\\}[^=\\n]*$", RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(line, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+        pattern_new("^ *\\w+ (\\w+) +:?= (.*?) *\\{([\\w ]+)\\}[^=\\n]*$", NULL);
+    for (EACH_MATCH(match, line, text)) {
         g_autofree char *kind = g_match_info_fetch(match, 3);
         vm_flag flag = {g_match_info_fetch(match, 2),
                         strstr(kind, "diagnostic")     ? "-XX:+UnlockDiagnosticVMOptions"
@@ -31,12 +29,6 @@ typedef struct reading {
     GRegex *event, *hidden, *refusal;
     guint64 latest_start;
 } reading;
-
-static char *first_group(const char *pattern, const char *text) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
 
 /* A hidden class has another name in each run, so a pattern stands for all like it. */
 static vm_method *method_named(reading *self, const char *printed) {
@@ -69,9 +61,7 @@ static void read_compilations(reading *self, const char *log) {
     };
     g_autoptr(GHashTable) tasks = g_hash_table_new(NULL, NULL);
     const char *writer = NULL;
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(self->event, log, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    for (EACH_MATCH(match, self->event, log)) {
         g_auto(GStrv) groups = g_match_info_fetch_all(match);
         if (*groups[WRITER]) {
             writer = g_intern_string(groups[WRITER]);
@@ -92,8 +82,8 @@ static void read_compilations(reading *self, const char *log) {
 
 /* Ours come last, and begin with this one. */
 static void read_options(vm_survey *self, const char *log) {
-    g_autofree char *flags = first_group("^<flags>\\n(.*)", log);
-    g_autofree char *arguments = first_group("^<args>\\n(.*) -XX:ErrorFile=", log);
+    g_autofree char *flags = pattern_first("^<flags>\\n(.*)", log, 1);
+    g_autofree char *arguments = pattern_first("^<args>\\n(.*) -XX:ErrorFile=", log, 1);
     g_autofree char *all = g_strconcat(flags ? flags : "", " \n ", arguments, NULL);
     g_auto(GStrv) words = g_strsplit(all, " ", -1);
     bool is_from_file = true; /* as .hotspotrc has them, without -XX: */
@@ -108,11 +98,11 @@ static void read_options(vm_survey *self, const char *log) {
 
 static void read_log(reading *self, const char *log) {
     vm_survey *survey = self->survey;
-    g_autofree char *start = first_group("^<hotspot_log .*time_ms='(\\d+)'", log);
+    g_autofree char *start = pattern_first("^<hotspot_log .*time_ms='(\\d+)'", log, 1);
     if (!start)
         return;
     survey->logs++;
-    g_autofree char *home = first_group("^java\\.home=(.*)", log);
+    g_autofree char *home = pattern_first("^java\\.home=(.*)", log, 1);
     survey->is_mixed |= survey->home && g_strcmp0(survey->home, home) != 0;
     read_options(survey, log);
     read_compilations(self, log);
@@ -126,7 +116,7 @@ static void read_log(reading *self, const char *log) {
     g_free(survey->version);
     g_hash_table_unref(survey->flags);
     survey->home = g_steal_pointer(&home);
-    survey->version = first_group("^<info>\\n.* JRE .*\\((.+?)\\), built on", log);
+    survey->version = pattern_first("^<info>\\n.* JRE .*\\((.+?)\\), built on", log, 1);
     survey->flags = g_steal_pointer(&flags);
 }
 
@@ -164,15 +154,14 @@ vm_survey *vm_survey_read(const char *directory) {
                           .methods = g_ptr_array_new_with_free_func(free_method)};
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GRegex) event =
-        g_regex_new("^<writer thread='(\\d+)'|"
+        pattern_new("^<writer thread='(\\d+)'|"
                     "^ *\\d+ +\\d+ [ %s!b]+([0-4]?) +(\\S+::\\S+) (?:@ \\d+ )?\\(\\d+ bytes\\) *$|"
                     "^[ s!m]+@ \\d+ +(\\S+::\\S+) \\(\\d+ bytes\\)( ?.*)\\n",
-                    RAW, 0, NULL);
+                    NULL);
     g_autoptr(GRegex) hidden =
-        g_regex_new("(?:(?<=\\$\\$Lambda)\\$\\d+)?/(?:0x)?[[:xdigit:]]+::", RAW, 0, NULL);
-    g_autoptr(GRegex) refusal = g_regex_new(
-        "fail|too |exclud|not? |n&apos;t|never|unloaded|virtual|disallowed|already|&[lg]t;", RAW, 0,
-        NULL);
+        pattern_new("(?:(?<=\\$\\$Lambda)\\$\\d+)?/(?:0x)?[[:xdigit:]]+::", NULL);
+    g_autoptr(GRegex) refusal = pattern_new(
+        "fail|too |exclud|not? |n&apos;t|never|unloaded|virtual|disallowed|already|&[lg]t;", NULL);
     reading self = {survey, by_name, event, hidden, refusal, 0};
     g_autoptr(GDir) logs = g_dir_open(directory, 0, NULL);
     for (const char *name; logs && (name = g_dir_read_name(logs));) {

@@ -1,4 +1,5 @@
 #include "bisect/jvm/switches.h"
+#include "process/words.h"
 #include "stress/run/runner.h"
 
 /* `settings` are options without their -XX:. A switch exists if the JVM has its first flag at
@@ -144,7 +145,7 @@ char *vm_options_join(char *first, const char *second) {
     g_auto(GStrv) present = g_strsplit(all->str, " ", -1);
     g_auto(GStrv) added = g_strsplit(second, " ", -1);
     for (char **option = added; *option; option++) {
-        if (!g_strv_contains((const char *const *)present, *option))
+        if (!g_strv_contains(AS_WORDS(present), *option))
             g_string_append_printf(all, "%s%s", all->len ? " " : "", *option);
     }
     return g_string_free(all, FALSE);
@@ -206,9 +207,8 @@ static char *ask_jvm(const vm_survey *jvm, const char *options) {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "_JAVA_OPTIONS", options, TRUE);
     environment = g_environ_unsetenv(g_environ_unsetenv(environment, "JAVA_TOOL_OPTIONS"),
                                      "JDK_JAVA_OPTIONS");
-    run_setup setup = {
-        (const char *const[]){java, "-XX:ErrorFile=/dev/null", "-Xmx64m", "-version", NULL},
-        .environment = (const char *const *)environment};
+    run_setup setup = {WORD_LIST(java, "-XX:ErrorFile=/dev/null", "-Xmx64m", "-version"),
+                       .environment = AS_WORDS(environment)};
     g_auto(run_result) result = {0};
     if (!run_once(&setup, &result, NULL))
         return g_strdup(""); /* a program that embeds its JVM may come without a launcher */

@@ -1,6 +1,7 @@
 #include "bisect/jvm/trials.h"
-#include "bisect/scratch.h"
 #include "bisect/subset.h"
+#include "process/files.h"
+#include "process/words.h"
 
 enum {
     INTERPRETER_SLOWNESS = 10,
@@ -11,7 +12,7 @@ enum {
 
 static void add_options(GStrvBuilder *options, const char *text) {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    g_strv_builder_addv(options, (const char **)words);
+    add_words(options, AS_WORDS(words));
 }
 
 static void add_path(GStrvBuilder *options, const char *flag, const vm_lab *lab, const char *name) {
@@ -28,7 +29,7 @@ static void add_commands(GStrvBuilder *options, const vm_lab *lab, const char *c
     g_autofree char *text = g_strconcat("quiet\n", commands, theirs, "\n", NULL);
     g_autofree char *path = g_build_filename(lab->directory, "commands", NULL);
     GError *error = NULL;
-    if (!scratch_write(path, text, -1, 0600, &error))
+    if (!write_file(path, text, -1, 0600, &error))
         bisect_stop(lab->search, error);
     add_path(options, "CompileCommandFile", lab, "commands");
 }
@@ -59,7 +60,7 @@ static void pass_directly(const vm_lab *lab, char **options, bisect_trial *trial
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     for (unsigned i = 0; i < lab->options_end; i++)
         g_strv_builder_add(command, lab->command[i]);
-    g_strv_builder_addv(command, (const char **)options);
+    add_words(command, AS_WORDS(options));
     g_strv_builder_addv(command, (const char **)lab->command + lab->options_end);
     trial->command = g_strv_builder_end(command);
 }

@@ -1,5 +1,7 @@
 #include "stress/run/keeper.h"
 
+#include "process/files.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -330,7 +332,7 @@ GBytes *keeper_output(const keeper *self) {
 }
 
 char *keeper_output_path(const keeper *self) {
-    return g_strdup_printf("/proc/self/fd/%d", self->output);
+    return path_of_descriptor(self->output);
 }
 
 GArray *keeper_processes(const keeper *self) {

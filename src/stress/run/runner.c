@@ -1,11 +1,13 @@
 #include "stress/run/runner.h"
 
+#include "process/files.h"
+#include "process/tasks.h"
+#include "process/words.h"
 #include "stress/run/signature.h"
 #include "stress/tracer/tracer.h"
 
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 struct runner {
     run_setup setup;
@@ -15,10 +17,6 @@ struct runner {
 
 const char *run_outcome_name(run_outcome outcome) {
     return (const char *[]){"passed", "failed", "crashed", "hung"}[outcome];
-}
-
-GRegex *run_match_new(const char *pattern, GError **error) {
-    return g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, error);
 }
 
 void run_result_clear(run_result *self) {
@@ -48,7 +46,7 @@ runner *runner_new(const run_setup *setup, GError **error) {
     g_auto(GStrv) environment = has_stalls ? trial_environment(setup->environment) : NULL;
     run_setup kept = *setup;
     if (has_stalls)
-        kept.environment = (const char *const *)environment;
+        kept.environment = AS_WORDS(environment);
     keeper *started = keeper_new(&kept, error);
     if (!started)
         return NULL;
@@ -84,10 +82,8 @@ static char *signature_of(const trial *attempt) {
     g_autofree char *line = signature_of_complaint(result->output);
     if (!line && result->ending == RUN_FAILED)
         line = signature_of_last_line(result->output);
-    const char *signal = sigabbrev_np(attempt->fatal_signal);
     g_autofree char *how = result->ending == RUN_FAILED ? g_strdup_printf("exit %d", result->status)
-                           : signal                     ? g_strconcat("SIG", signal, NULL)
-                                    : g_strdup_printf("signal %d", attempt->fatal_signal);
+                                                        : signal_name(attempt->fatal_signal);
     return g_strjoin(": ", how, line, NULL);
 }
 
@@ -166,13 +162,11 @@ bool runner_run(runner *self, run_result *result, GError **error) {
     return has_run && (!self->setup.log_path || run_write_log(result, self->setup.log_path, error));
 }
 
-/* Output may hold secrets. GLib would keep an old file's mode, and its end if it is longer. */
+/* Output may hold secrets. */
 bool run_write_log(const run_result *result, const char *path, GError **error) {
     size_t size;
     const char *bytes = g_bytes_get_data(result->output, &size);
-    unlink(path);
-    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
-                                    error);
+    return write_file(path, bytes, (gssize)size, 0600, error);
 }
 
 bool run_once(const run_setup *setup, run_result *result, GError **error) {

@@ -39,9 +39,6 @@ typedef struct run_setup {
     const cpu_set_t *cpus;
 } run_setup;
 
-/* For `match`: ^ and $ match at each line, and the output need not be UTF-8. */
-GRegex *run_match_new(const char *pattern, GError **error);
-
 typedef struct run_result {
     run_outcome outcome;
     run_outcome ending; /* what the outcome would be without `match` */

@@ -1,5 +1,7 @@
 #include "stress/run/signature.h"
 
+#include "process/patterns.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -25,18 +27,17 @@ static void compile_patterns(void) {
     static gsize compiled;
     if (!g_once_init_enter(&compiled))
         return;
-    GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE;
     for (size_t i = 0; i < G_N_ELEMENTS(complaints); i++)
-        patterns.complaints[i] = g_regex_new(complaints[i], flags, 0, NULL);
-    patterns.colour = g_regex_new("\\e\\[[\\d;]*[A-Za-z]", flags, 0, NULL);
+        patterns.complaints[i] = pattern_new(complaints[i], NULL);
+    patterns.colour = pattern_new("\\e\\[[\\d;]*[A-Za-z]", NULL);
     /* What a build tool says after any failure. */
     patterns.farewell =
-        g_regex_new("^(g?make(\\[N])?: (\\*{3} |Leaving )|ninja: build stopped)", flags, 0, NULL);
+        pattern_new("^(g?make(\\[N])?: (\\*{3} |Leaving )|ninja: build stopped)", NULL);
     /* The first branch steps over FILE:LINE, which tells failures apart. */
-    patterns.varying = g_regex_new("\\w\\.[A-Za-z]{1,5}:\\d+(*SKIP)(*FAIL)|(?<=/tmp/)[^\\s/]+|"
+    patterns.varying = pattern_new("\\w\\.[A-Za-z]{1,5}:\\d+(*SKIP)(*FAIL)|(?<=/tmp/)[^\\s/]+|"
                                    "0x[[:xdigit:]]+|\\b(?=[a-f]*\\d)[[:xdigit:]]{4,}\\b|"
                                    "(?<![A-Za-z_\\d])-?\\d+(\\.\\d+)?",
-                                   flags, 0, NULL);
+                                   NULL);
     g_once_init_leave(&compiled, 1);
 }
 

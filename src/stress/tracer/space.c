@@ -1,9 +1,9 @@
 #include "stress/tracer/space.h"
 
+#include "process/tasks.h"
 #include "stress/sites/machine.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,36 +24,32 @@ void space_free(space *self) {
     g_free(self);
 }
 
-/* 55d0c8a4b000-55d0c8a4d000 r-xp 00002000 fe:00 1234     /usr/bin/true */
-static void add_mapping(space *self, char *line, modules *known) {
-    mapped_module added = {.start = strtoull(line, &line, 16)};
-    added.end = strtoull(line + 1, &line, 16);
-    if (strlen(line) < strlen(" r-xp ") || line[3] != 'x')
+static void add_code(space *self, const task_mapping *code, modules *known) {
+    const char *path = code->path;
+    self->has_jit |= !path || code->is_shared || g_str_has_suffix(path, "/libjvm.so");
+    if (!path || code->is_shared || path[0] != '/')
         return;
-    bool is_shared = line[4] == 's';
-    uint64_t offset = strtoull(line + strlen(" r-xp "), &line, 16);
-    const char *path = strpbrk(line, "/[");
-    self->has_jit |= !path || is_shared || g_str_has_suffix(path, "/libjvm.so");
-    if (!path || is_shared || path[0] != '/')
-        return;
+    mapped_module added = {.start = code->start, .end = code->end};
     added.code = modules_open(known, path);
     self->has_leak_check |= strstr(path, "/libasan.") || strstr(path, "/liblsan.") ||
                             (added.code && added.code->has_leak_check);
-    if (added.code && module_bias(added.code, added.start, added.end, offset, &added.bias))
+    if (added.code && module_bias(added.code, added.start, added.end, code->offset, &added.bias))
         g_array_append_val(self->mapped, added);
 }
 
 void space_scan(space *self, pid_t thread, modules *known) {
     g_autofree char *memory = g_strdup_printf("/proc/%d/mem", thread);
-    g_autofree char *maps = g_strdup_printf("/proc/%d/maps", thread);
     if (self->memory < 0)
         self->memory = open(memory, O_RDWR | O_CLOEXEC);
-    g_autofree char *text = NULL;
-    if (self->memory < 0 || !g_file_get_contents(maps, &text, NULL, NULL))
+    g_autofree char *maps = task_file(thread, "maps");
+    if (self->memory < 0 || !maps)
         return;
     g_array_set_size(self->mapped, 0);
-    for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;)
-        add_mapping(self, line, known);
+    task_mapping each;
+    for (char *rest = maps; task_next_mapping(&rest, &each);) {
+        if (each.is_code)
+            add_code(self, &each, known);
+    }
 }
 
 site *space_site_at(const space *self, uint64_t address) {

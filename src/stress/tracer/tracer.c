@@ -222,7 +222,8 @@ static void on_signal(tracer *self, traced_thread *thread, int signal) {
     trial *attempt = self->trial;
     bool matters = is_fault(signal) || (thread->process->pid == self->command && signal != SIGCHLD);
     if (matters && !self->is_ending && !attempt->fatal_signal) {
-        if (watchdog_signal_is_fatal(thread->id, signal)) {
+        task about;
+        if (task_read(thread->id, &about) && task_dies_of(&about, signal)) {
             attempt->fatal_signal = signal;
             alarm_set(&self->alarm, 0);
             if (attempt->watchdog)

@@ -1,4 +1,6 @@
 /* Has gdb print the user's expressions. */
+#include "process/files.h"
+#include "process/words.h"
 #include "stress/watchdog/scene.h"
 
 #include <errno.h>
@@ -75,13 +77,13 @@ static char *run_gdb(const watchdog *owner, const scene_thread *thread, const ch
     GPid gdb;
     char *text = NULL;
     if (door && g_spawn_async_with_pipes_and_fds(
-                    NULL, (const char *const *)command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
-                    -1, output, output, NULL, NULL, 0, &gdb, &lifeline, NULL, NULL, error)) {
+                    NULL, AS_WORDS(command), NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1,
+                    output, output, NULL, NULL, 0, &gdb, &lifeline, NULL, NULL, error)) {
         serve(thread, g_socket_get_fd(door), lifeline);
         kill(gdb, SIGKILL); /* it has printed all before it hangs up */
         TEMP_FAILURE_RETRY(waitpid(gdb, NULL, 0));
         close(lifeline);
-        g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", output);
+        g_autofree char *path = path_of_descriptor(output);
         g_file_get_contents(path, &text, NULL, error);
     }
     close(output);

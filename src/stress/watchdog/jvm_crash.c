@@ -1,5 +1,6 @@
 #include "crash/reader.h"
 #include "crash/triage.h"
+#include "process/files.h"
 #include "report/shell.h"
 #include "stress/watchdog/jvm.h"
 
@@ -148,9 +149,8 @@ bool jvm_crash_save(jvm_crash *self, const char *path, GError **error) {
     if (!self->contents)
         return true;
     /* It has the environment in it. */
-    if (!g_file_set_contents_full(path, g_bytes_get_data(self->contents, NULL),
-                                  (gssize)g_bytes_get_size(self->contents),
-                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
+    if (!write_file(path, g_bytes_get_data(self->contents, NULL),
+                    (gssize)g_bytes_get_size(self->contents), 0600, error))
         return false;
     remove_original(self);
     g_free(self->saved_path);

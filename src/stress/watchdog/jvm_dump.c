@@ -1,4 +1,5 @@
 #include "process/attach.h"
+#include "process/files.h"
 #include "report/shell.h"
 #include "stress/watchdog/jvm.h"
 #include "stress/watchdog/scene.h"
@@ -69,10 +70,6 @@ static bool open_jvm(pid_t process, const watchdog_tree *tree, jvm_process *jvm,
             return true;
     }
     return false;
-}
-
-static char *path_of_descriptor(int descriptor) {
-    return g_strdup_printf("/proc/self/fd/%d", descriptor);
 }
 
 static dump_set *parse(const GString *text, const char *name) {
@@ -182,8 +179,7 @@ char *jvm_dump_signature(const jvm_dump *self) {
 }
 
 bool jvm_dump_save(jvm_dump *self, const char *path, GError **error) {
-    if (!g_file_set_contents_full(path, self->text->str, (gssize)self->text->len,
-                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
+    if (!write_file(path, self->text->str, (gssize)self->text->len, 0600, error))
         return false;
     g_free(self->saved_path);
     self->saved_path = g_strdup(path);

@@ -48,7 +48,7 @@ static char *doing(const watchdog_scene *self, const scene_thread *thread) {
 }
 
 static void explain_death(const scene_death *death, report_finding *finding) {
-    g_autofree char *name = scene_signal_name(death->number);
+    g_autofree char *name = signal_name(death->number);
     g_autoptr(GString) text = g_string_new("Thread ");
     append_thread(text, death->thread);
     g_string_append_printf(text, " got %s", name);
@@ -60,7 +60,7 @@ static void explain_death(const scene_death *death, report_finding *finding) {
     if (death->is_from_outside && death->signal.number && death->signal.code == SI_USER)
         g_string_append_printf(text, " from process %d", (pid_t)death->signal.address);
     if (death->last_number != death->number) {
-        g_autofree char *last = scene_signal_name(death->last_number);
+        g_autofree char *last = signal_name(death->last_number);
         g_string_append_printf(text, ". A handler caught it, and ended with %s", last);
     }
     report_add_evidence(finding, "%s.", text->str);

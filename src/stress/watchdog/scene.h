@@ -113,7 +113,6 @@ void scene_name_locks(watchdog_scene *self, scene_process *process);
 const scene_frame *scene_site(const scene_thread *thread);
 /* pop (queue.c:41) */
 char *scene_frame_place(const scene_frame *frame);
-char *scene_signal_name(int number);
 /* How much the thread is likely to have to do with a hang. 0 if it only waits for others to end. */
 int scene_suspicion(const scene_thread *thread);
 /* "a, b and c", sorted and without repeats. It reorders `places`, which are strings. */

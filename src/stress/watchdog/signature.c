@@ -1,5 +1,6 @@
 /* One line for a failure, made only of what stays the same from run to run. */
 #include "crash/log.h"
+#include "process/words.h"
 #include "stress/watchdog/jvm.h"
 #include "stress/watchdog/scene.h"
 
@@ -8,11 +9,6 @@
 enum {
     MOST_PLACES = 3
 };
-
-char *scene_signal_name(int number) {
-    const char *known = sigabbrev_np(number);
-    return known ? g_strconcat("SIG", known, NULL) : g_strdup_printf("signal %d", number);
-}
 
 static const scene_frame *own_frame_from(const scene_thread *thread, const scene_frame *first) {
     CRASH_EACH(scene_frame, frame, thread->frames) {
@@ -37,12 +33,8 @@ char *scene_frame_place(const scene_frame *frame) {
                : g_strdup(frame->text);
 }
 
-static int compare_places(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 char *scene_list_places(GPtrArray *places) {
-    g_ptr_array_sort(places, compare_places);
+    g_ptr_array_sort(places, compare_words);
     for (guint i = places->len; i-- > 1;) {
         if (g_str_equal(places->pdata[i], places->pdata[i - 1]))
             g_ptr_array_remove_index(places, i);
@@ -134,7 +126,7 @@ static const char *recurring_function(const scene_thread *thread) {
 }
 
 char *scene_sign_death(const scene_death *death) {
-    g_autofree char *name = scene_signal_name(death->number);
+    g_autofree char *name = signal_name(death->number);
     const scene_frame *site = scene_site(death->thread);
     if (death->is_from_outside || !site)
         return g_steal_pointer(&name);

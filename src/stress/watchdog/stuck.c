@@ -14,28 +14,14 @@
 #include "stress/watchdog/watchdog.h"
 
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
-
-bool watchdog_signal_is_fatal(pid_t thread, int number) {
-    static const int harmless[] = {SIGCHLD, SIGURG,  SIGWINCH, SIGCONT,
-                                   SIGSTOP, SIGTSTP, SIGTTIN,  SIGTTOU};
-    for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++) {
-        if (number == harmless[i])
-            return false;
-    }
-    task about;
-    return number > 0 && number < NSIG && task_read(thread, &about) &&
-           !signal_is_in(about.caught | about.ignored, number);
-}
 
 static bool is_in_private_memory(pid_t thread, uint64_t address) {
     g_autofree char *maps = task_file(thread, "maps");
-    for (char *rest = maps, *line; (line = strsep(&rest, "\n")) && *line;) {
-        uint64_t start = g_ascii_strtoull(line, &line, 16);
-        uint64_t end = g_ascii_strtoull(line + 1, &line, 16);
-        if (address >= start && address < end)
-            return line[sizeof " rwx" - 1] == 'p';
+    task_mapping each;
+    for (char *rest = maps; task_next_mapping(&rest, &each);) {
+        if (address >= each.start && address < each.end)
+            return !each.is_shared;
     }
     return false;
 }

@@ -33,17 +33,6 @@ static watchdog_scene *scene_new(watchdog *owner) {
     return self;
 }
 
-/* The first thread may have ended before the others. 0 if all have. */
-static pid_t living_thread(pid_t process) {
-    g_autoptr(GArray) threads = task_threads(process);
-    for (guint i = 0; i < threads->len; i++) {
-        task about;
-        if (task_read(g_array_index(threads, pid_t, i), &about) && about.wait != TASK_ENDED)
-            return about.id;
-    }
-    return 0;
-}
-
 watchdog_scene *watchdog_at_hang(watchdog *self, const watchdog_tree *tree) {
     watchdog_scene *scene = scene_new(self);
     scene->is_proved = watchdog_is_stuck(tree);
@@ -51,7 +40,7 @@ watchdog_scene *watchdog_at_hang(watchdog *self, const watchdog_tree *tree) {
     jvm_dump *dump = jvm_dump_new();
     /* All dumps come first, since serving a JVM would resume the threads that we have stopped. */
     for (guint i = 0; i < ids->len; i++) {
-        pid_t id = g_array_index(ids, pid_t, i), witness = living_thread(id);
+        pid_t id = g_array_index(ids, pid_t, i), witness = task_living_thread(id);
         if (!witness)
             continue;
         g_autoptr(GError) refusal = NULL;
@@ -76,7 +65,7 @@ watchdog_scene *watchdog_at_signal(watchdog *self, pid_t thread, int number) {
     watchdog_scene *scene = scene_new(self);
     task about;
     if (!task_read(thread, &about)) {
-        scene->signature = scene_signal_name(number);
+        scene->signature = signal_name(number);
         return scene;
     }
     scene_add_death(scene, scene_add_process(scene, about.process, thread), &about, number);

@@ -54,10 +54,6 @@ typedef struct watchdog_tree {
  * in a ptrace stop, as a stalled one is, counts as running. */
 bool watchdog_is_stuck(const watchdog_tree *tree);
 
-/* Whether this signal, at whose delivery the thread is stopped, will end its process: it is not
- * caught, ignored or harmless. A JVM catches SIGSEGV all the time. */
-bool watchdog_signal_is_fatal(pid_t thread, int number);
-
 /* At a timeout, or when the run is stuck. Never NULL. */
 watchdog_scene *watchdog_at_hang(watchdog *self, const watchdog_tree *tree);
 
