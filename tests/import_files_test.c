@@ -50,6 +50,11 @@ static void test_forms_of_text(void) {
     static const char *const forms[][3] = {
         {"", "", "\n"},
         {"\xEF\xBB\xBF", "", "\r\n"},
+        {"", "", "\r"},
+        {"", "\033[32m", "\033[0m\n"},
+        {"", "\xEF\xBB\xBF", "\n"},
+        {"", "\033[36mshop-1  | \033[0m[5.000s][info][gc] ", "\n"},
+        {"", "2026-01-04T14:26:56.123456789Z stdout F ", "\n"},
         {"\n\n", "    ", " \t\n\n"},
         {"[0.003s][info][gc] Using G1\n", "[2024-03-01T12:00:05.000+0200][5.000s][info][gc,heap ] ",
          "\n[5.000s][info][gc,heap ] New generation: 3 regions\n"},
@@ -223,8 +228,8 @@ static void test_outputs(void) {
     const char *part = save(text_of("%s.0", log), "\n", -1);
     const char *const cases[][3] = {
         {"-o", scratch_file("out", "precious"), "--force"},
-        {"-fo", log, "is an input"},
-        {"-fo", part, "is an input"},
+        {"-fo", log, "is the input"},
+        {"-fo", part, "is the input"},
         {"-o", "-", "name a file"},
         {"-o", "/dev/full", "No space left"},
     };

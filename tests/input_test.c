@@ -167,6 +167,19 @@ static void test_partial_lines_and_sources(void) {
     g_assert_cmpstr(lines_of("\033[1m\u00A0 at\u00A0a\n"), ==, "  at a\n");
 }
 
+/* The text is long enough for codes to straddle the blocks in which it is read. */
+static void test_colours(void) {
+    const char *coloured = numbered_lines("\033[8mha:AAAA/x==\033[0m\033[1;31m\n\033[K");
+    g_assert_true(g_str_equal(lines_of(coloured), numbered_lines("\n")));
+    g_assert_cmpstr(lines_of("a\033[\nb\033[0m"), ==, "a\nb\n");
+    g_assert_cmpstr(lines_of("{\"message\":\"\\u001b[1ma\"}\n"), ==, "a\n");
+}
+
+static void test_wide_text_without_mark(void) {
+    const char *path = made_by("echo Full thread dump OpenJDK | iconv -t UTF-16LE", NULL);
+    assert_contains(run_inquest("threads", path).err, "UTF-16 with no byte order mark");
+}
+
 static void test_kinds_of_thread_dump(void) {
     for (words text = WORDS("{\n  \"threadDump\": {", "12\ntime\n25\n\n#3 \"main\" RUNNABLE\n",
                             "\"main\" Id=1 RUNNABLE\n", "\"main\" - Thread t@1\n",
@@ -185,6 +198,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/input/long-line", test_long_line);
     g_test_add_func("/input/packed", test_packed);
     g_test_add_func("/input/bombs", test_bombs);
+    g_test_add_func("/input/colours", test_colours);
+    g_test_add_func("/input/wide-text-without-mark", test_wide_text_without_mark);
     g_test_add_func("/input/hole", test_hole);
     g_test_add_func("/input/prefixes", test_prefixes);
     g_test_add_func("/input/partial-lines-and-sources", test_partial_lines_and_sources);

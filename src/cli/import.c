@@ -26,35 +26,26 @@ typedef struct work {
 
 static double fraction_read(const void *data) {
     const work *doing = data;
-    return (double)text_import_offset(doing->import) / (double)doing->size;
+    return doing->size ? (double)text_import_offset(doing->import) / (double)doing->size : 0;
 }
 
-static struct stat about(const char *path) {
+static uint64_t size_of(const char *path) {
     struct stat file = {0};
     (void)(g_str_equal(path, "-") ? fstat(STDIN_FILENO, &file) : stat(path, &file));
-    return file;
-}
-
-static bool is_same_file(struct stat file, const char *path) {
-    struct stat other = about(path);
-    return other.st_dev == file.st_dev && other.st_ino == file.st_ino;
+    return (uint64_t)file.st_size;
 }
 
 /* The output is opened only once the input has proved good, but nobody should wait to be refused.
  */
 static bool may_write(cli_call *call, const char *path, const rotation *log) {
-    struct stat old = about(path);
-    if (g_str_equal(path, "-"))
-        return !cli_fail(call, "a trace cannot go to standard output: name a file with -o");
-    if (!S_ISREG(old.st_mode))
-        return true;
-    bool is_input = classes && is_same_file(old, classes);
-    for (guint i = 0; i < log->paths->len; i++)
-        is_input |= is_same_file(old, log->paths->pdata[i]);
-    if (is_input)
-        return !cli_fail(call, "%s is an input file: choose another output", path);
-    return call->force ||
-           !cli_fail(call, "%s exists: replace it with --force, or choose another name", path);
+    if (g_str_equal(path, "-")) {
+        cli_fail(call, "a trace cannot go to standard output: name a file with -o");
+        return false;
+    }
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_ptr_array_extend(inputs, log->paths, NULL, NULL);
+    g_ptr_array_add(inputs, classes);
+    return cli_check_output(call, path, call->force, (const char *const *)inputs->pdata);
 }
 
 static bool read_and_write(cli_call *call, text_import *import, const rotation *log,
@@ -99,9 +90,8 @@ static int run(cli_call *call) {
 
     work doing = {import, 0};
     for (guint i = 0; i < log.paths->len; i++)
-        doing.size += (uint64_t)about(log.paths->pdata[i]).st_size;
-    if (doing.size)
-        progress_start("Importing", fraction_read, &doing);
+        doing.size += size_of(log.paths->pdata[i]);
+    progress_start("Importing", fraction_read, &doing);
     bool is_written = read_and_write(call, import, &log, path);
     progress_stop();
     if (!is_written)

@@ -24,23 +24,13 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-typedef struct reading {
-    const input *in;
-    double size;
-} reading;
-
-static double fraction_read(const void *work) {
-    const reading *self = work;
-    return (double)input_offset(self->in) / self->size;
+static double fraction_read(const void *in) {
+    return input_fraction_read(in);
 }
 
 static jit_log *load(const char *path, const char *watched, GError **error) {
     g_autoptr(input) in = input_open(path);
-    GStatBuf about = {0};
-    g_stat(path, &about);
-    reading work = {in, (double)about.st_size};
-    if (about.st_size)
-        progress_start("Reading the log", fraction_read, &work);
+    progress_start("Reading the log", fraction_read, in);
     jit_log *log = jit_load(in, watched, error);
     progress_stop();
     return log;

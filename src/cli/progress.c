@@ -26,8 +26,10 @@ static void *draw_until_stopped(G_GNUC_UNUSED void *unused) {
         double done = meter.fraction_done(meter.work);
         is_again |= done < last;
         last = done;
-        fprintf(stderr, "\r%s%s: %.0f%%\033[K", meter.activity, is_again ? " again" : "",
-                100 * done);
+        fprintf(stderr, "\r%s%s", meter.activity, is_again ? " again" : "");
+        if (done > 0) /* a pipe cannot say */
+            fprintf(stderr, ": %.0f%%", 100 * done);
+        fputs("\033[K", stderr);
         drawn = true;
     }
     if (drawn)

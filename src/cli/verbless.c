@@ -151,11 +151,12 @@ static input_kind recognise(cli_call *call, request *self, guint i) {
     g_autoptr(input) in = input_open(start ? start : *path);
     input_rename(in, name);
     input_kind kind = input_kind_within(in);
-    if (input_head(in).length == 0 && input_problem(in))
+    bool has_no_report = kind == INPUT_UNKNOWN || kind == INPUT_BINARY || kind == INPUT_GC_LOG;
+    if (has_no_report && input_problem(in))
         cli_fail(call, "%s", input_problem(in));
     else if (input_head(in).length == 0)
         cli_fail(call, "%s is empty", name);
-    else if (kind == INPUT_UNKNOWN || kind == INPUT_BINARY || kind == INPUT_GC_LOG)
+    else if (has_no_report)
         cli_fail(call,
                  "%s is %s, and has no crash report or thread dump in it: see `inquest --help`",
                  name, input_kind_name(kind));

@@ -27,7 +27,9 @@ static void check_kind(cli_call *call, const struct reader *reader, const char *
     g_autoptr(input) in = input_open(path);
     input_kind kind = input_kind_of(in);
     const char *decompressor = kind == INPUT_TRACE ? decompressor_of(path) : NULL;
-    if (decompressor) {
+    if (input_problem(in)) {
+        cli_fail(call, "%s", input_problem(in));
+    } else if (decompressor) {
         g_autofree char *word = shell_word(path);
         cli_fail(call, "%s is a compressed trace: unpack it with `%s -dc < %s > unpacked.inq`",
                  path, decompressor, word);

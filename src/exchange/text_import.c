@@ -4,6 +4,7 @@
 #include "exchange/text_clock.h"
 #include "exchange/text_revision.h"
 #include "input/kind.h"
+#include "input/prefixes.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -150,13 +151,24 @@ bool text_import_read_classes(text_import *self, const char *path, GError **erro
     return true;
 }
 
+/* Only a line that fails is searched for a collector's prefix, as the JVM's own dates look like
+ * one. */
+static const char *parse_line(slice text, text_line *line) {
+    const char *mistake = text_line_parse(text, line);
+    if (G_LIKELY(!mistake))
+        return NULL;
+    bool has_mark = slice_skip(&text, INPUT_BYTE_ORDER_MARK);
+    bool has_prefix = prefixes_take(&text, true, &(prefixes){0});
+    return has_mark || has_prefix ? text_line_parse(text, line) : mistake;
+}
+
 static void read_line(text_import *self, const input *in, slice text, bool is_last_part) {
     /* A new hash is in no cache, so its place is fetched while this line is read. */
     uint64_t next_hash = text_line_peek_new(input_ahead(in));
     if (next_hash)
         hash_bindings_prefetch(&self->events.objects.bindings, next_hash);
     text_line line;
-    const char *mistake = text_line_parse(text, &line);
+    const char *mistake = parse_line(text, &line);
     bool is_unended = input_line_is_unended(in);
     if (G_UNLIKELY(is_unended) && !mistake && text_events_seem_cut(&self->events, &line))
         mistake = "the file ends in the middle of it";

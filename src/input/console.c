@@ -1,11 +1,13 @@
 #include "input/console.h"
 
+#include "input/colours.h"
 #include "input/prefixes.h"
 
 #include <jansson.h>
 
 enum {
     MOST_HELD_BYTES = 256 << 20, /* then the lines that wait for the first source have their turn */
+    LONGEST_JOINED = 64 << 20,   /* then a line ends, whatever its collector says */
     MOST_SOURCES = 4096          /* the rest are taken for one */
 };
 
@@ -29,7 +31,7 @@ struct console {
     GString *name, *edited;
     size_t held_bytes;
     guint releasing; /* the source whose turn it is; 0, except while the others have theirs */
-    bool is_wrapped, had_prefix, is_drained;
+    bool had_prefix, is_drained;
     source *last_syslog; /* journalctl indents the further lines of a message */
     size_t last_indent;
     line_header latest;
@@ -78,26 +80,9 @@ void console_free(console *self) {
     g_free(self);
 }
 
-/* Drops ESC [ ... and a final letter, and what Jenkins hides between ESC [8m and the next one. */
-static slice without_colours(slice line, GString *plain) {
-    g_string_truncate(plain, 0);
-    for (slice before; slice_cut(&line, "\033[", &before);) {
-        g_string_append_len(plain, before.start, (gssize)before.length);
-        if (slice_starts(line, "8mha:"))
-            slice_cut(&line, "\033[", NULL);
-        while (line.length && *line.start >= ' ' && *line.start < '@')
-            line = slice_from(line, 1);
-        line = slice_from(line, MIN(line.length, 1));
-    }
-    g_string_append_len(plain, line.start, (gssize)line.length);
-    return (slice){plain->str, plain->len};
-}
-
 static void end_line(console *self, source *from, bool is_unended) {
+    colours_remove(from->partial, from->partial->len); /* which JSON had escaped */
     slice line = {from->partial->str, from->partial->len};
-    g_autoptr(GString) plain = slice_contains(line, "\033") ? g_string_new(NULL) : NULL;
-    if (plain)
-        line = without_colours(line, plain);
     while (slice_ends(line, "\r"))
         line.length--;
     if (from->served == from->held->len) {
@@ -118,7 +103,7 @@ static void add_text(console *self, source *from, slice text, bool ends_line) {
         if (from->partial->len == 0)
             from->partial_number = input_line_number(self->in);
         g_string_append_len(from->partial, piece.start, (gssize)piece.length);
-        if (!is_last || ends_line)
+        if (!is_last || ends_line || from->partial->len > LONGEST_JOINED)
             end_line(self, from, is_last && input_line_is_unended(self->in));
     }
 }
@@ -154,10 +139,14 @@ static bool add_record(console *self, slice line, prefixes found) {
     return true;
 }
 
-static slice replaced(slice line, const char *from, const char *to, GString *edited) {
-    g_autofree char *copy = slice_dup(line); /* it may lie in `edited` */
-    g_string_assign(edited, copy);
-    g_string_replace(edited, from, to, 0);
+/* The line may lie in `edited`. */
+static slice replaced(slice line, const char *from, char to, GString *edited) {
+    g_autofree char *copy = g_memdup2(line.start, line.length);
+    line.start = copy;
+    g_string_truncate(edited, 0);
+    for (slice before; slice_cut(&line, from, &before); g_string_append_c(edited, to))
+        g_string_append_len(edited, before.start, (gssize)before.length);
+    g_string_append_len(edited, line.start, (gssize)line.length);
     return (slice){edited->str, edited->len};
 }
 
@@ -169,13 +158,7 @@ static bool is_indented(slice line, size_t indent) {
 static bool unwrap(console *self, slice *line) {
     slice_skip(line, INPUT_BYTE_ORDER_MARK);
     if (G_UNLIKELY(slice_contains(*line, "\xC2"))) /* pasted from a web page */
-        *line = replaced(*line, "\u00A0", " ", self->edited);
-    if (G_UNLIKELY(slice_contains(*line, "\033"))) {
-        g_autofree char *coloured = g_memdup2(line->start, line->length);
-        line->start = coloured;
-        *line = without_colours(*line, self->edited);
-        self->is_wrapped = true;
-    }
+        *line = replaced(*line, "\u00A0", ' ', self->edited);
     if (self->last_syslog && is_indented(*line, self->last_indent)) {
         add_text(self, self->last_syslog, slice_from(*line, self->last_indent), true);
         return false;
@@ -185,7 +168,6 @@ static bool unwrap(console *self, slice *line) {
     self->had_prefix = prefixes_take(line, self->had_prefix, &found);
     self->last_syslog = NULL;
     bool is_record = !found.is_partial && add_record(self, *line, found);
-    self->is_wrapped |= self->had_prefix || is_record;
     if (is_record || found.source.length + found.stream.length == 0)
         return !is_record;
     source *from = source_of(self, &found);
@@ -194,7 +176,7 @@ static bool unwrap(console *self, slice *line) {
         self->last_indent = length - line->length;
         if (slice_contains(*line, "#01"))
             *line =
-                replaced(replaced(*line, "#011", "\t", self->edited), "#012", "\n", self->edited);
+                replaced(replaced(*line, "#011", '\t', self->edited), "#012", '\n', self->edited);
     }
     add_text(self, from, *line, !found.is_partial);
     return false;
@@ -253,8 +235,4 @@ uint64_t console_line_number(const console *self) {
 
 bool console_line_is_unended(const console *self) {
     return self->latest.is_unended;
-}
-
-bool console_is_wrapped(const console *self) {
-    return self->is_wrapped;
 }

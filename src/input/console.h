@@ -1,9 +1,9 @@
 /*
  * The lines that a program printed, out of whatever collected them: Docker's and other JSON logs,
- * CRI, journald and syslog, docker compose, kubectl, CI time stamps, build tools' tags and colour
- * codes. Lines that the collector split are joined again, and no-break spaces become plain ones. A
- * plain file passes through unchanged, at next to no cost, so a reader of logs can always use this
- * in place of input_next_line().
+ * CRI, journald and syslog, docker compose, kubectl, CI time stamps, and build tools' tags. Lines
+ * that the collector split are joined again, and no-break spaces become plain ones. A plain file
+ * passes through unchanged, at next to no cost, so a reader of logs can always use this in place of
+ * input_next_line().
  *
  * Where the wrapping says who printed each line (container, unit, stream), the lines of one source
  * come together: first those of the first source, then those of each other. So a report is whole
@@ -27,7 +27,5 @@ bool console_next_line(console *self, slice *line);
 uint64_t console_line_number(const console *self);
 /* Whether the file ended within the latest line, which may therefore have been cut short. */
 bool console_line_is_unended(const console *self);
-/* Whether any wrapping has been taken off so far. */
-bool console_is_wrapped(const console *self);
 
 #endif

@@ -1,5 +1,6 @@
 #include "input/input.h"
 
+#include "input/colours.h"
 #include "input/unpacker.h"
 
 #include <errno.h>
@@ -95,6 +96,12 @@ static void follow_byte_order_mark(input *in) {
     }
 }
 
+/* No line of the text has been taken yet. */
+static void remove_colours(input *in) {
+    const char *last = memrchr(in->text->str, '\n', in->text->len);
+    colours_remove(in->text, last ? (size_t)(last - in->text->str) : 0);
+}
+
 static void read_head(input *in) {
     unpacker_expect_text(in->bytes);
     while (!in->is_drained && in->text->len < HEAD_SIZE)
@@ -104,7 +111,10 @@ static void read_head(input *in) {
         has_mostly_lone_crs((slice){in->text->str, MIN(in->text->len, HEAD_SIZE)});
     if (in->ends_lines_in_cr)
         turn_crs_into_lfs(in, 0);
+    remove_colours(in);
     g_string_append_len(in->head, in->text->str, (gssize)MIN(in->text->len, HEAD_SIZE));
+    if (in->damage && !in->head->len)
+        in->problem = g_strdup_printf("%s: cannot read: %s", in->name, in->damage);
 }
 
 input *input_open(const char *path) {
@@ -188,13 +198,16 @@ static const char *read_line(input *in) {
         count_blanks(in, block);
         skip_hole(in, block);
         const char *end = find_newline(in, searched);
-        if (check_length(in, end ? (size_t)(end - in->text->str) : in->text->len) && end)
-            return end;
+        if (check_length(in, end ? (size_t)(end - in->text->str) : in->text->len) && end) {
+            remove_colours(in);
+            return find_newline(in, 0);
+        }
     }
     if (in->damage) {
         input_refuse(in, in->line_number + 1, in->damage);
         return NULL;
     }
+    colours_remove(in->text, in->text->len);
     if (in->text->len == 0)
         return NULL;
     in->is_unended = true;
@@ -264,4 +277,8 @@ slice input_head(const input *in) {
 
 uint64_t input_offset(const input *in) {
     return in->bytes ? unpacker_offset(in->bytes) : 0;
+}
+
+double input_fraction_read(const input *in) {
+    return in->bytes ? unpacker_fraction_read(in->bytes) : 0;
 }

@@ -1,5 +1,6 @@
 /* The lines of a text file, however it was saved: plain, gzip or zstd; UTF-8, or UTF-16 with a byte
- * order mark; with lines that end in LF, CR, or LF after any number of CRs. */
+ * order mark; with lines that end in LF, CR, or LF after any number of CRs. Colour codes are
+ * left out. */
 #ifndef INQUEST_INPUT_INPUT_H
 #define INQUEST_INPUT_INPUT_H
 
@@ -16,7 +17,7 @@ enum {
 
 typedef struct input input;
 
-/* "-" is standard input. Never returns NULL: a file that cannot be opened has a problem at once. */
+/* "-" is standard input. Never NULL: a file that gives no byte may have a problem at once. */
 input *input_open(const char *path);
 void input_close(input *in);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_close)
@@ -49,5 +50,7 @@ void input_rename(input *in, const char *name);
 slice input_head(const input *in);
 /* How many of the file's own bytes have been read. */
 uint64_t input_offset(const input *in);
+/* The same as a share of the file, or 0 for a pipe. Any thread may ask. */
+double input_fraction_read(const input *in);
 
 #endif

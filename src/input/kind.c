@@ -23,13 +23,15 @@ static const struct {
                        ADVISED("an archive of files", "unpack it first")},
     [INPUT_PACKED] = {"\\A(\\xfd7zXZ|BZh\\d1AY|\\x04\\x22\\x4d\\x18)",
                       ADVISED("compressed with xz, bzip2 or lz4", "unpack it first")},
+    [INPUT_WIDE] = {"\\A(([\\t\\r\\n -~]\\x00){16}|(\\x00[\\t\\r\\n -~]){16})",
+                    ADVISED("UTF-16 with no byte order mark", "save it as UTF-8")},
     [INPUT_BINARY] = {"\\x00", NAMED("binary data")},
     [INPUT_CRASH_LOG] = {"(A fatal|An unexpected) error has been detected by (the )?(Java|HotSpot)|"
                          "There is insufficient memory for the Java Runtime Environment",
                          ADVISED("an hs_err crash log", "try `inquest crash`")},
     [INPUT_THREAD_DUMP] = {"Full thread dump |\"threadDump\"\\s*:|\"threadState\"\\s*:|^1TISIGINFO|"
                            "java\\.lang\\.Thread\\.State: |^#\\d+ \".*\"|^Thread \\d+: \\(state = |"
-                           "^\".*\".* (nid=\\w|[Ii]d=\\d+ |- Thread t@\\d)",
+                           "^\"[^\"\\n]*+\".* (nid=\\w|[Ii]d=\\d+ |- Thread t@\\d)",
                            ADVISED("a thread dump", "try `inquest threads`")},
     [INPUT_JIT_LOG] = {"^<(hotspot_log|start_compile_thread)",
                        ADVISED("a LogCompilation log", "try `inquest jit`")},
@@ -43,7 +45,7 @@ static const struct {
     [INPUT_TEXT_TRACE] = {"\\b(New|Put|PutA|Add LR|Add PR) H1?:0x",
                           ADVISED("the recorder JDK's trace.txt",
                                   "try `inquest import trace.txt`")},
-    [INPUT_CLASS_LIST] = {"^\\s*Class \\S+\\{",
+    [INPUT_CLASS_LIST] = {"^[ \\t]*Class \\S+\\{",
                           ADVISED("the recorder JDK's class.txt",
                                   "try `inquest import trace.txt --classes class.txt`")},
     [INPUT_GC_LOG] = {"\\]\\[gc[ ,\\]]|^GC\\(\\d+\\) |^Using \\w+\\s*$", NAMED("a GC log")},

@@ -15,6 +15,7 @@ typedef enum input_kind {
     INPUT_AR,
     INPUT_ARCHIVE,
     INPUT_PACKED,
+    INPUT_WIDE,
     INPUT_BINARY,
     INPUT_CRASH_LOG,
     INPUT_THREAD_DUMP,

@@ -49,10 +49,8 @@ static char *wrong_kind(const input *in) {
 jit_log *jit_load(input *in, const char *pattern, GError **error) {
     g_autofree char *problem = NULL;
     jit_log *log = NULL;
-    slice line;
     bool is_jfr = head_matches(in, "\\A\\s*\\{\\s*\"recording\"");
     if (!input_head(in).length) {
-        input_next_line(in, &line); /* brings out the problem, if there is one */
         problem = input_problem(in) ? g_strdup(input_problem(in))
                                     : g_strdup_printf("%s is empty", input_name(in));
     } else if (is_jfr || is_log(in)) {
