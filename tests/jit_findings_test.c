@@ -5,18 +5,6 @@
 
 #define HOT "method='a.B hot ()V' bytes='50' iicount='9000'"
 
-/* Each # becomes the number of the copy, from 1. */
-static const char *repeated(int times, const char *text) {
-    GString *all = g_string_new(NULL);
-    for (int i = 1; i <= times; i++) {
-        g_autoptr(GString) one = g_string_new(text);
-        g_autofree char *number = g_strdup_printf("%d", i);
-        g_string_replace(one, "#", number, 0);
-        g_string_append(all, one->str);
-    }
-    return keep(g_string_free(all, FALSE));
-}
-
 #define NMETHOD(id, tier, stamp)                                                                   \
     "<nmethod compile_id='" id "' " tier " size='500' " HOT " stamp='" stamp "'/>\n"
 #define C1 "compiler='c1' level='3'"
@@ -45,7 +33,7 @@ static void assert_first(json_t *result, const char *severity, const char *kind)
 }
 
 static void test_normal_life_is_healthy(void) {
-    const char *tty = repeated(
+    const char *tty = jit_repeated(
         100, "<nmethod compile_id='#1' " C1 " method='a.B m# ()V' stamp='1'/>\n"
              "<nmethod compile_id='#2' " C2
              " method='a.B m# ()V' stamp='2'/>\n" RETIRED("#1", "stamp='2'") RETIRED(
@@ -53,9 +41,10 @@ static void test_normal_life_is_healthy(void) {
                                                "<jvms bci='1' " HOT "/>\n</deoptimized>\n");
     const char *log = jit_log_file(
         "", text_of("%s<make_not_compilable level='3' reason='too big' " HOT "/>\n", tty),
-        text_of(TASK("7", "%s", "success='1' stamp='1.1'")
-                    TASK("8", "<failure reason='stale task'/>\n", "success='0' stamp='1.0'"),
-                repeated(5000, "<uncommon_trap bci='#' reason='null_check' action='none'/>\n")));
+        text_of(
+            TASK("7", "%s", "success='1' stamp='1.1'")
+                TASK("8", "<failure reason='stale task'/>\n", "success='0' stamp='1.0'"),
+            jit_repeated(5000, "<uncommon_trap bci='#' reason='null_check' action='none'/>\n")));
     json_t *result = jit_json(log, "--fail-on", "any");
     assert_healthy(result);
     assert_jit_value(result, "made_not_entrant", "100");
@@ -67,18 +56,20 @@ static void test_normal_life_is_healthy(void) {
 }
 
 static void test_crowd_is_no_storm(void) {
-    assert_healthy(diagnose(text_of(NMETHOD("1", C2, "1") "%s" RETIRED("1", "stamp='2'"),
-                                    repeated(5000, TRAP("1", "unstable_if", "reinterpret", "2"))),
-                            ""));
+    assert_healthy(
+        diagnose(text_of(NMETHOD("1", C2, "1") "%s" RETIRED("1", "stamp='2'"),
+                         jit_repeated(5000, TRAP("1", "unstable_if", "reinterpret", "2"))),
+                 ""));
 }
 
 static void test_trickle_is_no_storm(void) {
-    json_t *result = diagnose(repeated(2000, TRAP("1", "unstable_if", "none", "#")), "");
+    json_t *result = diagnose(jit_repeated(2000, TRAP("1", "unstable_if", "none", "#")), "");
     assert_first(result, "info", "repeated_trap");
 }
 
 static void test_storm_without_tasks(void) {
-    const char *log = jit_log_file("", repeated(2000, TRAP("1", "range_check", "none", "2")), "");
+    const char *log =
+        jit_log_file("", jit_repeated(2000, TRAP("1", "range_check", "none", "2")), "");
     json_t *result = jit_json(log);
     assert_first(result, "error", "deopt_storm");
     assert_jit_value(result, "findings.0.method", "a.B.hot");
@@ -105,7 +96,7 @@ static void test_storm_over_copies(void) {
 /* The same reason and action can have either cause. Only the task tells. */
 static void test_task_gives_cause(void) {
     json_t *result = diagnose(
-        repeated(2000, TRAP("1", "class_check", "none", "2")),
+        jit_repeated(2000, TRAP("1", "class_check", "none", "2")),
         TASK(
             "1",
             "<klass id='1' name='a.B'/>\n<type id='2' name='void'/>\n"
@@ -124,14 +115,15 @@ static void test_advice_can_be_pasted(void) {
         "<klass id='1' name='a.B'/>\n<klass id='4' name='a.B$C'/>\n<type id='2' name='void'/>\n"
         "<method id='3' holder='1' name='hot' return='2'/>\n"
         "<method id='5' holder='4' name='cell' return='2'/>\n<parse method='3'>\n%s</parse>\n",
-        repeated(210, "<bc bci='#'/>\n<parse method='5'>\n</parse>\n"));
+        jit_repeated(210, "<bc bci='#'/>\n<parse method='5'>\n</parse>\n"));
     const char *log =
-        jit_log_file("", repeated(2000, trap), text_of(TASK("1", "%s", "success='1'"), tree));
+        jit_log_file("", jit_repeated(2000, trap), text_of(TASK("1", "%s", "success='1'"), tree));
     assert_contains(run_inquest("jit", log).out, "'-XX:CompileCommand=dontinline,a.B$C::cell'");
 }
 
 static long peak_kilobytes_on_storm(const char *thousands) {
-    const char *storm = scratch_file("storm", repeated(1000, TRAP("1", "null_check", "none", "#")));
+    const char *storm =
+        scratch_file("storm", jit_repeated(1000, TRAP("1", "null_check", "none", "#")));
     /* A sanitizer would hold on to what is freed. */
     outcome result = run_command("sh", "-c",
                                  "yes \"$1\" | head -n $2 | xargs cat | "
@@ -156,8 +148,8 @@ static void test_storm_takes_no_memory(void) {
 
 static void test_recompiles(void) {
     json_t *result =
-        diagnose(repeated(30, NMETHOD("#", C2, "#") TRAP("#", "unloaded", "reinterpret", "#")
-                                  RETIRED("#", "stamp='#'")),
+        diagnose(jit_repeated(30, NMETHOD("#", C2, "#") TRAP("#", "unloaded", "reinterpret", "#")
+                                      RETIRED("#", "stamp='#'")),
                  "");
     assert_first(result, "warning", "recompiled");
     assert_jit_value(result, "findings.0.count", "30");
@@ -165,16 +157,16 @@ static void test_recompiles(void) {
                     "unloaded trap at a.B.hot (bci 4)");
 
     result = diagnose(
-        repeated(30,
-                 NMETHOD("#", C2, "#") "<dependency_failed type='leaf_type' ctxk='a/A' "
-                                       "witness='a/Sub#' stamp='#'/>\n" RETIRED("#", "stamp='#'")),
+        jit_repeated(
+            30, NMETHOD("#", C2, "#") "<dependency_failed type='leaf_type' ctxk='a/A' "
+                                      "witness='a/Sub#' stamp='#'/>\n" RETIRED("#", "stamp='#'")),
         "");
     assert_jit_value(result, "findings.0.cause", "dependency");
     assert_contains(json_string_value(jit_at(result, "findings.0.evidence.0")),
                     "probably the loading of a.Sub30");
 
     assert_healthy(diagnose(
-        repeated(30, NMETHOD("#", C2, "#") RETIRED("#", "reason='not used' stamp='#'")), ""));
+        jit_repeated(30, NMETHOD("#", C2, "#") RETIRED("#", "reason='not used' stamp='#'")), ""));
 }
 
 /* The C1 code that follows at once does not make it a change of tier. */
@@ -185,7 +177,7 @@ static void test_fall_to_lower_tier(void) {
 }
 
 static void test_one_name_in_many_loaders(void) {
-    json_t *result = diagnose(repeated(30, NMETHOD("#", C2, "#")), "");
+    json_t *result = diagnose(jit_repeated(30, NMETHOD("#", C2, "#")), "");
     assert_first(result, "info", "recompiled");
     assert_jit_value(result, "healthy", "true");
 }
@@ -207,8 +199,8 @@ static void test_not_compilable(void) {
 static void test_stuck_in_tier3(void) {
     const char *failure =
         TASK("1#", "<failure reason='concurrent class loading'/>\n", "success='0' stamp='1'");
-    assert_healthy(diagnose(NMETHOD("1", C1, "1"), repeated(1, failure)));
-    assert_first(diagnose(NMETHOD("1", C1, "1"), repeated(3, failure)), "warning",
+    assert_healthy(diagnose(NMETHOD("1", C1, "1"), jit_repeated(1, failure)));
+    assert_first(diagnose(NMETHOD("1", C1, "1"), jit_repeated(3, failure)), "warning",
                  "stuck_in_tier3");
     assert_first(
         diagnose(NMETHOD("1", C1, "1") "<task_queued compile_id='2' " HOT " stamp='2'/>\n", ""),
@@ -293,7 +285,8 @@ static void test_compare_busy_machine(void) {
 
 static void test_compare_storms(void) {
     const char *calm = jit_log_file("", NMETHOD("1", C2, "1"), "");
-    const char *storm = jit_log_file("", repeated(2000, TRAP("1", "null_check", "none", "2")), "");
+    const char *storm =
+        jit_log_file("", jit_repeated(2000, TRAP("1", "null_check", "none", "2")), "");
     assert_first(jit_json(storm, "--compare", calm), "error", "deopt_storm");
     assert_jit_value(jit_json(storm, "--compare", storm), "findings", "[]");
     assert_jit_value(jit_json(calm, "--compare", storm), "old_problems.0.gone", "true");
@@ -317,7 +310,7 @@ static json_int_t lane_of(const json_t *trace, const char *category) {
 
 /* Slices of one lane must not overlap. */
 static void test_trace_events_of_jfr(void) {
-    const char *compilations = repeated(
+    const char *compilations = jit_repeated(
         2, "{\"type\": \"jdk.Compilation\", \"values\": {\"compileId\": #, \"compiler\": \"c1\", "
            "\"startTime\": \"2024-05-01T10:00:0#Z\", \"duration\": \"PT5S\", \"compileLevel\": #, "
            "\"eventThread\": {\"javaName\": \"C1 CompilerThread#\"}}},\n");
@@ -330,7 +323,7 @@ static void test_trace_events_of_jfr(void) {
 }
 
 static void test_jfr(void) {
-    const char *events = repeated(
+    const char *events = jit_repeated(
         1500,
         "{\"type\": \"jdk.Other\", \"values\": {\"text\": \"}{\\\"\\\\\"}},\n"
         "{\"type\": \"jdk.Deoptimization\", \"values\": {\"startTime\": "
@@ -338,8 +331,10 @@ static void test_jfr(void) {
         "\"compileId\": 9, \"compiler\": \"c2\", \"method\": {\"type\": {\"name\": \"a\\/B\"}, "
         "\"name\": \"hot\", \"descriptor\": \"()V\"}, \"lineNumber\": 12, \"bci\": 4, "
         "\"reason\": \"unstable_if\", \"action\": \"none\"}},\n");
-    json_t *result = jit_json(
-        scratch_file("cut.json", text_of("{\"recording\": {\"events\": [%s{\"ty", events)));
+    const char *outer = "{\"type\": \"jdk.Compilation\", \"values\": {\"compileId\": 9, "
+                        "\"compiler\": \"c2\", \"method\": {\"name\": \"outer\"}}},\n";
+    json_t *result = jit_json(scratch_file(
+        "cut.json", text_of("{\"recording\": {\"events\": [%s%s{\"ty", events, outer)));
     assert_first(result, "error", "deopt_storm");
     assert_jit_value(result, "findings.0.method", "a.B.hot");
     assert_jit_value(result, "findings.0.line", "12");

@@ -51,8 +51,8 @@ static void finish(assembly_reader *reader, uint32_t id) {
     for (jit_kind kind = JIT_STANDARD; kind <= JIT_WRAPPER; kind++) {
         jit_compilation *code = jit_find_compilation(reader->log, id, kind);
         if (code && code->method->is_watched) {
-            g_autofree char *earlier = code->assembly;
-            code->assembly = g_strconcat(earlier ? earlier : "", text + strspn(text, "\n"), NULL);
+            code->assembly = code->assembly ? code->assembly : g_string_new(NULL);
+            g_string_append(code->assembly, text + strspn(text, "\n"));
             break;
         }
     }

@@ -11,8 +11,8 @@ class_path *class_path_open(const char *entries, GError **error);
 void class_path_free(class_path *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(class_path, class_path_free)
 
-/* 0 if it is unknown. `jdk` is the run's version, for multi-release jars, or NULL. */
-uint32_t class_path_line(class_path *self, jit_place place, const char *jdk);
+/* 0 if it is unknown. Every call must be about the same log. */
+uint32_t class_path_line(class_path *self, const jit_log *log, jit_place place);
 /* If no method has had a line, the first one outside the JDK that was asked for. Otherwise NULL. */
 const char *class_path_unmatched(const class_path *self);
 

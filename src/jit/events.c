@@ -115,7 +115,7 @@ static void read_ban(jit_log *log, const jit_tag *tag) {
         .level = (int32_t)tag_integer(tag, "level", 0),
         .is_osr = tag_integer(tag, "osr", 0),
     };
-    g_array_append_val(log->bans, ban);
+    jit_add_ban(log, ban);
 }
 
 static void read_cache_state(jit_log *log, const jit_tag *tag) {

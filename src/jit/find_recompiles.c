@@ -11,40 +11,11 @@ enum {
     CAUSES_SHOWN = 3
 };
 
-typedef struct cause {
-    uint64_t count;
-    const jit_compilation *example;
-} cause;
-
-static bool have_one_cause(const jit_compilation *a, const jit_compilation *b) {
-    if (a->fate != JIT_TRAPPED || b->fate != JIT_TRAPPED)
-        return a->fate == b->fate;
-    return jit_same_place(a->last_trap->place, b->last_trap->place) &&
-           a->last_trap->reason == b->last_trap->reason;
-}
-
-static GPtrArray *causes_of(const jit_method *method) {
-    GPtrArray *causes = jit_ranking_new();
-    for (const jit_compilation *code = method->compilations; code; code = code->next) {
-        if (!jit_is_optimizing(code) || !jit_was_invalidated(code))
-            continue;
-        guint i = 0;
-        while (i < causes->len && !have_one_cause(((cause *)causes->pdata[i])->example, code))
-            i++;
-        if (i == causes->len)
-            g_ptr_array_add(causes, g_new0(cause, 1));
-        cause *found = causes->pdata[i];
-        *found = (cause){found->count + 1, code};
-    }
-    return jit_sort_heaviest(causes);
-}
-
 static const char *remedy_for(const jit_compilation *code) {
     if (code->fate == JIT_TRAPPED)
         return jit_explain_trap(code->last_trap->reason)->remedy;
     return "Load the classes and set the call sites before the code gets hot, and look for an "
-           "agent "
-           "that redefines classes.";
+           "agent that redefines classes.";
 }
 
 static jit_time compile_time_of(const jit_method *method) {
@@ -59,8 +30,8 @@ static void add_invalidations(jit_diagnosis *self, const jit_method *method, jit
                                               [JIT_ASSUMPTION_BROKEN] = "dependency",
                                               [JIT_UNEXPLAINED] = "unknown"};
     jit_view *view = self->view;
-    g_autoptr(GPtrArray) causes = causes_of(method);
-    const cause *chief = causes->pdata[0];
+    g_autoptr(GPtrArray) causes = jit_causes(method);
+    const jit_cause *chief = causes->pdata[0];
     bool is_fault =
         churn.invalidations >= TOO_MANY_LOSSES || chief->count >= TOO_MANY_FOR_ONE_CAUSE;
     report_finding *finding = jit_add_finding(
@@ -71,7 +42,7 @@ static void add_invalidations(jit_diagnosis *self, const jit_method *method, jit
     report_add_detail(finding, "count", report_count(churn.invalidations));
     report_add_detail(finding, "cause", report_text(cause_names[chief->example->fate]));
     for (guint i = 0; i < MIN(causes->len, CAUSES_SHOWN); i++) {
-        const cause *one = causes->pdata[i];
+        const jit_cause *one = causes->pdata[i];
         report_add_evidence(finding, "%s of them: %s.", view_count(view, one->count),
                             view_fate(view, one->example));
     }

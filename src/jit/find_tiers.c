@@ -76,11 +76,11 @@ static void add_exclusions(jit_diagnosis *self, const GPtrArray *methods) {
 
 /* Returns the methods that are banned. What C1 refuses, C2 can still compile. */
 static GHashTable *find_bans(jit_diagnosis *self) {
-    const GArray *bans = self->view->log->bans;
+    const GPtrArray *bans = self->view->log->bans;
     GHashTable *banned = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) excluded = g_ptr_array_new();
     for (guint i = 0; i < bans->len; i++) {
-        const jit_ban *ban = &g_array_index(bans, jit_ban, i);
+        const jit_ban *ban = bans->pdata[i];
         bool is_by_c1 = ban->level > 0 && ban->level < JIT_TOP_LEVEL;
         /* JDK 7 bans some methods of its own as it starts. */
         bool never_ran = !ban->method->invocations && !ban->method->compilations;

@@ -74,13 +74,31 @@ static void add_compilation(jit_view *view, GArray *steps, const jit_compilation
     add_step(steps, code, code->reclaimed, "zombie", "no frame runs it now, so it can be freed");
 }
 
-/* A method that is inlined can trap in the code of others. */
-static void add_traps_elsewhere(jit_view *view, GArray *steps, const jit_compilation *code,
-                                const jit_method *method) {
-    for (const jit_trap *trap = code->traps; trap; trap = trap->next) {
-        if (trap->place.method == method)
+static void add_ban(jit_view *view, GArray *steps, const jit_ban *ban) {
+    const char *tier = ban->level > 0 ? view_phrase(view, "tier %d", ban->level) : "any tier";
+    const char *detail = view_phrase(view, "%sat %s: %s", ban->is_osr ? "OSR " : "", tier,
+                                     ban->reason ? ban->reason : "no reason is logged");
+    step banned = {ban->time, ban->method, NULL, "not compilable", detail, NULL};
+    g_array_append_val(steps, banned);
+}
+
+static void add_method(jit_view *view, GArray *steps, const jit_method *method) {
+    for (const jit_compilation *code = method->compilations; code; code = code->next)
+        add_compilation(view, steps, code);
+    for (const jit_trap *trap = method->traps; trap; trap = trap->next_here) {
+        if (trap->code->method != method)
             add_trap(view, steps, trap, true);
     }
+    for (const GSList *ban = method->bans; ban; ban = ban->next)
+        add_ban(view, steps, ban->data);
+}
+
+static void add_everything(jit_view *view, GArray *steps) {
+    const jit_log *log = view->log;
+    for (guint i = 0; i < log->compilations->len; i++)
+        add_compilation(view, steps, log->compilations->pdata[i]);
+    for (guint i = 0; i < log->bans->len; i++)
+        add_ban(view, steps, log->bans->pdata[i]);
 }
 
 /* Within a millisecond, old code is replaced only after the new has come. */
@@ -94,29 +112,11 @@ static int by_time(gconstpointer a, gconstpointer b) {
 }
 
 static GArray *steps_of(jit_view *view, const jit_method *method) {
-    const jit_log *log = view->log;
     GArray *steps = g_array_new(FALSE, FALSE, sizeof(step));
-    for (guint i = 0; i < log->compilations->len; i++) {
-        const jit_compilation *code = log->compilations->pdata[i];
-        if (!method || code->method == method)
-            add_compilation(view, steps, code);
-        else
-            add_traps_elsewhere(view, steps, code, method);
-    }
-    for (guint i = 0; i < log->bans->len; i++) {
-        const jit_ban *ban = &g_array_index(log->bans, jit_ban, i);
-        if (method && ban->method != method)
-            continue;
-        const char *tier = ban->level > 0 ? view_phrase(view, "tier %d", ban->level) : "any tier";
-        step banned = {ban->time,
-                       ban->method,
-                       NULL,
-                       "not compilable",
-                       view_phrase(view, "%sat %s: %s", ban->is_osr ? "OSR " : "", tier,
-                                   ban->reason ? ban->reason : "no reason is logged"),
-                       NULL};
-        g_array_append_val(steps, banned);
-    }
+    if (method)
+        add_method(view, steps, method);
+    else
+        add_everything(view, steps);
     g_array_sort(steps, by_time);
     return steps;
 }

@@ -2,10 +2,6 @@
 #include "jit/reasons.h"
 #include "jit/reports.h"
 
-enum {
-    DEPTH_LIMIT = 200 /* the JVM's own is less */
-};
-
 const char *jit_verdict_name(jit_verdict verdict) {
     static const char *const names[] = {[JIT_UNDECIDED] = "call",
                                         [JIT_INLINED] = "inlined",
@@ -43,8 +39,7 @@ static void add_children(const tree_walk *walk, uint32_t parent, size_t depth) {
                       report_text(jit_verdict_name(call->verdict)), report_text(call->reason),
                       report_text(jit_verdict_words(view, call->verdict, call->reason)),
                       report_text(view_receivers(view, call)));
-        if (depth < DEPTH_LIMIT)
-            add_children(walk, i, depth + 1);
+        add_children(walk, i, depth + 1);
     }
 }
 

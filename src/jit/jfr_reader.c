@@ -87,8 +87,9 @@ static void read_deoptimization(jfr_reader *reader, const json_t *values) {
         .stack = &place,
         .depth = 1,
     };
+    jit_add_firing(log, &firing);
     int64_t line = number_in(values, "lineNumber");
-    jit_add_firing(log, &firing)->line = line > 0 ? as_counter(line) : 0;
+    jit_add_line(log, place, line > 0 ? as_counter(line) : 0);
     if (code->retired == JIT_NEVER && !g_str_equal(firing.action, "none") &&
         !g_str_equal(firing.action, "maybe_recompile"))
         code->retired = firing.time;

@@ -56,14 +56,14 @@ static void add_intrinsics(report *out, const jit_tree *tree) {
 }
 
 /* Text has room for the best and latest tree of each kind. The page and JSON have them all. */
-static bool is_superseded(const jit_compilation *code) {
-    for (const jit_compilation *other = code->method->compilations; other; other = other->next) {
-        bool is_better =
-            other->level > code->level || (other->level == code->level && other->id > code->id);
-        if (other->tree && is_better && (other->kind == code->kind || other->level > code->level))
-            return true;
+static void find_best_trees(const jit_method *method, const jit_compilation *best[]) {
+    int32_t level = 0;
+    for (const jit_compilation *code = method->compilations; code; code = code->next)
+        level = MAX(level, code->tree ? code->level : 0);
+    for (const jit_compilation *code = method->compilations; code; code = code->next) {
+        if (code->tree && code->level == level)
+            best[code->kind] = code;
     }
-    return false;
 }
 
 static void add_compilations(jit_view *view, report *out, const jit_method *method) {
@@ -80,6 +80,8 @@ static void add_compilations(jit_view *view, report *out, const jit_method *meth
         {0},
     };
     report_table *table = report_add_table(out, "compilations", "Compilations", columns);
+    const jit_compilation *best[JIT_WRAPPER + 1] = {0};
+    find_best_trees(method, best);
     for (const jit_compilation *code = method->compilations; code; code = code->next) {
         REPORT_ROW(table, report_id(code->id), report_text(jit_compiler_name(code->compiler)),
                    report_id((uint64_t)code->level), jit_bci_cell(code->osr_bci),
@@ -89,7 +91,7 @@ static void add_compilations(jit_view *view, report *out, const jit_method *meth
                    report_count(code->deoptimized_frames));
         report *below = report_under_row(table);
         if (code->tree) {
-            unsigned hints = is_superseded(code) ? REPORT_NOT_IN_TEXT : 0;
+            unsigned hints = code == best[code->kind] ? 0 : REPORT_NOT_IN_TEXT;
             report_add_hints(jit_add_inline_tree(view, below, "inline_tree", code), hints);
             add_intrinsics(below, code->tree);
             add_remarks(view, below, code, hints);
@@ -97,15 +99,10 @@ static void add_compilations(jit_view *view, report *out, const jit_method *meth
             report_add_fact(below, "inline_tree", NULL, report_none());
         }
         if (code->assembly)
-            report_add_listing(below, "assembly", "Assembly", code->assembly);
+            report_add_listing(below, "assembly", "Assembly", code->assembly->str);
     }
 }
 
-static bool are_alike(const jit_use *a, const jit_use *b) {
-    return a->code == b->code && a->verdict == b->verdict && a->reason == b->reason;
-}
-
-/* One row for the like calls of one compilation; C2's and the later ones first. */
 static void add_uses(jit_view *view, report *out, const jit_method *method) {
     static const report_column columns[] = {
         {"compile_id", "Id", REPORT_ID},
@@ -119,24 +116,14 @@ static void add_uses(jit_view *view, report *out, const jit_method *method) {
         {"meaning", "Verdict", REPORT_TEXT},
         {0},
     };
-    const jit_use *uses = (const jit_use *)method->uses->data;
-    g_autoptr(GPtrArray) ranking = jit_ranking_new();
-    g_autofree uint32_t *copies = g_new0(uint32_t, method->uses->len);
-    for (guint i = 0, start = 0; i < method->uses->len; i++) {
-        start = uses[start].code == uses[i].code ? start : i;
-        guint first = start;
-        while (!are_alike(&uses[first], &uses[i]))
-            first++;
-        if (!copies[first]++)
-            jit_rank(ranking, (uint64_t)uses[i].code->level << 32 | uses[i].code->id, &uses[i]);
-    }
-    jit_sort_heaviest(ranking);
+    g_autoptr(GPtrArray) sites = jit_use_sites(method);
     report_table *table = report_add_table(out, "callers", "Where it was inlined, or not", columns);
-    for (guint i = 0; i < ranking->len; i++) {
-        const jit_use *use = ((const jit_ranked *)ranking->pdata[i])->item;
+    for (guint i = 0; i < sites->len; i++) {
+        const jit_use_site *site = sites->pdata[i];
+        const jit_use *use = site->use;
         REPORT_ROW(table, report_id(use->code->id), report_text(view_tier(view, use->code)),
                    report_name(use->code->method->name), view_place_cell(view, use->place),
-                   jit_bci_cell(use->place.bci), report_count(copies[use - uses]),
+                   jit_bci_cell(use->place.bci), report_count(site->copies),
                    report_text(jit_verdict_name(use->verdict)), report_text(use->reason),
                    report_text(jit_verdict_words(view, use->verdict, use->reason)));
     }

@@ -24,11 +24,13 @@ static int64_t by_code_size(const jit_compilation *code) {
 }
 
 static int64_t by_bytecode_size(const jit_compilation *code) {
+    if (code->installed == JIT_NEVER)
+        return -1;
     for (const jit_compilation *later = code->next; later; later = later->next) {
         if (later->installed != JIT_NEVER)
             return -1;
     }
-    return code->installed == JIT_NEVER ? -1 : (int64_t)code->method->bytes;
+    return code->method->bytes;
 }
 
 static int64_t by_inlined_bytes(const jit_compilation *code) {
@@ -98,7 +100,7 @@ static void add_failures(jit_view *view, const list *self) {
     const jit_log *log = view->log;
     report_table *table = add_table(view, self, columns);
     for (guint i = 0; i < log->bans->len; i++) {
-        const jit_ban *ban = &g_array_index(log->bans, jit_ban, i);
+        const jit_ban *ban = log->bans->pdata[i];
         LIST_ROW(view, table, report_name(ban->method->name),
                  report_text(ban->level > 0 ? view_phrase(view, "never at tier %d", ban->level)
                                             : "never at any tier"),

@@ -1,5 +1,6 @@
 #include "jit/model.h"
 
+#include "jit/index.h"
 #include "jit/names.h"
 
 enum {
@@ -13,6 +14,7 @@ static void free_method(void *data) {
     jit_method *method = data;
     if (method->uses)
         g_array_unref(method->uses);
+    g_slist_free(method->bans);
     g_free(method);
 }
 
@@ -27,7 +29,8 @@ void jit_drop_tree(jit_compilation *code) {
 static void free_compilation(void *data) {
     jit_compilation *code = data;
     jit_drop_tree(code);
-    g_free(code->assembly);
+    if (code->assembly)
+        g_string_free(code->assembly, TRUE);
     g_free(code);
 }
 
@@ -37,7 +40,7 @@ jit_log *jit_log_new(const char *name, const char *pattern) {
         .name = g_strdup(name),
         .methods = g_ptr_array_new_with_free_func(free_method),
         .compilations = g_ptr_array_new_with_free_func(free_compilation),
-        .bans = g_array_new(FALSE, FALSE, sizeof(jit_ban)),
+        .bans = g_ptr_array_new_with_free_func(g_free),
         .cache_samples = g_array_new(FALSE, FALSE, sizeof(jit_cache_sample)),
         .trap_times.step = FIRST_STEP,
         .c1_refusals = g_hash_table_new(NULL, NULL),
@@ -46,6 +49,9 @@ jit_log *jit_log_new(const char *name, const char *pattern) {
         .side_files = g_ptr_array_new_with_free_func(g_free),
         .names = jit_names_new(pattern),
         .compilation_index = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .trap_index = jit_index_new(),
+        .pace_index = jit_index_new(),
+        .line_index = jit_index_new(),
         .owned = g_ptr_array_new_with_free_func(g_free),
     };
     log->unknown_method = jit_method_of(log, slice_of("(unknown)"));
@@ -58,7 +64,7 @@ void jit_log_free(jit_log *log) {
     g_free(log->version);
     g_ptr_array_unref(log->methods);
     g_ptr_array_unref(log->compilations);
-    g_array_unref(log->bans);
+    g_ptr_array_unref(log->bans);
     g_array_unref(log->cache_samples);
     g_hash_table_unref(log->c1_refusals);
     g_hash_table_unref(log->c2_refusals);
@@ -66,6 +72,9 @@ void jit_log_free(jit_log *log) {
     g_ptr_array_unref(log->side_files);
     jit_names_free(log->names);
     g_hash_table_unref(log->compilation_index);
+    g_hash_table_unref(log->trap_index);
+    g_hash_table_unref(log->pace_index);
+    g_hash_table_unref(log->line_index);
     g_ptr_array_unref(log->owned);
     g_free(log);
 }
@@ -130,31 +139,28 @@ static void histogram_add(jit_histogram *histogram, jit_time time) {
     histogram->counts[time / histogram->step]++;
 }
 
-static jit_pace *pace_of(jit_log *log, const jit_firing *firing) {
+static jit_key guard_key(const jit_firing *firing, const jit_compilation *code) {
     jit_place place = firing->stack[0];
-    jit_pace **link = &place.method->paces;
-    for (; *link; link = &(*link)->next) {
-        if ((*link)->bci == place.bci && (*link)->reason == firing->reason &&
-            (*link)->action == firing->action)
-            return *link;
-    }
-    jit_pace pace = {.bci = place.bci, .reason = firing->reason, .action = firing->action};
-    *link = g_memdup2(&pace, sizeof pace);
-    g_ptr_array_add(log->owned, *link);
-    return *link;
+    return (jit_key){{place.method, firing->reason, firing->action, code}, place.bci};
 }
 
-static jit_trap *trap_of(jit_log *log, const jit_firing *firing) {
-    jit_trap **link = &firing->code->traps;
-    for (; *link; link = &(*link)->next) {
-        if (jit_same_place((*link)->place, firing->stack[0]) && (*link)->reason == firing->reason &&
-            (*link)->action == firing->action)
-            return *link;
+static jit_pace *pace_of(jit_log *log, const jit_firing *firing) {
+    jit_pace *pace = jit_index_find(log->pace_index, guard_key(firing, NULL));
+    if (!pace) {
+        pace = jit_index_add(log->pace_index, guard_key(firing, NULL), g_new0(jit_pace, 1));
+        g_ptr_array_add(log->owned, pace);
     }
+    return pace;
+}
+
+static jit_trap *add_trap(jit_log *log, const jit_firing *firing) {
+    jit_compilation *code = firing->code;
+    jit_place place = firing->stack[0];
     size_t callers = firing->depth - 1;
     jit_trap *trap = g_malloc(sizeof *trap + callers * sizeof(jit_place));
-    *trap = (jit_trap){.code = firing->code,
-                       .place = firing->stack[0],
+    *trap = (jit_trap){.next_here = place.method->traps,
+                       .code = code,
+                       .place = place,
                        .reason = firing->reason,
                        .action = firing->action,
                        .first = firing->time,
@@ -162,11 +168,14 @@ static jit_trap *trap_of(jit_log *log, const jit_firing *firing) {
                        .caller_count = (uint32_t)callers};
     memcpy(trap->callers, firing->stack + 1, callers * sizeof(jit_place));
     g_ptr_array_add(log->owned, trap);
-    return *link = trap;
+    *(code->traps ? &code->newest_trap->next : &code->traps) = trap;
+    code->newest_trap = place.method->traps = trap;
+    return jit_index_add(log->trap_index, guard_key(firing, code), trap);
 }
 
-jit_trap *jit_add_firing(jit_log *log, const jit_firing *firing) {
-    jit_trap *trap = trap_of(log, firing);
+void jit_add_firing(jit_log *log, const jit_firing *firing) {
+    jit_trap *trap = jit_index_find(log->trap_index, guard_key(firing, firing->code));
+    trap = trap ? trap : add_trap(log, firing);
     trap->count++;
     trap->first = MIN(trap->first, firing->time);
     trap->last = MAX(trap->last, firing->time);
@@ -178,7 +187,22 @@ jit_trap *jit_add_firing(jit_log *log, const jit_firing *firing) {
         firing->code->last_trap = trap;
     log->traps_fired++;
     histogram_add(&log->trap_times, firing->time);
-    return trap;
+}
+
+void jit_add_ban(jit_log *log, jit_ban ban) {
+    jit_ban *kept = g_memdup2(&ban, sizeof ban);
+    g_ptr_array_add(log->bans, kept);
+    ban.method->bans = g_slist_prepend(ban.method->bans, kept);
+}
+
+void jit_add_line(jit_log *log, jit_place place, uint32_t line) {
+    if (!jit_line_of(log, place))
+        jit_index_add(log->line_index, (jit_key){{place.method}, place.bci},
+                      GUINT_TO_POINTER(line));
+}
+
+uint32_t jit_line_of(const jit_log *log, jit_place place) {
+    return GPOINTER_TO_UINT(jit_index_find(log->line_index, (jit_key){{place.method}, place.bci}));
 }
 
 void jit_add_cache_sample(jit_log *log, jit_time time, uint64_t free_bytes) {
@@ -208,6 +232,8 @@ static void settle_level(const jit_log *log, jit_compilation *code) {
 }
 
 static bool has_successor(const jit_compilation *code) {
+    if (code->installed == JIT_NEVER)
+        return false; /* the log lacks its start, and so its method */
     for (const jit_compilation *later = code->next; later; later = later->next) {
         if (later->installed != JIT_NEVER && later->kind == code->kind)
             return later->level != code->level && later->installed <= code->retired + SAME_MOMENT;

@@ -17,7 +17,9 @@ enum {
     JIT_NEVER = -1,
     JIT_NO_BCI = -1,
     JIT_TOP_LEVEL = 4,
-    JIT_HISTOGRAM_SIZE = 256
+    JIT_HISTOGRAM_SIZE = 256,
+    JIT_MOST_CALLS = 50000, /* in one inline tree */
+    JIT_DEEPEST_CALL = 1000
 };
 
 typedef struct jit_method jit_method;
@@ -47,6 +49,7 @@ typedef struct jit_call {
     uint32_t parent;
     int32_t bci;
     jit_verdict verdict;
+    uint16_t depth;
     bool is_virtual, is_parsed;
 } jit_call;
 
@@ -78,23 +81,20 @@ typedef struct jit_tree {
 
 /* How fast one guard fires, in all the compilations that have a copy of it. */
 typedef struct jit_pace {
-    struct jit_pace *next;
-    int32_t bci;
-    const char *reason, *action;
     jit_time second;          /* the latest in which it fired */
     uint32_t in_second, peak; /* firings in that second, and in the worst */
 } jit_pace;
 
 /* The firings of one guard in one compilation. */
 typedef struct jit_trap {
-    struct jit_trap *next;
+    struct jit_trap *next;      /* of the same compilation */
+    struct jit_trap *next_here; /* whose place is in the same method */
     jit_compilation *code;
     jit_place place;
     const char *reason, *action;
     uint64_t count;
     jit_time first, last;
     jit_pace *pace;
-    uint32_t line; /* if the input says */
     uint32_t caller_count;
     jit_place callers[]; /* through which it was inlined, innermost first */
 } jit_trap;
@@ -148,11 +148,11 @@ struct jit_compilation {
     uint32_t size, code_size, inlined_bytes;
     uint64_t deoptimized_frames;
     const char *trigger, *failure, *thread, *stated_fate;
-    jit_trap *traps;
+    jit_trap *traps, *newest_trap;
     const jit_trap *last_trap; /* the latest that may invalidate it; in the end, the one that did */
     const jit_dependency *dependency;
     jit_tree *tree;
-    char *assembly;
+    GString *assembly; /* or NULL */
 };
 
 /* A verdict on a watched method, in some caller. */
@@ -182,7 +182,8 @@ struct jit_method {
     jit_compilation *compilations; /* in order */
     jit_compilation *optimized[2]; /* the latest with a C2 tree: standard, and OSR */
     GArray *uses;                  /* of jit_use; NULL unless it is watched */
-    jit_pace *paces;               /* of its guards that have fired */
+    jit_trap *traps;               /* of its own guards, wherever they were compiled */
+    GSList *bans;                  /* of jit_ban, the latest first */
 };
 
 typedef struct jit_cache_sample {
@@ -210,9 +211,9 @@ typedef struct jit_log {
     jit_options options;
     jit_time end;
 
-    GPtrArray *methods, *compilations;
+    GPtrArray *methods, *compilations, *bans;
     jit_method *unknown_method;
-    GArray *bans, *cache_samples;
+    GArray *cache_samples;
     uint64_t nmethods, traps_fired, traps_planted, not_entrant, zombies, deoptimized_frames, tasks;
     uint64_t cache_full_count;
     jit_time cache_first_full;
@@ -220,11 +221,11 @@ typedef struct jit_log {
     GHashTable *c1_refusals, *c2_refusals, *intrinsics; /* counts, by word */
 
     GPtrArray *side_files; /* the paths of those that were read */
-    unsigned missing_side_files, foreign_tasks;
+    unsigned missing_side_files, foreign_tasks, huge_trees;
 
     /* Private. */
     struct jit_names *names;
-    GHashTable *compilation_index;
+    GHashTable *compilation_index, *trap_index, *pace_index, *line_index;
     GPtrArray *owned;
 } jit_log;
 
@@ -247,7 +248,11 @@ typedef struct jit_firing {
     size_t depth;
 } jit_firing;
 
-jit_trap *jit_add_firing(jit_log *log, const jit_firing *firing);
+void jit_add_firing(jit_log *log, const jit_firing *firing);
+void jit_add_ban(jit_log *log, jit_ban ban);
+/* Only a flight recording has these. An unknown line is 0. */
+void jit_add_line(jit_log *log, jit_place place, uint32_t line);
+uint32_t jit_line_of(const jit_log *log, jit_place place);
 void jit_add_cache_sample(jit_log *log, jit_time time, uint64_t free_bytes);
 void jit_add_cache_full(jit_log *log, jit_time time);
 void jit_tally(GHashTable *counts, const char *word);

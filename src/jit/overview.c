@@ -48,6 +48,10 @@ static void add_notes(jit_view *view) {
     if (log->foreign_tasks)
         report_add_note(out, "%u tasks belong to another run of the JVM, and were left out.",
                         log->foreign_tasks);
+    if (log->huge_trees)
+        report_add_note(out, "Left out: %s with over %s calls, or over %s deep.",
+                        view_counted(view, log->huge_trees, "inline tree"),
+                        view_count(view, JIT_MOST_CALLS), view_count(view, JIT_DEEPEST_CALL));
     if (has_graal_code(log))
         report_add_note(out, "Graal does not log what it inlines, so that is unknown.");
     if (!log->compilations->len && !log->is_from_jfr && log->is_complete && !log->options.is_logged)

@@ -1,6 +1,6 @@
 #include "jit/sites.h"
 
-#include <xxhash.h>
+#include "jit/index.h"
 
 GPtrArray *jit_ranking_new(void) {
     return g_ptr_array_new_with_free_func(g_free);
@@ -20,19 +20,6 @@ GPtrArray *jit_sort_heaviest(GPtrArray *ranking) {
     return ranking;
 }
 
-typedef struct site_key {
-    const void *method, *first, *second;
-    intptr_t bci;
-} site_key;
-
-static guint hash_key(gconstpointer key) {
-    return (guint)XXH3_64bits(key, sizeof(site_key));
-}
-
-static gboolean equal_keys(gconstpointer a, gconstpointer b) {
-    return memcmp(a, b, sizeof(site_key)) == 0;
-}
-
 typedef struct gathering {
     GHashTable *index;
     GPtrArray *sites;
@@ -40,17 +27,18 @@ typedef struct gathering {
 } gathering;
 
 static gathering gathering_new(size_t site_size) {
-    return (gathering){g_hash_table_new_full(hash_key, equal_keys, g_free, NULL), jit_ranking_new(),
-                       site_size};
+    return (gathering){jit_index_new(), jit_ranking_new(), site_size};
+}
+
+static jit_key key_at(jit_place place, const void *first, const void *second) {
+    return (jit_key){{place.method, first, second}, place.bci};
 }
 
 /* Zeroed if it is new. */
-static void *site_for(gathering *all, jit_place place, const void *first, const void *second) {
-    site_key key = {place.method, first, second, place.bci};
-    void *site = g_hash_table_lookup(all->index, &key);
+static void *site_for(gathering *all, jit_key key) {
+    void *site = jit_index_find(all->index, key);
     if (!site) {
-        site = g_malloc0(all->site_size);
-        g_hash_table_insert(all->index, g_memdup2(&key, sizeof key), site);
+        site = jit_index_add(all->index, key, g_malloc0(all->site_size));
         g_ptr_array_add(all->sites, site);
     }
     return site;
@@ -66,7 +54,7 @@ GPtrArray *jit_trap_sites(const jit_log *log) {
     for (guint i = 0; i < log->compilations->len; i++) {
         const jit_compilation *code = log->compilations->pdata[i];
         for (const jit_trap *trap = code->traps; trap; trap = trap->next) {
-            jit_trap_site *site = site_for(&all, trap->place, trap->reason, trap->action);
+            jit_trap_site *site = site_for(&all, key_at(trap->place, trap->reason, trap->action));
             site->first = site->busiest ? MIN(site->first, trap->first) : trap->first;
             site->last = MAX(site->last, trap->last);
             if (!site->busiest || trap->count > site->busiest->count)
@@ -100,7 +88,7 @@ GPtrArray *jit_refusals(const jit_log *log) {
             if (call->verdict != JIT_REFUSED || !call->reason)
                 continue;
             jit_place place = jit_call_site(code->tree, call);
-            jit_refusal *site = site_for(&all, place, call->callee, call->reason);
+            jit_refusal *site = site_for(&all, key_at(place, call->callee, call->reason));
             if (!site->call || call->weight > site->weight)
                 *site = (jit_refusal){call->weight, place, call, code, site->copies};
             site->copies++;
@@ -126,7 +114,7 @@ GPtrArray *jit_remark_sites(const jit_log *log, unsigned kinds) {
             if (!(kinds & 1U << remark->kind))
                 continue;
             jit_remark_site *site =
-                site_for(&all, remark->place, remark->text, GUINT_TO_POINTER(remark->kind));
+                site_for(&all, key_at(remark->place, remark->text, GUINT_TO_POINTER(remark->kind)));
             uint64_t weight = remark->count ? remark->count : site->weight + 1;
             if (weight > site->weight)
                 *site = (jit_remark_site){weight, remark, code};
@@ -143,6 +131,30 @@ GPtrArray *jit_throwers(const jit_log *log) {
             jit_rank(throwers, method->throwouts, method);
     }
     return jit_sort_heaviest(throwers);
+}
+
+GPtrArray *jit_causes(const jit_method *method) {
+    gathering all = gathering_new(sizeof(jit_cause));
+    for (const jit_compilation *code = method->compilations; code; code = code->next) {
+        if (!jit_is_optimizing(code) || !jit_was_invalidated(code))
+            continue;
+        const jit_trap *trap = code->last_trap;
+        jit_cause *cause = site_for(&all, trap ? key_at(trap->place, trap->reason, NULL)
+                                               : (jit_key){.number = code->fate});
+        *cause = (jit_cause){cause->count + 1, code};
+    }
+    return gathered(&all);
+}
+
+GPtrArray *jit_use_sites(const jit_method *method) {
+    gathering all = gathering_new(sizeof(jit_use_site));
+    for (guint i = 0; i < method->uses->len; i++) {
+        const jit_use *use = &g_array_index(method->uses, jit_use, i);
+        jit_use_site *site = site_for(&all, (jit_key){{use->code, use->reason}, use->verdict});
+        if (!site->copies++)
+            *site = (jit_use_site){(uint64_t)use->code->level << 32 | use->code->id, use, 1};
+    }
+    return gathered(&all);
 }
 
 jit_churn jit_churn_of(const jit_method *method) {

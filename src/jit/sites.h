@@ -51,6 +51,23 @@ GPtrArray *jit_remark_sites(const jit_log *log, unsigned kinds);
 /* Of jit_ranked: the methods that have ended in an exception, by how often. */
 GPtrArray *jit_throwers(const jit_log *log);
 
+typedef struct jit_cause {
+    uint64_t count;
+    const jit_compilation *example;
+} jit_cause;
+
+/* Why a method lost its optimized code. */
+GPtrArray *jit_causes(const jit_method *method);
+
+typedef struct jit_use_site {
+    uint64_t weight; /* C2's and the later ones come first */
+    const jit_use *use;
+    uint32_t copies;
+} jit_use_site;
+
+/* The verdicts on a watched method. Like ones in one compilation count as one. */
+GPtrArray *jit_use_sites(const jit_method *method);
+
 typedef struct jit_churn {
     uint32_t compilations;
     uint32_t invalidations; /* of optimized code, and not for better code */

@@ -38,7 +38,7 @@ struct tree_builder {
     task_ids *ids;
     GArray *calls, *remarks, *frames;
     GArray *path; /* of the late_inline being read, innermost first */
-    bool is_reading_path;
+    bool is_reading_path, is_huge;
     bool remark_wants_place;
     uint32_t failures_here; /* of a check at this bytecode, by the profile */
     uint32_t late_call;
@@ -73,7 +73,7 @@ void tree_builder_new_attempt(tree_builder *builder) {
     g_array_set_size(builder->calls, 0);
     g_array_set_size(builder->remarks, 0);
     g_array_set_size(builder->frames, 0);
-    builder->is_reading_path = builder->remark_wants_place = false;
+    builder->is_reading_path = builder->remark_wants_place = builder->is_huge = false;
     builder->late_call = NO_CALL;
     builder->late_reason = NULL;
 }
@@ -85,7 +85,7 @@ void tree_builder_new_task(tree_builder *builder) {
 
 jit_tree tree_builder_tree(const tree_builder *builder) {
     return (jit_tree){(jit_call *)builder->calls->data, (jit_remark *)builder->remarks->data,
-                      builder->calls->len, builder->remarks->len};
+                      builder->is_huge ? 0 : builder->calls->len, builder->remarks->len};
 }
 
 static jit_call *call_at(const tree_builder *builder, uint32_t index) {
@@ -98,6 +98,9 @@ static frame *top_frame(const tree_builder *builder) {
 }
 
 static uint32_t add_call(tree_builder *builder, jit_call call) {
+    call.depth = builder->calls->len ? call_at(builder, call.parent)->depth + 1 : 0;
+    builder->is_huge = call.depth > JIT_DEEPEST_CALL || builder->calls->len > JIT_MOST_CALLS;
+    builder->log->huge_trees += builder->is_huge;
     g_array_append_val(builder->calls, call);
     return builder->calls->len - 1;
 }
@@ -280,7 +283,7 @@ static void read_observation(tree_builder *builder, const jit_tag *tag) {
 }
 
 void tree_builder_start(tree_builder *builder, const jit_tag *tag) {
-    switch (tag->element) {
+    switch (builder->is_huge ? TAG_OTHER : tag->element) {
     case TAG_type:
     case TAG_klass:
     case TAG_method:
@@ -345,7 +348,7 @@ void tree_builder_start(tree_builder *builder, const jit_tag *tag) {
 void tree_builder_end(tree_builder *builder, const jit_tag *tag) {
     if (tag->element == TAG_parse && builder->frames->len)
         g_array_set_size(builder->frames, builder->frames->len - 1);
-    else if (tag->element == TAG_late_inline)
+    else if (tag->element == TAG_late_inline && builder->is_reading_path)
         find_late_call(builder);
     builder->remark_wants_place = false;
 }

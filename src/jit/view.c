@@ -44,15 +44,8 @@ const char *view_moment(jit_view *view, jit_time time) {
 }
 
 uint32_t view_line(jit_view *view, jit_place place) {
-    if (view->log->is_from_jfr) {
-        for (const jit_compilation *code = place.method->compilations; code; code = code->next) {
-            for (const jit_trap *trap = code->traps; trap; trap = trap->next) {
-                if (jit_same_place(trap->place, place) && trap->line)
-                    return trap->line;
-            }
-        }
-    }
-    return view->classes ? class_path_line(view->classes, place, view->log->version) : 0;
+    uint32_t line = jit_line_of(view->log, place);
+    return line || !view->classes ? line : class_path_line(view->classes, view->log, place);
 }
 
 report_value view_place_cell(jit_view *view, jit_place place) {

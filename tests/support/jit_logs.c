@@ -17,6 +17,17 @@ const char *jit_log_file(const char *arguments, const char *tty, const char *tas
     return scratch_file("jit.log", jit_log_text(arguments, tty, tasks));
 }
 
+const char *jit_repeated(int times, const char *text) {
+    GString *all = g_string_new(NULL);
+    for (int i = 1; i <= times; i++) {
+        g_autoptr(GString) one = g_string_new(text);
+        g_autofree char *number = g_strdup_printf("%d", i);
+        g_string_replace(one, "#", number, 0);
+        g_string_append(all, one->str);
+    }
+    return keep(g_string_free(all, FALSE));
+}
+
 json_t *jit_json_of(words arguments) {
     outcome result = run_words(concat_words(WORDS(INQUEST, "jit", "--json"), arguments));
     assert_status(result, 0);

@@ -8,6 +8,9 @@
 const char *jit_log_text(const char *arguments, const char *tty, const char *tasks);
 const char *jit_log_file(const char *arguments, const char *tty, const char *tasks);
 
+/* Each # becomes the number of the copy, from 1. */
+const char *jit_repeated(int times, const char *text);
+
 /* What `inquest jit --json` says. It must succeed. */
 json_t *jit_json_of(words arguments);
 #define jit_json(...) jit_json_of(WORDS(__VA_ARGS__))
