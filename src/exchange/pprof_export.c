@@ -1,6 +1,7 @@
 /* The messages and their field numbers are those of pprof's profile.proto. */
 #include "exchange/pprof_export.h"
 #include "heap/tallies.h"
+#include "report/unicode.h"
 
 #include <errno.h>
 #include <gio/gio.h>
@@ -68,7 +69,7 @@ static uint64_t intern(profile *self, const char *text) {
     if (!g_hash_table_lookup_extended(self->strings, text, NULL, &index)) {
         index = GUINT_TO_POINTER(g_hash_table_size(self->strings));
         g_hash_table_insert(self->strings, g_strdup(text), index);
-        g_autofree char *valid = g_utf8_make_valid(text, -1);
+        g_autofree char *valid = unicode_repair(text);
         put_part(self->bytes, PROFILE_STRING, g_string_new(valid));
     }
     return GPOINTER_TO_UINT(index);

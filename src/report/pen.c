@@ -63,7 +63,7 @@ const char *line_break(const char *text, size_t width) {
 
 /* Moves a break out of a `quoted command`, which may then run past the edge. */
 static const char *spare_quotation(const char *line, const char *end) {
-    for (const char *open = strchr(line, '`'); open && open < end;) {
+    for (const char *open = memchr(line, '`', (size_t)(end - line)); open;) {
         const char *close = strchr(open + 1, '`');
         if (!close)
             break;
@@ -71,7 +71,7 @@ static const char *spare_quotation(const char *line, const char *end) {
             const char *space = memrchr(line, ' ', (size_t)(open - line));
             return space && space > line ? space : strchrnul(close, ' ');
         }
-        open = strchr(close + 1, '`');
+        open = memchr(close + 1, '`', (size_t)(end - close - 1));
     }
     return end;
 }

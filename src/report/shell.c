@@ -28,7 +28,7 @@ static char *spelled_out(const char *text) {
 }
 
 char *shell_word(const char *text) {
-    if (g_regex_match_simple("^[A-Za-z0-9_./:=,+@%-]+\\z", text, G_REGEX_RAW, 0))
+    if (*text && !text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_./:=,+@%-")])
         return g_strdup(text);
     return can_be_shown(text) ? g_shell_quote(text) : spelled_out(text);
 }

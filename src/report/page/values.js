@@ -137,7 +137,9 @@ function cellElement(column, row) {
  * @param {number} count
  */
 function ticksFor(type, low, high, count) {
-    const rough = Math.max((high - low) / count, type === "share" || type === "real" ? 1e-9 : 1);
+    const finest = type === "share" || type === "real" ? 1e-9 : 1;
+    /* Far from zero, a step must still be large enough to count in. */
+    const rough = Math.max((high - low) / count, finest, Math.abs(high) * 1e-12);
     const decade = 10 ** Math.floor(Math.log10(rough));
     let steps = [1, 2, 5, 10].map(factor => factor * decade);
     if (type.startsWith("bytes"))
