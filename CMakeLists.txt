@@ -45,8 +45,9 @@ function(sources_of variable)
 endfunction()
 
 # Everything that the program and the tests share.
-sources_of(core_sources trace classfile input report process binary heap snapshot leaks exchange gc
-           jit crash threads redact asmdiff lint stress stress/* bisect bisect/*)
+sources_of(core_sources trace classfile input report process binary heap snapshot leaks gc
+           exchange exchange/* jit crash threads redact asmdiff lint
+           stress stress/* bisect bisect/*)
 add_library(inquest-core STATIC ${core_sources})
 target_compile_options(inquest-core PRIVATE -fPIC -fno-semantic-interposition) # for libinquest
 # Packing small structures into vectors stalls on the stores that have just filled them.

@@ -1,5 +1,5 @@
 /* Heap dumps that real JVMs write, against the JVM's own histogram and VisualVM's library. */
-#include "exchange/hprof_reader.h"
+#include "exchange/hprof/hprof_reader.h"
 #include "snapshot/dominators.h"
 #include "snapshot/paths.h"
 #include "support/jdks.h"

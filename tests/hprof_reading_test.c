@@ -1,6 +1,6 @@
 /* Heap dumps written byte by byte: the forms that they come in, and what can be wrong with them. */
-#include "exchange/hprof_format.h"
-#include "exchange/hprof_reader.h"
+#include "exchange/hprof/hprof_format.h"
+#include "exchange/hprof/hprof_reader.h"
 #include "snapshot/retainers.h"
 #include "snapshot/why.h"
 #include "support/run.h"

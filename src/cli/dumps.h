@@ -3,7 +3,7 @@
 #define INQUEST_CLI_DUMPS_H
 
 #include "cli/options.h"
-#include "exchange/hprof_reader.h"
+#include "exchange/hprof/hprof_reader.h"
 
 /* Entries for a command's table of options. They apply to all that this file and heaps.h read. */
 extern gboolean cli_shows_values, cli_counts_weak;

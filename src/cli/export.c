@@ -2,12 +2,12 @@
 #include "cli/progress.h"
 #include "cli/traces.h"
 #include "cli/wrong_files.h"
-#include "exchange/classes_export.h"
 #include "exchange/elephant_export.h"
-#include "exchange/hprof_export.h"
+#include "exchange/hprof/hprof_export.h"
 #include "exchange/ndjson.h"
 #include "exchange/pprof_export.h"
-#include "exchange/text_export.h"
+#include "exchange/text/classes_export.h"
+#include "exchange/text/text_export.h"
 #include "exchange/tracefilesim_export.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/traces.h"
-#include "exchange/text_import.h"
+#include "exchange/text/text_import.h"
 #include "gc/barriers.h"
 #include "gc/explore.h"
 #include "gc/study.h"

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 #include "cli/progress.h"
-#include "exchange/text_import.h"
+#include "exchange/text/text_import.h"
 #include "input/rotation.h"
 
 #include <sys/stat.h>
