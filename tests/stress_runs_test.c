@@ -123,6 +123,22 @@ static void test_exec_during_a_hold(void) {
     g_assert_cmpint(count_at(report, "held_runs"), >, 100);
 }
 
+/* The process ends while its threads are at breakpoints that never hold them. */
+static void test_exit_amid_breakpoints(void) {
+    const char *stall = text_of("%s,skip=1000000", place_with(QUIRKS_SOURCE, "the hot line"));
+    json_t *report =
+        stress("--runs", g_test_slow() ? "3000" : "10", "--stall", stall, "--", QUIRKS, "fail");
+    g_assert_cmpint(count_at(report, "failed"), ==, count_at(report, "runs"));
+}
+
+static void test_late_stall_without_first_thread(void) {
+    const char *place = place_with(QUIRKS_SOURCE, "the hot line");
+    json_t *report = stress("--runs", "3", "--stall", text_of("%s,skip=199", place), "--stall",
+                            "quirks.c:1,from=20ms", "--", QUIRKS, "leave");
+    g_assert_cmpint(count_at(report, "failures"), ==, 0);
+    g_assert_cmpint(count_at(report, "held_runs"), ==, 3);
+}
+
 static void test_quirk(const void *name) {
     json_t *report = stress("--runs", g_test_slow() ? "500" : "20", "--", QUIRKS, name);
     g_assert_cmpint(count_at(report, "failures"), ==, 0);
@@ -277,7 +293,11 @@ int main(int argc, char **argv) {
     g_test_add_func("/stress/stalls-are-outside-the-timeout", test_stalls_are_outside_the_timeout);
     g_test_add_func("/stress/stall-that-misses", test_stall_that_misses);
     g_test_add_func("/stress/exec-during-a-hold", test_exec_during_a_hold);
-    for (words name = WORDS("count", "fork", "exec", "poll", "signals", "trap"); *name; name++)
+    g_test_add_func("/stress/exit-amid-breakpoints", test_exit_amid_breakpoints);
+    g_test_add_func("/stress/late-stall-without-first-thread",
+                    test_late_stall_without_first_thread);
+    for (words name = WORDS("count", "fork", "vfork", "exec", "poll", "signals", "trap"); *name;
+         name++)
         g_test_add_data_func(text_of("/stress/quirk/%s", *name), *name, test_quirk);
     g_test_add_func("/stress/ignored-signal-taken-by-another-thread",
                     test_ignored_signal_taken_by_another_thread);
@@ -291,8 +311,8 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/stress/sanitizer/thread", "-fsanitize=thread", test_sanitizer);
     g_test_add_func("/stress/interruption", test_interruption);
     g_test_add_func("/stress/daemons-end-with-their-run", test_daemons_end_with_their_run);
-    if (g_test_slow())
-        g_test_add_data_func("/stress/quirk/crowd", "crowd", test_quirk);
+    for (words name = WORDS("crowd", "stop"); g_test_slow() && *name; name++)
+        g_test_add_data_func(text_of("/stress/quirk/%s", *name), *name, test_quirk);
     for (size_t i = 0; g_test_slow() && i < G_N_ELEMENTS(real_programs); i++)
         g_test_add_data_func(text_of("/stress/real/%s", real_programs[i][0]), real_programs[i][1],
                              test_real_program);

@@ -102,6 +102,54 @@ static int poll_beside_threads(void) {
     return poll_past_a_death();
 }
 
+static void *add_up_for_ever(void *unused) {
+    while (!unused)
+        add_up(NULL);
+    return unused;
+}
+
+static void *vfork_and_add_up(void *unused) {
+    pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (child == 0)
+        _exit(execlp("true", "true", NULL));
+    total += status_of_child();
+    return add_up(unused);
+}
+
+static int vfork_in_threads(void) {
+    in_threads(vfork_and_add_up);
+    return total != 300;
+}
+
+/* The parent must hear of each stop, and of a death in the midst of the child's traps. */
+static int stop_and_kill_child(void) {
+    pid_t child = fork();
+    if (child == 0)
+        in_threads(add_up_for_ever);
+    int status = 0;
+    for (int i = 0; i < 3; i++) {
+        usleep(500);
+        if (kill(child, SIGSTOP) || waitpid(child, &status, WUNTRACED) < 0 || !WIFSTOPPED(status) ||
+            kill(child, SIGCONT))
+            return 1;
+    }
+    usleep(500);
+    return kill(child, SIGKILL) || waitpid(child, &status, 0) < 0 || status != SIGKILL;
+}
+
+static void *add_up_and_exit(void *unused) {
+    add_up(unused);
+    usleep(50000);
+    add_up(unused);
+    exit(0);
+}
+
+/* Then /proc has no memory map under the process's own id. */
+static int leave_first(void) {
+    pthread_create(&(pthread_t){0}, NULL, add_up_and_exit, NULL);
+    pthread_exit(NULL);
+}
+
 static atomic_int signals_caught;
 
 static void on_signal(int number) {
@@ -144,6 +192,14 @@ static int need_root(void) {
     return geteuid() != 0;
 }
 
+/* This one fails, while its other threads are busy. */
+static int give_up(void) {
+    for (int i = 0; i < 8; i++)
+        pthread_create(&(pthread_t){0}, NULL, add_up_for_ever, NULL);
+    usleep(2000);
+    return 3;
+}
+
 /* The rest are not tests of themselves, but run what their arguments name. */
 
 static int load_library(void) {
@@ -174,6 +230,10 @@ int main(int word_count, char **words) {
         {"vanish", fork_after_deletion},
         {"hide", fork_in_secret},
         {"exec", exec_in_threads},
+        {"vfork", vfork_in_threads},
+        {"stop", stop_and_kill_child},
+        {"leave", leave_first},
+        {"fail", give_up},
         {"poll", poll_past_a_death},
         {"crowd", poll_beside_threads},
         {"signals", count_under_signals},

@@ -42,7 +42,7 @@ void space_scan(space *self, pid_t thread, modules *known) {
     if (self->memory < 0)
         self->memory = open(memory, O_RDWR | O_CLOEXEC);
     g_autofree char *maps = task_file(thread, "maps");
-    if (self->memory < 0 || !maps)
+    if (self->memory < 0 || !maps || !*maps) /* a thread that has ended has none */
         return;
     g_array_set_size(self->mapped, 0);
     task_mapping each;

@@ -23,12 +23,14 @@ enum {
     FREE_STOPS = 200000,
 };
 
+#define NO_CALL UINT64_MAX
+
 typedef struct traced_thread {
     pid_t id;
     traced_process *process;
     int64_t release; /* when it may go on, if it is held */
     uint64_t lifted; /* the trap that is missing until it has made a step */
-    uint64_t call;   /* the system call that it is in */
+    uint64_t call;   /* the system call that it was seen to enter, or NO_CALL */
     bool is_newborn; /* it has not run yet */
     bool has_stepped;
 } traced_thread;
@@ -107,7 +109,8 @@ static traced_process *process_of(tracer *self, pid_t id, const traced_thread *p
 
 static traced_thread *add_thread(tracer *self, pid_t id, const traced_thread *parent) {
     traced_thread *thread = g_new(traced_thread, 1);
-    *thread = (traced_thread){id, process_of(self, id, parent), .is_newborn = true};
+    *thread =
+        (traced_thread){id, process_of(self, id, parent), .call = NO_CALL, .is_newborn = true};
     g_hash_table_insert(self->threads, GINT_TO_POINTER(id), thread);
     return thread;
 }
@@ -190,7 +193,14 @@ static void on_call(tracer *self, traced_thread *thread) {
         wakeups_stop_again(thread->id);
     hold order = traps_call(&self->traps, thread->process, thread->id,
                             is_entry ? STALL_CALL : STALL_RETURN, thread->call);
+    thread->call = is_entry ? thread->call : NO_CALL;
     hold_for(self, thread, order.micros);
+}
+
+/* A stopped thread can be killed at any moment, as by another's exit. What was read of it counts
+ * only if it is still there afterwards. */
+static bool is_still_stopped(const traced_thread *thread) {
+    return ptrace(PTRACE_GETSIGINFO, thread->id, 0, &(siginfo_t){0}) == 0;
 }
 
 /* Whether the SIGTRAP came of our step or breakpoint. */
@@ -200,8 +210,12 @@ static bool take_own_trap(tracer *self, traced_thread *thread) {
     hold order = {0};
     if (cause.si_code == SI_KERNEL) {
         uint64_t address = machine_trap_address(thread->id);
-        if (!traps_hit(&self->traps, thread->process, thread->id, address, &order))
+        if (!traps_hit(&self->traps, thread->process, thread->id, address, &order)) {
+            /* It may be ours all the same, if the process hides its memory. */
+            if (traps_are_hidden(thread->process) && is_still_stopped(thread))
+                self->trial->obstacle = OBSTACLE_PRIVILEGES;
             return false;
+        }
         machine_go_to(thread->id, address);
     } else if (cause.si_code != TRAP_TRACE || !thread->has_stepped) {
         return false;
@@ -221,9 +235,10 @@ static bool is_fault(int signal) {
 static void on_signal(tracer *self, traced_thread *thread, int signal) {
     trial *attempt = self->trial;
     bool matters = is_fault(signal) || (thread->process->pid == self->command && signal != SIGCHLD);
-    if (matters && !self->is_ending && !attempt->fatal_signal) {
-        task about;
-        if (task_read(thread->id, &about) && task_dies_of(&about, signal)) {
+    task about;
+    if (matters && !self->is_ending && !attempt->fatal_signal && task_read(thread->id, &about) &&
+        is_still_stopped(thread)) {
+        if (task_dies_of(&about, signal)) {
             attempt->fatal_signal = signal;
             alarm_set(&self->alarm, 0);
             if (attempt->watchdog)
@@ -284,7 +299,7 @@ static void start_late_stalls(tracer *self, int64_t now) {
     GHashTableIter all;
     g_hash_table_iter_init(&all, self->processes);
     for (traced_process *process; g_hash_table_iter_next(&all, NULL, (void **)&process);)
-        traps_plant(&self->traps, process, process->pid);
+        traps_plant(&self->traps, process, task_living_thread(process->pid));
 }
 
 static int64_t next_duty(const tracer *self, int64_t check) {

@@ -177,8 +177,6 @@ bool traps_hit(traps *self, traced_process *process, pid_t thread, uint64_t addr
         traps_plant(self, process, thread);
     breakpoint *hit = g_hash_table_lookup(process->breakpoints, GSIZE_TO_POINTER(address));
     site *place = hit ? hit->place : space_site_at(process->space, address);
-    if (!place && process->is_scanned && process->space->memory < 0)
-        self->trial->obstacle = OBSTACLE_PRIVILEGES; /* it may be ours, and we cannot lift it */
     if (!place)
         return false;
     space_write(process->space, address, place->first_byte);
@@ -205,6 +203,10 @@ bool traps_hit(traps *self, traced_process *process, pid_t thread, uint64_t addr
     effect->hits = MAX(effect->hits, count->hits);
     effect->holds += order->micros > 0;
     return true;
+}
+
+bool traps_are_hidden(const traced_process *process) {
+    return process->is_scanned && process->space->memory < 0;
 }
 
 void traps_rearm(traced_process *process, uint64_t address) {

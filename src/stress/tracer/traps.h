@@ -42,6 +42,9 @@ bool traps_hit(traps *self, traced_process *process, pid_t thread, uint64_t addr
 hold traps_call(traps *self, traced_process *process, pid_t thread, stall_kind kind,
                 uint64_t number);
 
+/* Whether its memory was needed, and may not be read. */
+bool traps_are_hidden(const traced_process *process);
+
 void traps_rearm(traced_process *process, uint64_t address);
 
 /* Once no thread is held: brings back the traps that have been waiting for that. */
