@@ -68,7 +68,7 @@ static GString *dotted(const char *name, size_t length) {
     return text;
 }
 
-static char *type_name(const char *descriptor) {
+char *dictionary_type_name(const char *descriptor) {
     size_t dimensions = strspn(descriptor, "[");
     const char *element = descriptor + dimensions;
     GString *name = *element == 'L' ? dotted(element + 1, strcspn(element + 1, ";"))
@@ -83,7 +83,7 @@ static bool is_reference(const char *descriptor) {
 }
 
 static bool define_class(dictionary *names, const inq_event *event) {
-    g_autofree char *name = type_name(event->descriptor);
+    g_autofree char *name = dictionary_type_name(event->descriptor);
     inq_class entry = {
         .name = keep(names, name),
         .descriptor = keep(names, event->descriptor),

@@ -22,6 +22,9 @@ bool dictionary_define(dictionary *names, const inq_event *definition);
 #define DICTIONARY_ENTRY(table, type, id)                                                          \
     (&g_array_index(table, type, (id) < (table)->len ? (id) : 0))
 
+/* "a.B[]" for "[La/B;". The caller frees it. */
+char *dictionary_type_name(const char *descriptor);
+
 const inq_thread *dictionary_thread(const dictionary *names, inq_thread_id id);
 
 #endif

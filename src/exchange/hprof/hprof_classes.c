@@ -62,13 +62,8 @@ static const char *java_name(const char *dumped) {
         return snapshot_intern(dumped);
     g_autoptr(GString) descriptor = g_string_new(*dumped == '[' ? "" : "L");
     g_string_replace(g_string_append(descriptor, dumped), "+0x", ".0x", 0);
-    dictionary names;
-    dictionary_init(&names);
-    dictionary_define(&names,
-                      &(inq_event){INQ_CLASS, .class_id = 1, .descriptor = descriptor->str});
-    const char *name = snapshot_intern(DICTIONARY_ENTRY(names.classes, inq_class, 1U)->name);
-    dictionary_clear(&names);
-    return name;
+    g_autofree char *name = dictionary_type_name(descriptor->str);
+    return snapshot_intern(name);
 }
 
 static const char *const primitive_array_names[HPROF_TYPE_LIMIT] = {
