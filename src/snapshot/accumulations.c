@@ -9,7 +9,8 @@
 
 enum {
     LARGE_POOL = 200, /* threads that may share a pile */
-    LIST_REPEATS = 3  /* a class that comes this often on the way down is a list's link */
+    DEEPEST = 1000,
+    LIST_REPEATS = 3 /* a class that comes this often on the way down is a list's link */
 };
 
 typedef struct item_total {
@@ -37,10 +38,7 @@ static void free_pile(void *data) {
 
 /* All the parts of one collection share a pile. */
 static pile *pile_at(const pile_search *self, uint32_t holder) {
-    while (route_at(self->routes, holder)->parent &&
-           is_plumbing(route_at(self->routes, holder)->title) &&
-           is_plumbing(route_at(self->routes, route_at(self->routes, holder)->parent)->title))
-        holder = route_at(self->routes, holder)->parent;
+    holder = route_at(self->routes, holder)->collection;
     pile *found = g_hash_table_lookup(self->piles, GUINT_TO_POINTER(holder));
     if (!found) {
         found = g_new(pile, 1);
@@ -104,7 +102,7 @@ static bool leads_on(const pile_search *self, uint32_t place) {
     return times_met(self, title) < LIST_REPEATS;
 }
 
-static void descend(const pile_search *self, uint32_t place) {
+static void descend(const pile_search *self, uint32_t place, unsigned depth) {
     const dominator_tree *tree = self->tree;
     const char *title = dominators_shape(tree, place)->title;
     guint met = times_met(self, title);
@@ -112,8 +110,8 @@ static void descend(const pile_search *self, uint32_t place) {
     FOR_EACH_DOMINATED(child, tree, place) {
         uint32_t own = self->routes->route_of[tree->nodes[child]];
         uint32_t holder = route_at(self->routes, own)->parent;
-        if (leads_on(self, child))
-            descend(self, child);
+        if (depth < DEEPEST && leads_on(self, child))
+            descend(self, child, depth + 1);
         else
             add_subtree(pile_at(self, holder ? holder : own), tree, child);
     }
@@ -143,7 +141,7 @@ GArray *accumulations_find(const dominator_tree *tree, const route_set *routes,
                            uint64_t least_bytes) {
     g_autoptr(GHashTable) piles = g_hash_table_new_full(NULL, NULL, NULL, free_pile);
     g_autoptr(GHashTable) on_path = g_hash_table_new(NULL, NULL);
-    descend(&(pile_search){tree, routes, least_bytes, piles, on_path}, 0);
+    descend(&(pile_search){tree, routes, least_bytes, piles, on_path}, 0, 0);
     GArray *found = g_array_new(FALSE, FALSE, sizeof(accumulation));
     GHashTableIter each;
     void *one;

@@ -68,8 +68,9 @@ static GArray *links_to(const root_paths *paths, snapshot_node target) {
         if (run)
             add_link(links, (chain_link){.skipped = run - shown - 1, .is_like = true});
         i += run ? run - 1 : 1;
+        if (i == length || links->len > 100 * LINK_LIMIT)
+            keep_ends(links);
     }
-    keep_ends(links);
     return links;
 }
 

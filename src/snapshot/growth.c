@@ -33,18 +33,27 @@ static double *bytes_below(const route_set *set) {
 
 /* Over all the routes that end in the same step. */
 typedef struct balance {
+    const char *holder, *edge, *title;
     double net, gained;
 } balance;
 
+static guint hash_balance(const void *key) {
+    const balance *each = key;
+    return (g_direct_hash(each->holder) * 31 + g_direct_hash(each->edge)) * 1021 +
+           g_direct_hash(each->title);
+}
+
+static gboolean are_equal(const void *first, const void *second) {
+    const balance *a = first, *b = second;
+    return a->holder == b->holder && a->edge == b->edge && a->title == b->title;
+}
+
 static balance *balance_of(GHashTable *balances, const route_set *set, uint32_t index) {
     const route *each = route_at(set, index);
-    char *key = g_strdup_printf("%p %p %p", (const void *)route_at(set, each->parent)->title,
-                                (const void *)each->edge, (const void *)each->title);
-    balance *found = g_hash_table_lookup(balances, key);
-    if (found)
-        g_free(key);
-    else
-        g_hash_table_insert(balances, key, found = g_new0(balance, 1));
+    balance key = {route_at(set, each->parent)->title, each->edge, .title = each->title};
+    balance *found = g_hash_table_lookup(balances, &key);
+    if (!found)
+        g_hash_table_add(balances, found = g_memdup2(&key, sizeof key));
     return found;
 }
 
@@ -57,7 +66,7 @@ static double own_gain(const route_set *before, const route_set *after, const ga
 /* A structure with two holders may have its best path through the other one now. So a gain counts
  * only as far as like routes have not lost it. */
 static void discount_moves(const route_set *before, const route_set *after, gain *gains) {
-    g_autoptr(GHashTable) balances = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) balances = g_hash_table_new_full(hash_balance, are_equal, g_free, NULL);
     for (uint32_t index = 1; index < before->routes->len; index++)
         balance_of(balances, before, index)->net -= (double)route_at(before, index)->bytes;
     for (uint32_t index = 1; index < after->routes->len; index++) {
@@ -100,10 +109,9 @@ static void charge_holders(const route_set *after, gain *gains) {
         uint32_t parent = route_at(after, index)->parent;
         gain *own = &gains[index], *above = &gains[parent];
         own->is_inside =
-            above->is_inside || (above->piles_up && !is_plumbing(route_at(after, parent)->title));
+            above->is_inside || (above->piles_up && !route_at(after, parent)->is_plumbing);
         own->piles_up |= above->piles_up;
-        bool is_same_collection = parent && is_plumbing(route_at(after, parent)->title) &&
-                                  is_plumbing(route_at(after, index)->title);
+        bool is_same_collection = route_at(after, index)->collection != index;
         own->holder = parent && (own->piles_up || is_same_collection) ? above->holder : index;
         if (own->holder == index) {
             own->charged = own->below;
@@ -121,7 +129,7 @@ static void find_items(const route_set *after, const gain *gains, growth *found)
         if (each->holder != found->holder || !each->piles_up || each->is_inside)
             continue;
         /* A collection's nodes are the items only if they hold next to nothing new. */
-        double weight = each->below / (is_plumbing(route_at(after, index)->title) ? 20 : 1);
+        double weight = each->below / (route_at(after, index)->is_plumbing ? 20 : 1);
         if (weight > most) {
             most = weight;
             found->route = index;

@@ -6,10 +6,9 @@
 #include "snapshot/routes.h"
 
 typedef struct growth {
-    uint32_t
-        holder;     /* the route of the objects that gained, though there are hardly more of them */
-    uint64_t bytes; /* all that they gained */
-    uint32_t route; /* the chief route of what they hold more of */
+    uint32_t holder;  /* the route of the objects that gained, though they are hardly more */
+    uint64_t bytes;   /* all that they gained */
+    uint32_t route;   /* the chief route of what they hold more of */
     uint64_t objects; /* gained, of its class */
     uint64_t objects_now;
 } growth;

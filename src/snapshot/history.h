@@ -1,5 +1,4 @@
-/* What a trace says of a few objects. The replayed heap keeps none of it, so this reads it again.
- */
+/* What a trace says of a few objects. The replayed heap forgets it, so this reads it again. */
 #ifndef INQUEST_SNAPSHOT_HISTORY_H
 #define INQUEST_SNAPSHOT_HISTORY_H
 

@@ -49,16 +49,30 @@ static uint32_t loop_of(const route_set *set, const step *next) {
     return 0;
 }
 
+/* A step inside a collection tells nothing. */
+static uint32_t add_route(route_set *set, const step *last, snapshot_node node) {
+    uint32_t index = set->routes->len;
+    const route *holder = route_at(set, last->parent);
+    route added = {last->parent, last->edge, last->title, node,
+                   .is_plumbing = is_plumbing(last->title)};
+    added.collection = added.is_plumbing && holder->is_plumbing ? holder->collection : index;
+    if (last->parent) {
+        bool is_named =
+            !holder->parent || !holder->is_plumbing || g_str_equal(last->edge, "referent");
+        added.first_named = holder->parent ? holder->first_named : index;
+        added.last_named = is_named ? index : holder->last_named;
+    }
+    g_array_append_val(set->routes, added);
+    return index;
+}
+
 static uint32_t take_step(route_set *set, step next, snapshot_node node) {
     next.route = routes_step(set, next.parent, next.edge, next.title);
     if (next.route)
         return next.route;
     next.route = loop_of(set, &next);
-    if (!next.route) {
-        next.route = set->routes->len;
-        g_array_append_val(set->routes,
-                           ((route){next.parent, next.edge, next.title, .example = node}));
-    }
+    if (!next.route)
+        next.route = add_route(set, &next, node);
     g_hash_table_add(set->by_step, g_memdup2(&next, sizeof next));
     return next.route;
 }
@@ -114,36 +128,36 @@ void routes_free(route_set *set) {
     g_free(set);
 }
 
-/* "Cache.entries" for each step, but for those inside a collection, which tell nothing. */
-static GPtrArray *name_steps(const route_set *set, uint32_t *index) {
-    GPtrArray *steps = g_ptr_array_new_with_free_func(g_free);
-    for (; route_at(set, *index)->parent; *index = route_at(set, *index)->parent) {
-        const route *last = route_at(set, *index), *holder = route_at(set, last->parent);
-        bool is_telling = !is_plumbing(holder->title) || g_str_equal(last->edge, "referent");
-        if (!is_telling && holder->parent)
-            continue;
-        g_autofree char *brief = name_briefly(holder->title);
-        slice name = slice_of(brief);
-        slice_skip(&name, "class ");
-        bool is_element = g_str_equal(last->edge, "[]");
-        g_ptr_array_add(steps, g_strconcat(name.start, is_element ? NULL : ".", last->edge, NULL));
-    }
-    return steps;
+/* "Cache.entries". */
+static char *name_step(const route_set *set, uint32_t index) {
+    const route *last = route_at(set, index);
+    g_autofree char *brief = name_briefly(route_at(set, last->parent)->title);
+    slice name = slice_of(brief);
+    slice_skip(&name, "class ");
+    return g_strconcat(name.start, g_str_equal(last->edge, "[]") ? NULL : ".", last->edge, NULL);
 }
 
+static void prepend_part(GString *text, char *part) {
+    g_string_prepend(g_string_prepend(text, text->len ? " → " : ""), part);
+    g_free(part);
+}
+
+/* It starts with the root, unless a static or a thread's field says as much. */
 char *route_name(const route_set *set, uint32_t index) {
-    g_autoptr(GPtrArray) steps = name_steps(set, &index);
     const snapshot *heap = set->paths->heap;
-    snapshot_root root = *snapshot_root_at(heap, set->paths->edge[route_at(set, index)->example]);
-    if (!steps->len || set->paths->sort[root.node] != PATH_LASTING) {
-        root.thread = NULL;
-        root.line = 0;
-        g_ptr_array_add(steps, name_root(heap, &root));
+    uint32_t first = route_at(set, index)->first_named, named = route_at(set, index)->last_named;
+    snapshot_node top = route_at(set, first ? route_at(set, first)->parent : index)->example;
+    uint32_t start = set->paths->sort[top] == PATH_LASTING ? first : 0;
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < STEPS_NAMED && named != start; i++) {
+        prepend_part(text, name_step(set, named));
+        named = route_at(set, route_at(set, named)->parent)->last_named;
     }
-    GString *text = g_string_new(steps->pdata[steps->len - 1]);
-    if (steps->len > STEPS_NAMED + 1)
-        g_string_append(text, " → …");
-    for (guint i = MIN(steps->len - 1, STEPS_NAMED); i-- > 0;)
-        g_string_append_printf(text, " → %s", (const char *)steps->pdata[i]);
+    if (named != start)
+        prepend_part(text, g_strdup("…"));
+    snapshot_root root = *snapshot_root_at(heap, set->paths->edge[top]);
+    root.thread = NULL;
+    root.line = 0;
+    prepend_part(text, start ? name_step(set, start) : name_root(heap, &root));
     return g_string_free(text, FALSE);
 }

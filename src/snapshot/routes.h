@@ -13,6 +13,10 @@ typedef struct route {
     const char *edge, *title;
     snapshot_node example; /* the nearest to a root */
     uint64_t objects, bytes;
+    bool is_plumbing;    /* its title */
+    uint32_t collection; /* the route of the outermost part of that collection, or else its own */
+    /* Routes on its way that end in a step worth naming: the first, and the last. Or 0. */
+    uint32_t first_named, last_named;
 } route;
 
 typedef struct route_set {

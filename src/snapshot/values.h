@@ -1,5 +1,4 @@
-/* What a dump's objects hold besides references. It may be secret, so it is kept only on request.
- */
+/* A dump's strings and numbers. They may be secret, so they are kept only on request. */
 #ifndef INQUEST_SNAPSHOT_VALUES_H
 #define INQUEST_SNAPSHOT_VALUES_H
 
