@@ -13,10 +13,15 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
+static void *find_paths(void *heap) {
+    return paths_find(heap);
+}
+
 /* `before` may be NULL. */
 static void describe(const snapshot *before, const snapshot *heap, report *to) {
+    GThread *beside = g_thread_new("paths", find_paths, (void *)heap);
     g_autoptr(dominator_tree) tree = dominators_find(heap);
-    g_autoptr(root_paths) paths = paths_find(heap);
+    g_autoptr(root_paths) paths = g_thread_join(beside);
     histogram_report_totals(tree, to);
     if (before) {
         g_autoptr(dominator_tree) tree_before = dominators_find(before);

@@ -1,12 +1,12 @@
 #include "snapshot/retainers.h"
 
 #include "snapshot/naming.h"
+#include "snapshot/tables.h"
 #include "snapshot/values.h"
 
 enum {
     DEEPEST = 24,
     WIDEST = 100,
-    LOOK_AHEAD = 8,
     ALONE = 10, /* an object stands apart from its siblings if it retains this part of the heap */
     SMALLEST = 1000, /* a row below the top retains at least this part of the heap */
 };
@@ -23,6 +23,7 @@ typedef struct group {
 typedef struct grouper {
     const dominator_tree *tree;
     const root_paths *paths;
+    const uint32_t *edges; /* by place: the dominator's own to it, or SNAPSHOT_NO_EDGE */
     report_table *table;
 } grouper;
 
@@ -54,10 +55,9 @@ typedef struct level {
 
 static void join(const grouper *self, level *below, uint32_t parent, uint32_t place) {
     const dominator_tree *tree = self->tree;
-    snapshot_node node = tree->nodes[place];
     group key = {.title = dominators_shape(tree, place)->title};
-    if (parent && self->paths->parent[node] == tree->nodes[parent])
-        key.field = snapshot_label(tree->heap, tree->nodes[parent], self->paths->edge[node])->name;
+    if (self->edges[place] != SNAPSHOT_NO_EDGE)
+        key.field = shape_label(dominators_shape(tree, parent), self->edges[place])->name;
     if (tree->retained[place] > tree->retained[0] / ALONE)
         key.alone = place;
     group *found = below->latest && are_equal(below->latest, &key)
@@ -77,12 +77,6 @@ static void join(const grouper *self, level *below, uint32_t parent, uint32_t pl
     below->latest = found;
 }
 
-static void fetch_first_child(const grouper *self, uint32_t place) {
-    snapshot_node child = self->tree->nodes[MIN(place + 1, self->tree->ends[0] - 1)];
-    __builtin_prefetch(&self->paths->parent[child]);
-    __builtin_prefetch(&self->paths->edge[child]);
-}
-
 /* A child of its parent's class is the next link of a list or a tree, and joins the parent. */
 static GPtrArray *split(const grouper *self, group *above) {
     const dominator_tree *tree = self->tree;
@@ -90,8 +84,6 @@ static GPtrArray *split(const grouper *self, group *above) {
     level below = {by_key, .groups = g_ptr_array_new_with_free_func(free_group)};
     for (guint i = 0; i < above->places->len; i++) {
         uint32_t place = g_array_index(above->places, uint32_t, i);
-        if (i + LOOK_AHEAD < above->places->len)
-            fetch_first_child(self, g_array_index(above->places, uint32_t, i + LOOK_AHEAD));
         above->bytes += tree->retained[place];
         FOR_EACH_DOMINATED(child, tree, place) {
             const snapshot_shape *shape = dominators_shape(tree, child);
@@ -149,6 +141,18 @@ static void add_groups(const grouper *self, const GPtrArray *groups, size_t dept
     }
 }
 
+/* In one pass, whose misses of the cache overlap. A holder that is above a place is its dominator.
+ */
+static uint32_t *find_direct_edges(const dominator_tree *tree, const root_paths *paths) {
+    uint32_t *edges = NEW_TABLE(uint32_t, tree->ends[0]);
+    for (snapshot_node node = 1; node < tree->heap->node_limit; node++) {
+        uint32_t place = tree->place_of[node], holder = tree->place_of[paths->parent[node]];
+        bool is_direct = (holder != 0) & (holder < place) & (place < tree->ends[holder]);
+        edges[place] = is_direct ? paths->edge[node] : SNAPSHOT_NO_EDGE;
+    }
+    return edges;
+}
+
 /* clang-format off */
 #define TREE_COLUMNS(value)                                                                        \
     {{NULL, "Object", REPORT_TEXT},          {"class", NULL, REPORT_NAME},                         \
@@ -160,7 +164,8 @@ static void add_groups(const grouper *self, const GPtrArray *groups, size_t dept
 
 void retainers_report(const dominator_tree *tree, const root_paths *paths, report *to) {
     static const report_column plain[] = TREE_COLUMNS(NULL), with_values[] = TREE_COLUMNS("Value");
-    grouper self = {tree, paths,
+    g_autofree uint32_t *edges = find_direct_edges(tree, paths);
+    grouper self = {tree, paths, edges,
                     report_add_tree(to, "dominators", "What keeps the heap alive",
                                     tree->heap->values ? with_values : plain)};
     g_autoptr(GArray) roots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint32_t)), 1);

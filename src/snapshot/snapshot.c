@@ -58,10 +58,9 @@ void snapshot_add_label(snapshot *self, uint32_t shape, edge_label label) {
     g_array_append_val(g_array_index(self->shapes, snapshot_shape, shape).labels, label);
 }
 
-const edge_label *snapshot_label(const snapshot *self, snapshot_node node, uint32_t edge) {
+const edge_label *shape_label(const snapshot_shape *shape, uint32_t edge) {
     static const edge_label element = {EDGE_ELEMENT, .name = "[]"};
     static const edge_label loaded_class = {EDGE_TIE, .name = "<loaded class>"};
-    const snapshot_shape *shape = snapshot_shape_of(self, node);
     if (edge < shape->labels->len)
         return &g_array_index(shape->labels, edge_label, edge);
     return shape->is_array ? &element : &loaded_class;

@@ -2,7 +2,8 @@
  * A heap at one moment, as a graph that never changes. It comes from a replayed trace or a dump.
  *
  * A node's edges are its class, then its reference slots, null or not, then whatever else the VM
- * keeps for it. So an edge needs no label of its own: its place in the node's shape names it.
+ * keeps for it. So an edge needs no label of its own: its place in the node's shape names it. An
+ * array may lack the nulls at its end.
  * Names are interned (snapshot_intern), and can be compared by address, even between snapshots.
  */
 #ifndef INQUEST_SNAPSHOT_SNAPSHOT_H
@@ -97,7 +98,13 @@ static inline uint32_t snapshot_ignored_edge(const snapshot *self, snapshot_node
     return is_weak && !self->counts_weak ? shape->referent_edge : SNAPSHOT_NO_EDGE;
 }
 
-const edge_label *snapshot_label(const snapshot *self, snapshot_node node, uint32_t edge);
+const edge_label *shape_label(const snapshot_shape *shape, uint32_t edge);
+
+static inline const edge_label *snapshot_label(const snapshot *self, snapshot_node node,
+                                               uint32_t edge) {
+    return shape_label(snapshot_shape_of(self, node), edge);
+}
+
 /* What the node's field of this name refers to, or 0. */
 snapshot_node snapshot_follow(const snapshot *self, snapshot_node node, const char *field);
 /* 0 if there is none. It looks at every node. */

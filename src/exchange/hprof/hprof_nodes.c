@@ -51,7 +51,7 @@ static void index_nodes(dumped_nodes *self) {
     for (snapshot_node node = 1; node < heap->node_limit; node++)
         bits |= heap->ids[node];
     self->shift = __builtin_ctzll(bits);
-    self->mask = (UINT64_C(1) << g_bit_storage(heap->node_limit)) - 1;
+    self->mask = (UINT64_C(2) << g_bit_storage(heap->node_limit)) - 1;
     self->buckets = NEW_TABLE(snapshot_node, self->mask + 1);
     self->next = g_new(snapshot_node, heap->node_limit);
     for (snapshot_node node = heap->node_limit; --node > 0;) {
@@ -75,7 +75,9 @@ uint64_t dumped_nodes_link(dumped_nodes *self) {
     for (size_t i = 0; i < self->edge_count; i++) {
         if (i + 2 * LOOK_AHEAD < self->edge_count) {
             __builtin_prefetch(bucket_of(self, self->targets[i + 2 * LOOK_AHEAD]));
-            __builtin_prefetch(&self->heap->ids[*bucket_of(self, self->targets[i + LOOK_AHEAD])]);
+            snapshot_node first = *bucket_of(self, self->targets[i + LOOK_AHEAD]);
+            __builtin_prefetch(&self->heap->ids[first]);
+            __builtin_prefetch(&self->next[first]);
         }
         snapshot_node node = dumped_nodes_find(self, self->targets[i]);
         dangling += self->targets[i] && !node;
