@@ -123,6 +123,19 @@ static void other_layouts(int version, const char *home) {
     expect_true_sizes(dump_hoard(home, flags));
 }
 
+static void virtual_threads_stacks(int version, const char *home) {
+    const char *dump = scratch_path("parked.hprof");
+    outcome result = run_command(text_of("%s/bin/java", home), QUICK_START, "-cp", JAVA8_CLASSES,
+                                 "Parked", dump);
+    assert_status(result, 0);
+    json_t *stacks = outcome_json(run_inquest("why", "StackChunk", dump, "--json"));
+    assert_contains(result.out, text_of(" %" JSON_INTEGER_FORMAT "  jdk.internal.vm.StackChunk ",
+                                        json_count(stacks, "bytes")));
+    g_assert_cmpuint(json_array_size(json_object_get(stacks, "notes")), ==, version == 21);
+    if (version > 21)
+        expect_holder(dump, "Parked$Request", "frame", "a local of Parked.serve");
+}
+
 static void expect_suspects(outcome result, words expected) {
     json_t *suspects = json_object_get(outcome_json(result), "suspects");
     size_t i;
@@ -259,6 +272,8 @@ int main(int argc, char **argv) {
     add_test_for_each_jdk("/dumps/other-layouts", g_test_slow() ? 11 : 21, other_layouts);
     add_test_for_each_jdk("/dumps/gzipped-on-running-out", g_test_slow() ? 17 : 25,
                           gzipped_on_running_out);
+    add_test_for_each_jdk("/dumps/virtual-threads-stacks", g_test_slow() ? 21 : 25,
+                          virtual_threads_stacks);
     g_test_add_func("/dumps/each-pile-has-its-holder", each_pile_has_its_holder);
     g_test_add_func("/dumps/retained-sizes-equal-visualvms", retained_sizes_equal_visualvms);
     return g_test_run();

@@ -1,16 +1,15 @@
 /* Heap dumps written byte by byte: the forms that they come in, and what can be wrong with them. */
-#include "exchange/hprof/hprof_format.h"
 #include "exchange/hprof/hprof_reader.h"
+#include "handmade_dump.h"
 #include "snapshot/retainers.h"
 #include "snapshot/why.h"
-#include "support/run.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
 /* clang-format off */
-enum { OBJECT = 0x100, CART = 0x200, CARTS = 0x300, FIRST = 0x410, SECOND = 0x420, ARRAY = 0x430,
+enum { CART = 0x200, CARTS = 0x300, FIRST = 0x410, SECOND = 0x420, ARRAY = 0x430,
        BYTES = 0x450, GARBAGE = 0x480, OBJECTS = 8 };
 enum { NAME_NEXT = 1, NAME_TOTAL, NAME_ALL };
 /* clang-format on */
@@ -20,55 +19,13 @@ typedef struct form {
     bool has_segments, has_classes_last;
 } form;
 
-typedef struct writer {
-    GByteArray *bytes;
-    unsigned id_size;
-    guint record;    /* where the open one's body starts */
-    GArray *objects; /* where each ends */
-} writer;
-
-static void put(writer *to, unsigned size, uint64_t number) {
-    number = GUINT64_TO_BE(number);
-    g_byte_array_append(to->bytes, (const uint8_t *)&number + 8 - size, size);
-}
-
-/* Each of `sizes` is a digit, or `i` for an id. */
-#define PUT(to, sizes, ...) put_all(to, sizes, (const uint64_t[]){__VA_ARGS__})
-static void put_all(writer *to, const char *sizes, const uint64_t *numbers) {
-    for (; *sizes; sizes++)
-        put(to, *sizes == 'i' ? to->id_size : (unsigned)(*sizes - '0'), *numbers++);
-}
-
-static void end_record(writer *to) {
-    uint32_t length = GUINT32_TO_BE(to->bytes->len - to->record);
-    if (to->record)
-        memcpy(to->bytes->data + to->record - 4, &length, 4);
-}
-
-static void start_record(writer *to, hprof_record tag) {
-    end_record(to);
-    PUT(to, "144", tag, 0, 0);
-    to->record = to->bytes->len;
-}
-
-static void put_name(writer *to, uint64_t id, const char *name) {
-    start_record(to, HPROF_UTF8);
-    PUT(to, "i", id);
-    g_byte_array_append(to->bytes, (const uint8_t *)name, strlen(name));
-    if (id >= OBJECT) {
-        start_record(to, HPROF_LOAD_CLASS);
-        PUT(to, "4i4i", id, id, 0, id);
-    }
-}
-
 static void end_object(writer *to) {
     g_array_append_val(to->objects, to->bytes->len);
 }
 
 static void put_classes(writer *to) {
     for (uint64_t class = CARTS; class >= OBJECT; class -= OBJECT) {
-        PUT(to, "1i4iiiiii42", HPROF_CLASS, class, 0, class == OBJECT ? 0 : OBJECT, 0, 0, 0, 0, 0,
-            0, 0);
+        start_class(to, class, class == OBJECT ? 0 : OBJECT);
         if (class == CART)
             PUT(to, "2i1i2i1i1", 1, NAME_ALL, HPROF_OBJECT, ARRAY, 2, NAME_TOTAL, HPROF_LONG,
                 NAME_NEXT, HPROF_OBJECT);
@@ -85,10 +42,7 @@ static void put_cart(writer *to, uint64_t id, uint64_t next) {
 
 /* static Cart[] all = {null, first}; first.next = second; second.next = a byte[5]. */
 static writer write_dump(form shape) {
-    writer to = {keep(g_byte_array_new()), shape.id_size,
-                 .objects = keep(g_array_new(FALSE, FALSE, sizeof(guint)))};
-    g_byte_array_append(to.bytes, (const uint8_t *)HPROF_MAGIC, sizeof HPROF_MAGIC);
-    PUT(&to, "48", shape.id_size, 86400000);
+    writer to = start_dump(shape.id_size);
     words names = WORDS("next", "total", "all", "java/lang/Object", "shop/Cart", "[Lshop/Cart;");
     for (unsigned i = 0; names[i]; i++)
         put_name(&to, i < NAME_ALL ? i + 1 : (i - NAME_ALL + 1) * OBJECT, names[i]);
@@ -114,12 +68,6 @@ static writer write_dump(form shape) {
 }
 
 static const form usual = {8, .has_segments = true};
-
-static const char *save(const GByteArray *bytes, size_t length) {
-    const char *path = scratch_path("cart.hprof");
-    g_assert_true(g_file_set_contents(path, (const char *)bytes->data, length, NULL));
-    return path;
-}
 
 static const char *usual_dump(void) {
     const GByteArray *bytes = write_dump(usual).bytes;
@@ -267,6 +215,8 @@ static void values_come_on_request(void) {
 
 static void mistakes_are_explained(void) {
     const char *path = usual_dump();
+    const char *android =
+        scratch_file("a.hprof", "JAVA PROFILE 1.0.3 and then a dump of Android's");
     const char *threads = scratch_file("t.txt", "Full thread dump OpenJDK:\n");
     const struct {
         words arguments;
@@ -276,6 +226,7 @@ static void mistakes_are_explained(void) {
         {WORDS("heap", threads), "a thread dump: try `inquest threads`"},
         {WORDS("heap", path, threads), "a thread dump: try `inquest threads`"},
         {WORDS("heap", path, path, "third"), "two heap dumps, and cannot use third"},
+        {WORDS("heap", android), "convert it with `hprof-conv`"},
         {WORDS("heap", "-"), "standard input: this is no HPROF heap dump"},
         {WORDS("why", "Cart", "missing.hprof"), "missing.hprof"},
         {WORDS("why", "Cart", "missing"), "missing: cannot open"},

@@ -112,12 +112,28 @@ static void report_loss(report *to, const heap_dump *dump) {
     report_add_detail(finding, "lost_references", report_count(dump->lost_references));
 }
 
+static void report_omissions(report *to, const heap_dump *dump) {
+    g_autofree char *count = report_format(report_count(dump->cut_arrays));
+    if (dump->cut_arrays)
+        report_add_note(
+            to,
+            "A dump holds only the first 4 GiB of an array, and %s reached that. Such a size "
+            "is too low, and what only the lost elements hold counts as unreachable.",
+            count);
+    if (dump->lacks_virtual_locals)
+        report_add_note(
+            to, "Before JDK 22, a dump lacks the locals of parked virtual threads. What only "
+                "those hold counts as unreachable.");
+}
+
 int cli_close_dumps(cli_call *call, heap_dump *first, heap_dump *second, int status) {
     progress_stop();
     bool is_complete = true;
     heap_dump *dumps[] = {first, second};
     for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++) {
         g_autoptr(heap_dump) dump = dumps[i];
+        if (dump && call->report)
+            report_omissions(call->report, dump);
         if (!dump || dump->status == INQ_COMPLETE)
             continue;
         is_complete = false;

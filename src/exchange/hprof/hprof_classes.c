@@ -94,68 +94,77 @@ const char *dumped_class_name_of(const dumped_classes *self, uint32_t serial) {
     return name ? name : "?";
 }
 
-static bool is_described(const dumped_classes *self, const dumped_class *class) {
-    for (int depth = 0; class && class->fields && depth < DEEPEST_HIERARCHY; depth++) {
-        if (!class->super_id)
-            return true;
-        class = dumped_class_find(self, class->super_id);
+bool dumped_class_measure(const dumped_classes *self, dumped_class *class) {
+    const dumped_class *each = class;
+    class->record_size = 0;
+    for (int depth = 0; each && each->fields && depth < DEEPEST_HIERARCHY; depth++) {
+        class->record_size += each->field_bytes;
+        class->is_measured = !each->super_id;
+        each = dumped_class_find(self, each->super_id);
     }
-    return false;
+    return class->is_measured;
 }
 
-static inq_strength strength_named(const char *name) {
+static inq_strength strength_of(const dumped_classes *self, const dumped_class *class) {
     static const char *const names[] = {
         [INQ_SOFT] = "java.lang.ref.SoftReference",
         [INQ_WEAK] = "java.lang.ref.WeakReference",
         [INQ_FINAL] = "java.lang.ref.FinalReference",
         [INQ_PHANTOM] = "java.lang.ref.PhantomReference",
     };
-    inq_strength strength = INQ_PHANTOM;
-    while (strength != INQ_STRONG && !g_str_equal(name, names[strength]))
-        strength--;
-    return strength;
+    for (; class; class = dumped_class_find(self, class->super_id)) {
+        for (inq_strength strength = INQ_PHANTOM; strength != INQ_STRONG; strength--) {
+            if (g_str_equal(class->name, names[strength]))
+                return strength;
+        }
+    }
+    return INQ_STRONG;
 }
 
 static void define_value(dumped_classes *self, uint32_t shape, const dumped_field *field,
                          uint32_t offset) {
-    if (self->heap->values)
-        values_define(
-            self->heap->values, shape,
-            (value_field){snapshot_intern(field->name), HPROF_TYPE_LETTERS[field->type], offset});
+    values_define(
+        self->heap->values, shape,
+        (value_field){snapshot_intern(field->name), HPROF_TYPE_LETTERS[field->type], offset});
 }
 
-static void add_fields(dumped_classes *self, dumped_class *class, const dumped_class *declarer,
-                       inq_strength strength) {
-    snapshot_shape *shape = &g_array_index(self->heap->shapes, snapshot_shape, class->shape);
-    for (guint i = 0; i < declarer->fields->len; i++) {
-        const dumped_field *field = &g_array_index(declarer->fields, dumped_field, i);
-        uint32_t offset = class->record_size;
-        class->record_size += hprof_type_size(field->type, self->id_size);
-        if (field->type != HPROF_OBJECT) {
-            define_value(self, class->shape, field, offset);
-            continue;
-        }
-        if (strength != INQ_STRONG && g_str_equal(field->name, "referent") &&
-            g_str_equal(declarer->name, "java.lang.ref.Reference")) {
-            shape->referent_edge = shape->labels->len;
-            shape->strength = strength;
-        }
-        g_array_append_val(class->reference_offsets, offset);
-        snapshot_add_label(self->heap, class->shape, (edge_label){EDGE_FIELD, .name = field->name});
+static bool is_field(const dumped_class *declarer, const dumped_field *field,
+                     const char *class_name, const char *name) {
+    return g_str_equal(field->name, name) && g_str_equal(declarer->name, class_name);
+}
+
+static void add_field(dumped_classes *self, dumped_class *class, const dumped_class *declarer,
+                      const dumped_field *field, uint32_t offset) {
+    if (field->type == HPROF_INT &&
+        is_field(declarer, field, "jdk.internal.vm.StackChunk", "size")) {
+        self->stack_class = class;
+        self->stack_length_offset = offset;
     }
+    if (field->type != HPROF_OBJECT) {
+        define_value(self, class->shape, field, offset);
+        return;
+    }
+    snapshot_shape *shape = &g_array_index(self->heap->shapes, snapshot_shape, class->shape);
+    if (is_field(declarer, field, "java.lang.ref.Reference", "referent")) {
+        shape->strength = strength_of(self, class);
+        shape->referent_edge =
+            shape->strength == INQ_STRONG ? SNAPSHOT_NO_EDGE : shape->labels->len;
+    }
+    g_array_append_val(class->reference_offsets, offset);
+    snapshot_add_label(self->heap, class->shape, (edge_label){EDGE_FIELD, .name = field->name});
 }
 
-bool dumped_class_shape_instances(dumped_classes *self, dumped_class *class) {
-    if (class->shape || !is_described(self, class))
-        return class->reference_offsets != NULL;
+void dumped_class_shape_instances(dumped_classes *self, dumped_class *class) {
     class->shape = snapshot_add_shape(self->heap, class->name, NULL);
     class->reference_offsets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    inq_strength strength = INQ_STRONG;
+    uint32_t offset = 0;
     for (const dumped_class *each = class; each; each = dumped_class_find(self, each->super_id)) {
-        strength = strength == INQ_STRONG ? strength_named(each->name) : strength;
-        add_fields(self, class, each, strength);
+        for (guint i = 0; i < each->fields->len; i++) {
+            const dumped_field *field = &g_array_index(each->fields, dumped_field, i);
+            add_field(self, class, each, field, offset);
+            offset += hprof_type_size(field->type, self->id_size);
+        }
     }
-    return true;
 }
 
 dumped_class *dumped_class_of_array(dumped_classes *self, uint64_t id, hprof_type element) {

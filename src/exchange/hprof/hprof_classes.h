@@ -16,14 +16,17 @@ typedef struct dumped_class {
     uint64_t id, super_id;
     const char *name;
     GArray *fields, *statics; /* its own; NULL until the heap has described the class */
+    uint32_t field_bytes;     /* that the first take in an instance's record */
     snapshot_node mirror;
     uint32_t stated_size; /* of an instance; from HotSpot, only that of its record */
+
+    bool is_measured;
+    uint32_t record_size; /* of an instance's values */
 
     /* Of its instances, from when it first has one. */
     uint32_t shape;
     hprof_type element;        /* of an array; else 0 */
-    uint32_t record_size;      /* of an instance's values */
-    GArray *reference_offsets; /* in those */
+    GArray *reference_offsets; /* in those values */
 } dumped_class;
 
 typedef struct dumped_classes {
@@ -33,6 +36,9 @@ typedef struct dumped_classes {
     id_map symbols, by_id, by_serial;
     GPtrArray *all;
     dumped_class *primitive_arrays[HPROF_TYPE_LIMIT], *object_class, *class_class, *unsafe;
+    /* Of a virtual thread's stacks, once there is one, and where its values say how long it is. */
+    dumped_class *stack_class;
+    uint32_t stack_length_offset;
 } dumped_classes;
 
 void dumped_classes_init(dumped_classes *self, snapshot *heap, unsigned id_size);
@@ -51,8 +57,10 @@ dumped_class *dumped_class_get(dumped_classes *self, uint64_t id);
 void dumped_class_name(dumped_classes *self, uint64_t id, uint32_t serial, uint64_t symbol);
 const char *dumped_class_name_of(const dumped_classes *self, uint32_t serial);
 
-/* Gives the class the shape of its instances. False until all its superclasses are described. */
-bool dumped_class_shape_instances(dumped_classes *self, dumped_class *class);
+/* Sets its `record_size`. False until it and all its superclasses are described. */
+bool dumped_class_measure(const dumped_classes *self, dumped_class *class);
+/* Gives a measured class the shape of its instances. */
+void dumped_class_shape_instances(dumped_classes *self, dumped_class *class);
 /* The class of an array, with its shape. A primitive array has no `id`. */
 dumped_class *dumped_class_of_array(dumped_classes *self, uint64_t id, hprof_type element);
 

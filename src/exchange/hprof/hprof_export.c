@@ -222,10 +222,8 @@ static void write_class(dump *self, inq_class_id id) {
     put_members(self, fields, false);
 }
 
-/* A record's length has 32 bits. HotSpot too cuts a longer array short. */
 static uint32_t length_of(const live_object *array, hprof_type element) {
-    const uint32_t room = UINT32_MAX - SEGMENT_BYTES - OBJECT_ARRAY_HEAD;
-    return MIN(array->length, room >> __builtin_ctz(hprof_type_size(element, ID)));
+    return MIN(array->length, HPROF_LARGEST_ARRAY >> __builtin_ctz(hprof_type_size(element, ID)));
 }
 
 /* 0 for a java.lang.Class that has been written as a class. */

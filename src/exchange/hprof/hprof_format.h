@@ -9,7 +9,13 @@
 #ifndef INQUEST_EXCHANGE_HPROF_HPROF_FORMAT_H
 #define INQUEST_EXCHANGE_HPROF_HPROF_FORMAT_H
 
+#include <stdint.h>
+
 #define HPROF_MAGIC "JAVA PROFILE 1.0.2"
+
+/* A record's length has 32 bits, so writers cut an array short at this many bytes, or a few more.
+ */
+#define HPROF_LARGEST_ARRAY (UINT32_MAX - (2U << 20) + 1)
 
 typedef enum hprof_record {
     HPROF_UTF8 = 0x01,         /* id, the rest is modified UTF-8 */

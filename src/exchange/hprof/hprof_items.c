@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 enum {
-    ELEMENTS_AT_ONCE = 1 << 12
+    ELEMENTS_AT_ONCE = 1 << 12,
+    LARGEST_INSTANCE = 1 << 24 /* bytes */
 };
 
 static bool read_root(hprof_parser *self, hprof_item tag) {
@@ -109,13 +110,18 @@ static bool read_class(hprof_parser *self) {
     class->stated_size = stated_size;
     class->super_id = ties[MIRROR_SUPERCLASS];
     class->statics = g_steal_pointer(&statics);
+    for (guint i = 0; i < fields->len; i++)
+        class->field_bytes += hprof_type_size(g_array_index(fields, dumped_field, i).type, id_size);
     class->fields = g_steal_pointer(&fields);
     add_mirror(self, class, ties);
     return true;
 }
 
-static inline bool add_instance(hprof_parser *self, uint64_t id, const dumped_class *class,
+/* A shape has a label for each inherited field, so none is made before an instance shows them. */
+static inline bool add_instance(hprof_parser *self, uint64_t id, dumped_class *class,
                                 const uint8_t *values) {
+    if (G_UNLIKELY(!class->shape))
+        dumped_class_shape_instances(&self->classes, class);
     const uint32_t *offsets = (const uint32_t *)class->reference_offsets->data;
     size_t count = class->reference_offsets->len;
     if (!has_room(self, SNAPSHOT_FIRST_SLOT + count))
@@ -124,8 +130,11 @@ static inline bool add_instance(hprof_parser *self, uint64_t id, const dumped_cl
     *targets++ = class->id;
     for (size_t i = 0; i < count; i++)
         targets[i] = hprof_id(values + offsets[i], self->id_size);
+    uint32_t length = class == self->classes.stack_class
+                          ? hprof_u4(values + self->classes.stack_length_offset)
+                          : 0;
     snapshot_node node =
-        dumped_nodes_add(&self->nodes, id, class->shape, 0, SNAPSHOT_FIRST_SLOT + count);
+        dumped_nodes_add(&self->nodes, id, class->shape, length, SNAPSHOT_FIRST_SLOT + count);
     if (G_UNLIKELY(self->keeps_values) && class->record_size > count * self->id_size)
         values_keep(self->nodes.heap->values, node, values, class->record_size, false);
     return true;
@@ -148,12 +157,12 @@ static bool put_off(hprof_parser *self, uint64_t id, uint64_t class_id, uint32_t
     return true;
 }
 
-static inline const dumped_class *class_of_instance(hprof_parser *self, uint64_t id) {
+static inline dumped_class *class_of_instance(hprof_parser *self, uint64_t id) {
     dumped_class *class = dumped_class_find(&self->classes, id);
-    return class &&
-                   (class->reference_offsets || dumped_class_shape_instances(&self->classes, class))
-               ? class
-               : NULL;
+    if (!class || class->element)
+        return NULL;
+    return G_LIKELY(class->is_measured) || dumped_class_measure(&self->classes, class) ? class
+                                                                                       : NULL;
 }
 
 static inline bool read_instance(hprof_parser *self) {
@@ -163,7 +172,9 @@ static inline bool read_instance(hprof_parser *self) {
         return false;
     uint64_t id = hprof_id(head, id_size), class_id = hprof_id(head + id_size + 4, id_size);
     uint32_t size = hprof_u4(head + 2 * id_size + 4);
-    const dumped_class *class = class_of_instance(self, class_id);
+    if (G_UNLIKELY(size > LARGEST_INSTANCE))
+        return hprof_damaged(self, "an instance claims to have %" PRIu32 " bytes", size);
+    dumped_class *class = class_of_instance(self, class_id);
     if (G_UNLIKELY(!class))
         return put_off(self, id, class_id, size);
     if (G_UNLIKELY(size != class->record_size))
@@ -177,11 +188,44 @@ size_t hprof_add_early_instances(hprof_parser *self) {
     size_t left_out = 0;
     for (guint i = 0; i < self->early->len; i++) {
         const early_instance *each = self->early->pdata[i];
-        const dumped_class *class = class_of_instance(self, each->class_id);
+        dumped_class *class = class_of_instance(self, each->class_id);
         left_out += !class || class->record_size != each->size ||
                     !add_instance(self, each->id, class, each->values);
     }
     return left_out;
+}
+
+static const dumped_class *class_of_array(hprof_parser *self, uint64_t id, hprof_type element) {
+    const dumped_class *class = dumped_class_of_array(&self->classes, id, element);
+    if (class->element == element)
+        return class;
+    hprof_damaged(self, "this array's class, %s, has other contents elsewhere", class->name);
+    return NULL;
+}
+
+/* The nulls at an array's end get no edges: a table that is far too large is a common way to run
+ * out of memory. */
+static bool read_elements(hprof_parser *self, uint32_t length, size_t *edges) {
+    unsigned id_size = self->id_size;
+    for (uint64_t done = 0; done < length; done += ELEMENTS_AT_ONCE) {
+        uint32_t count = MIN(length - done, ELEMENTS_AT_ONCE);
+        const uint8_t *ids = hprof_bytes_take(self->in, count * id_size);
+        if (!ids)
+            return false;
+        while (count && !hprof_id(ids + (count - 1) * id_size, id_size))
+            count--;
+        if (!count)
+            continue;
+        size_t first = SNAPSHOT_FIRST_SLOT + done, end = first + count;
+        if (!has_room(self, end) || !hprof_spend(self, (end - *edges) * HPROF_SLOT_COST))
+            return false;
+        uint64_t *targets = dumped_nodes_room(&self->nodes, end);
+        memset(targets + *edges, 0, (first - *edges) * sizeof *targets);
+        for (uint32_t i = 0; i < count; i++)
+            targets[first + i] = hprof_id(ids + i * id_size, id_size);
+        *edges = end;
+    }
+    return true;
 }
 
 static bool read_object_array(hprof_parser *self) {
@@ -191,22 +235,14 @@ static bool read_object_array(hprof_parser *self) {
         return false;
     uint64_t id = hprof_id(head, id_size), class_id = hprof_id(head + id_size + 8, id_size);
     uint32_t length = hprof_u4(head + id_size + 4);
-    const dumped_class *class = dumped_class_of_array(&self->classes, class_id, HPROF_OBJECT);
-    if (class->element != HPROF_OBJECT)
-        return hprof_damaged(self, "an array of references claims to be a %s", class->name);
-    if (!hprof_claim(self, (uint64_t)length * id_size) || !has_room(self, length + UINT64_C(1)))
-        return false;
-    *dumped_nodes_room(&self->nodes, SNAPSHOT_FIRST_SLOT) = class_id;
+    const dumped_class *class = class_of_array(self, class_id, HPROF_OBJECT);
     size_t edges = SNAPSHOT_FIRST_SLOT;
-    for (uint32_t left = length, count; left; left -= count, edges += count) {
-        count = MIN(left, ELEMENTS_AT_ONCE);
-        const uint8_t *ids = hprof_bytes_take(self->in, count * id_size);
-        if (!ids)
-            return false;
-        uint64_t *targets = dumped_nodes_room(&self->nodes, edges + count) + edges;
-        for (uint32_t i = 0; i < count; i++)
-            targets[i] = hprof_id(ids + i * id_size, id_size);
-    }
+    if (!class || !hprof_claim(self, (uint64_t)length * id_size) || !has_room(self, edges))
+        return false;
+    *dumped_nodes_room(&self->nodes, edges) = class_id;
+    if (!read_elements(self, length, &edges))
+        return false;
+    self->cut_arrays += (uint64_t)length * id_size >= HPROF_LARGEST_ARRAY;
     dumped_nodes_add(&self->nodes, id, class->shape, length, edges);
     return true;
 }
@@ -221,7 +257,11 @@ static bool read_primitive_array(hprof_parser *self) {
     unsigned width = hprof_type_size(type, 0);
     if (!width)
         return hprof_damaged(self, "an array has elements of unknown type %u", type);
+    const dumped_class *class = class_of_array(self, 0, type);
+    if (!class)
+        return false;
     uint64_t size = (uint64_t)length * width;
+    self->cut_arrays += size >= HPROF_LARGEST_ARRAY;
     uint32_t shown = MIN(size, VALUES_ARRAY_BYTES);
     const uint8_t *start = hprof_claim(self, size) ? hprof_bytes_take(self->in, shown) : NULL;
     if (!start || !has_room(self, SNAPSHOT_FIRST_SLOT))
@@ -232,7 +272,6 @@ static bool read_primitive_array(hprof_parser *self) {
         values_keep(heap->values, heap->node_limit, start, shown, shown < size);
     if (shown < size && !hprof_bytes_skip(self->in, size - shown))
         return false;
-    const dumped_class *class = dumped_class_of_array(&self->classes, 0, type);
     *dumped_nodes_room(&self->nodes, SNAPSHOT_FIRST_SLOT) = class->id;
     dumped_nodes_add(&self->nodes, id, class->shape, length, SNAPSHOT_FIRST_SLOT);
     return true;
@@ -259,7 +298,7 @@ bool hprof_read_items(hprof_parser *self) {
     while (self->left) {
         self->start = hprof_bytes_offset(self->in);
         const uint8_t *tag = hprof_take(self, 1);
-        if (!tag || !read_item(self, *tag))
+        if (!tag || !hprof_spend(self, HPROF_ITEM_COST) || !read_item(self, *tag))
             return false;
     }
     return true;

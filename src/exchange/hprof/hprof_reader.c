@@ -10,7 +10,10 @@
 enum {
     RECORD_HEAD_SIZE = 9,
     LONGEST_SYMBOL = 1 << 20,
-    LAST_KNOWN_TAG = 0x0E /* those up to here that we do not read are the old profiler's */
+    LONGEST_NAME = 1 << 12, /* a longer symbol is a string constant */
+    FREE_ALLOWANCE = 64 << 20,
+    ALLOWANCE_PER_BYTE = 1100, /* above the best that gzip can do with an array of references */
+    LAST_KNOWN_TAG = 0x0E      /* those up to here that we do not read are the old profiler's */
 };
 
 bool hprof_damaged(hprof_parser *self, const char *format, ...) {
@@ -22,10 +25,21 @@ bool hprof_damaged(hprof_parser *self, const char *format, ...) {
     return false;
 }
 
+/* A ratio of sizes would not do: an array of zeros packs as tightly as any bomb, but costs nothing.
+ */
+bool hprof_raise_allowance(hprof_parser *self) {
+    self->allowance = FREE_ALLOWANCE + unpacker_offset(self->in->file) * ALLOWANCE_PER_BYTE;
+    return self->spent <= self->allowance ||
+           hprof_damaged(self,
+                         "it needs over %d times its size in memory, like a decompression bomb. "
+                         "If you trust it, unpack it first",
+                         ALLOWANCE_PER_BYTE);
+}
+
 static bool read_symbol(hprof_parser *self) {
-    uint32_t size = MAX(self->left, self->id_size);
-    if (size > LONGEST_SYMBOL)
-        return hprof_damaged(self, "a name claims to have %" PRIu32 " bytes", size);
+    if (self->left > LONGEST_SYMBOL)
+        return hprof_damaged(self, "a name claims to have %" PRIu64 " bytes", self->left);
+    uint32_t size = CLAMP(self->left, self->id_size, self->id_size + LONGEST_NAME);
     const uint8_t *bytes = hprof_take(self, size);
     if (bytes)
         dumped_symbol_add(&self->classes, hprof_id(bytes, self->id_size), bytes + self->id_size,
@@ -97,7 +111,7 @@ static bool read_records(hprof_parser *self) {
     for (;;) {
         self->start = hprof_bytes_offset(self->in);
         const uint8_t *head = hprof_bytes_take(self->in, RECORD_HEAD_SIZE);
-        if (!head)
+        if (!head || !hprof_spend(self, HPROF_ITEM_COST))
             return false;
         hprof_record tag = head[0];
         self->left = hprof_u4(head + 5);
@@ -108,15 +122,19 @@ static bool read_records(hprof_parser *self) {
     }
 }
 
-/* Returns the size of an id, or 0 if this is no dump. */
-static unsigned read_header(hprof_bytes *in, heap_dump *dump) {
-    const uint8_t *bytes = hprof_bytes_take(in, sizeof HPROF_MAGIC + 12);
-    /* Version 1.0.1 has no segments. */
-    if (!bytes || memcmp(bytes, HPROF_MAGIC, sizeof HPROF_MAGIC - 2) != 0)
-        return 0;
-    unsigned id_size = hprof_u4(bytes + sizeof HPROF_MAGIC);
+/* Returns what is wrong, or NULL. */
+static const char *read_header(hprof_parser *self, heap_dump *dump) {
+    const size_t last_digit = sizeof HPROF_MAGIC - 2; /* version 1.0.1 has no segments */
+    const uint8_t *bytes = hprof_bytes_take(self->in, sizeof HPROF_MAGIC + 12);
+    if (!bytes || memcmp(bytes, HPROF_MAGIC, last_digit) != 0)
+        return "this is no HPROF heap dump; a trace must be named as a file";
+    if (bytes[last_digit] == '3')
+        return "this is Android's kind of heap dump: convert it with `hprof-conv`";
+    self->id_size = hprof_u4(bytes + sizeof HPROF_MAGIC);
+    if (self->id_size != 4 && self->id_size != 8)
+        return "the dump's header is damaged: an id must have 4 or 8 bytes";
     dump->millis = hprof_id(bytes + sizeof HPROF_MAGIC + 4, 8);
-    return id_size == 4 || id_size == 8 ? id_size : 0;
+    return NULL;
 }
 
 static void describe_ending(const hprof_parser *self, const char *name, heap_dump *dump) {
@@ -128,16 +146,31 @@ static void describe_ending(const hprof_parser *self, const char *name, heap_dum
 }
 
 static int compare_roots(const void *first, const void *second, void *heap) {
-    return strcmp(snapshot_shape_of(heap, ((const snapshot_root *)first)->node)->title,
-                  snapshot_shape_of(heap, ((const snapshot_root *)second)->node)->title);
+    const char *a = snapshot_shape_of(heap, ((const snapshot_root *)first)->node)->title;
+    const char *b = snapshot_shape_of(heap, ((const snapshot_root *)second)->node)->title;
+    return a == b ? 0 : strcmp(a, b);
+}
+
+/* From JDK 22 on, each virtual thread is a root, and so are its locals. */
+static bool lacks_virtual_locals(const dumped_classes *classes) {
+    const snapshot *heap = classes->heap;
+    for (guint i = 0; classes->stack_class && i < heap->roots->len; i++) {
+        const snapshot_root *root = snapshot_root_at(heap, i);
+        if (root->kind == INQ_ROOT_THREAD &&
+            g_str_equal(snapshot_shape_of(heap, root->node)->title, "java.lang.VirtualThread"))
+            return false;
+    }
+    return classes->stack_class != NULL;
 }
 
 static void make_snapshot(hprof_parser *self, heap_dump *dump) {
     snapshot *heap = dump->heap;
+    dump->cut_arrays = self->cut_arrays;
     dump->lost_references = dumped_nodes_link(&self->nodes);
     dump->layout = hprof_measure(&self->classes);
     dump->main_class = dumped_threads_main_class(&self->threads, &self->classes);
     dumped_threads_root(&self->threads, &self->classes, &self->nodes);
+    dump->lacks_virtual_locals = lacks_virtual_locals(&self->classes);
     dump->has_roots = heap->roots->len > 0;
     for (guint i = 0; i < self->classes.all->len; i++) {
         snapshot_node mirror = ((const dumped_class *)self->classes.all->pdata[i])->mirror;
@@ -154,13 +187,11 @@ static void make_snapshot(hprof_parser *self, heap_dump *dump) {
 
 heap_dump *hprof_read(hprof_bytes *in, const char *name, bool keeps_values) {
     heap_dump *dump = g_new0(heap_dump, 1);
-    hprof_parser self = {in, read_header(in, dump), .keeps_values = keeps_values};
-    if (!self.id_size) {
+    hprof_parser self = {in, .keeps_values = keeps_values};
+    const char *refusal = read_header(&self, dump);
+    if (refusal) {
         dump->status = INQ_UNREADABLE;
-        dump->problem = g_strdup_printf(
-            "%s: %s", name,
-            in->failure ? in->failure
-                        : "this is no HPROF heap dump; a trace must be named as a file");
+        dump->problem = g_strdup_printf("%s: %s", name, in->failure ? in->failure : refusal);
         return dump;
     }
     dump->heap = snapshot_new();

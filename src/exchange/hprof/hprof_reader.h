@@ -10,9 +10,11 @@ typedef struct heap_dump {
     snapshot *heap;    /* all that precedes any damage; NULL if there is no object there */
     inq_status status; /* INQ_INCOMPLETE if the file is cut short */
     char *problem;     /* unless complete: a sentence with the file, the offset and the cause */
-    uint64_t lost_references; /* to objects that the file does not have */
-    bool has_roots;           /* in the file; they may come last */
-    uint64_t millis;          /* when it was taken, since 1970 */
+    uint64_t lost_references;  /* to objects that the file does not have */
+    uint64_t cut_arrays;       /* that were too long for the format */
+    bool lacks_virtual_locals; /* it has the stacks of virtual threads, but not what they hold */
+    bool has_roots;            /* in the file; they may come last */
+    uint64_t millis;           /* when it was taken, since 1970 */
     object_layout layout;
     const char *main_class; /* or NULL */
 } heap_dump;

@@ -43,8 +43,8 @@ static uint64_t size_of_fields(const GArray *fields, object_layout layout) {
 }
 
 typedef struct shape_size {
-    char element; /* as in a descriptor; 0 unless an array */
-    uint64_t size;
+    char element;  /* as in a descriptor; 0 unless an array */
+    uint64_t size; /* without any stack */
     uint64_t least_gap, times_seen, instances;
 } shape_size;
 
@@ -83,7 +83,15 @@ static void note_gap(const dumped_classes *classes, shape_size *shape, uint64_t 
     shape->least_gap = MIN(shape->least_gap, gap);
 }
 
-/* Returns whether the objects lie one after another, as far as the arrays show. */
+/* A StackChunk's frames follow its fields, and then a bit for each place that a reference can have.
+ */
+static uint64_t size_of_stack(uint64_t words, unsigned word_size, object_layout layout) {
+    uint64_t bits = words * word_size / layout.reference, word_bits = word_size * CHAR_BIT;
+    return (words + (bits + word_bits - 1) / word_bits) * word_size;
+}
+
+/* Leaves in the snapshot's sizes only what differs within a class: all of an array, and a stack.
+ * Returns whether the objects lie one after another, as far as the arrays show. */
 static bool measure_gaps(const dumped_classes *classes, shape_size *shapes, object_layout layout) {
     snapshot *heap = classes->heap;
     uint64_t arrays = 0, snug_arrays = 0;
@@ -94,9 +102,13 @@ static bool measure_gaps(const dumped_classes *classes, shape_size *shapes, obje
             heap->sizes[node] = object_layout_array_size(layout, shape->element, heap->sizes[node]);
             arrays++;
             snug_arrays += gap == heap->sizes[node];
-        } else if (gap >= shape->size && shape->size) {
-            note_gap(classes, shape, heap->ids[node], gap);
+            continue;
         }
+        uint64_t stack =
+            heap->sizes[node] ? size_of_stack(heap->sizes[node], classes->id_size, layout) : 0;
+        heap->sizes[node] = stack;
+        if (gap >= shape->size + stack && shape->size)
+            note_gap(classes, shape, heap->ids[node] + stack, gap - stack);
     }
     return snug_arrays > arrays / 4 * 3;
 }
@@ -133,9 +145,8 @@ object_layout hprof_measure(const dumped_classes *classes) {
             shapes[heap->shape_of[class->mirror]].size =
                 object_layout_align(layout, mirror_size + size_of_fields(class->statics, layout));
     }
-    for (snapshot_node node = 1; node < heap->node_limit; node++) {
-        if (!shapes[heap->shape_of[node]].element)
-            heap->sizes[node] = shapes[heap->shape_of[node]].size;
-    }
+    for (snapshot_node node = 1; node < heap->node_limit; node++)
+        heap->sizes[node] =
+            object_layout_align(layout, heap->sizes[node] + shapes[heap->shape_of[node]].size);
     return layout;
 }

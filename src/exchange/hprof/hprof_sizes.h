@@ -5,7 +5,7 @@
 #include "exchange/hprof/hprof_classes.h"
 #include "exchange/object_layout.h"
 
-/* The snapshot's sizes are arrays' lengths until this replaces them. */
+/* The snapshot's sizes are the lengths of arrays and stacks until this replaces them. */
 object_layout hprof_measure(const dumped_classes *classes);
 
 #endif

@@ -90,32 +90,47 @@ static const char *thread_name(const snapshot *heap, snapshot_node thread, uint3
     return snapshot_intern(text && *text ? text : number);
 }
 
+/* By serial number. */
+static GHashTable *name_threads(const GArray *roots, const dumped_nodes *nodes) {
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < roots->len; i++) {
+        const dumped_root *root = &g_array_index(roots, dumped_root, i);
+        if (root->kind == INQ_ROOT_THREAD && root->thread)
+            g_hash_table_insert(
+                names, GUINT_TO_POINTER(root->thread),
+                (void *)thread_name(nodes->heap, dumped_nodes_find(nodes, root->id), root->thread));
+    }
+    return names;
+}
+
+static void place_in_frame(snapshot_root *root, const dumped_frame *frame,
+                           const dumped_classes *classes) {
+    g_autofree char *method = g_strconcat(dumped_class_name_of(classes, frame->class_serial), ".",
+                                          dumped_symbol(classes, frame->method), NULL);
+    root->method = snapshot_intern(method);
+    root->line = MAX(frame->line, 0);
+}
+
+/* Of an object's roots of one kind, a path takes only the first, and a deep stack has many. */
 void dumped_threads_root(const dumped_threads *self, const dumped_classes *classes,
                          const dumped_nodes *nodes) {
     snapshot *heap = nodes->heap;
-    const dumped_root *roots = (const dumped_root *)self->roots->data;
-    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) names = name_threads(self->roots, nodes);
+    g_autofree uint8_t *kinds = g_new0(uint8_t, heap->node_limit);
+    G_STATIC_ASSERT(INQ_ROOT_KIND_COUNT <= CHAR_BIT);
     for (guint i = 0; i < self->roots->len; i++) {
-        if (roots[i].kind == INQ_ROOT_THREAD)
-            g_hash_table_insert(
-                names, GUINT_TO_POINTER(roots[i].thread),
-                (void *)thread_name(heap, dumped_nodes_find(nodes, roots[i].id), roots[i].thread));
-    }
-    for (guint i = 0; i < self->roots->len; i++) {
-        void *serial = GUINT_TO_POINTER(roots[i].thread);
-        snapshot_root root = {dumped_nodes_find(nodes, roots[i].id), roots[i].kind,
-                              .thread = serial ? g_hash_table_lookup(names, serial) : NULL};
+        const dumped_root *each = &g_array_index(self->roots, dumped_root, i);
+        snapshot_node node = dumped_nodes_find(nodes, each->id);
+        if (!node || kinds[node] >> each->kind & 1)
+            continue;
+        kinds[node] |= 1 << each->kind;
+        void *serial = GUINT_TO_POINTER(each->thread);
+        snapshot_root root = {node, each->kind, .thread = g_hash_table_lookup(names, serial)};
         const dumped_frame *frame =
-            frame_at(self, g_hash_table_lookup(self->stacks, serial), roots[i].depth);
-        if (frame) {
-            g_autofree char *method =
-                g_strconcat(dumped_class_name_of(classes, frame->class_serial), ".",
-                            dumped_symbol(classes, frame->method), NULL);
-            root.method = snapshot_intern(method);
-            root.line = MAX(frame->line, 0);
-        }
-        if (root.node)
-            g_array_append_val(heap->roots, root);
+            frame_at(self, g_hash_table_lookup(self->stacks, serial), each->depth);
+        if (frame)
+            place_in_frame(&root, frame, classes);
+        g_array_append_val(heap->roots, root);
     }
 }
 
