@@ -1,5 +1,6 @@
 /* Redacted copies of crash logs have no secrets, and get the same verdicts. The copies of thread
  * dumps are checked wherever dumps are. */
+#include "support/hs_err.h"
 #include "support/jdks.h"
 
 #include <stdbool.h>
@@ -114,6 +115,47 @@ static void test_number_in_register(void) {
     assert_contains(copy, "rcx=0x0000000000000010");
 }
 
+static const char *log_with_options(const char *lines) {
+    return scratch_file("hs_err.log",
+                        text_of(SEGV JVM FRAME("J 1 c2 a.B.m()V (9 bytes)") PROCESS "%s\n", lines));
+}
+
+/* Neither the copy nor the advised command may take a word of a value for an option. */
+static void test_text_like_options(void) {
+#define LIKE_OPTIONS " -ea -Xmx4711m -XX:+" SECRET " -XX:" SECRET "=a -XX:NewSize=4711 -Xss4711"
+    for (words lines = WORDS("jvm_args: -Xint -Dchild=a" LIKE_OPTIONS,
+                             "jvm_args: -Xint -XX:OnError=a" LIKE_OPTIONS,
+                             "jvm_args: -Xint -javaagent:a.jar=" LIKE_OPTIONS
+                             "\n[Global flags]\nsize_t NewSize = 1024 {product} {ergonomic}",
+                             "Command Line: -Xint a.Main" LIKE_OPTIONS);
+         *lines; lines++) {
+        const char *log = log_with_options(*lines);
+        for (words text = WORDS(run_inquest("crash", "--redact", "-", log).out,
+                                run_inquest("crash", log).out);
+             *text; text++) {
+            assert_contains(*text, " -Xint");
+            g_assert_false(has_part_of_secret(*text) || strstr(*text, "4711") ||
+                           strstr(*text, "-ea"));
+        }
+    }
+}
+
+static void test_options_after_text(void) {
+    const char *copy = expect_same_verdict(log_with_options(
+        "jvm_args: --add-opens=a/b=c -ea -Dx=y -Xms1g -Xmx4g -Xss2m -XX:-UseTLAB -XX:NewSize=8m "
+        "-XX:MaxRAMPercentage=7.5 -XX:-UseGCLogFileRotation -javaagent:a.jar\n"
+        "[Global flags]\n"
+        "  size_t InitialHeapSize  = 1073741824 {product} {command line}\n"
+        "  size_t MaxHeapSize      = 4294967296 {product} {command line}\n"
+        "  double MaxRAMPercentage = 7.500000   {product} {command line}\n"
+        "  size_t NewSize          = 8388608    {product} {command line}\n"
+        "    intx ThreadStackSize  = 2048    {pd product} {command line}\n"
+        "    bool UseTLAB          = false      {product} {command line}"));
+    assert_contains(copy, "jvm_args: --add-opens=redacted -ea -Xms1g -Xmx4g -Xss2m -XX:-UseTLAB "
+                          "-XX:NewSize=8m -XX:MaxRAMPercentage=7.5 -XX:-UseGCLogFileRotation "
+                          "-javaagent:redacted\n");
+}
+
 static void test_output_is_kept_on_wrong_input(void) {
     const char *output = scratch_file("copy", "earlier");
     outcome result =
@@ -144,6 +186,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/redact/console", test_console);
     g_test_add_func("/redact/output-is-kept-on-wrong-input", test_output_is_kept_on_wrong_input);
     g_test_add_func("/redact/number-in-register", test_number_in_register);
+    g_test_add_func("/redact/text-like-options", test_text_like_options);
+    g_test_add_func("/redact/options-after-text", test_options_after_text);
     g_test_add_func("/redact/samples", test_samples);
     return g_test_run();
 }

@@ -1,6 +1,7 @@
 /* Crashes in the JVM's own code, and in the code that it generates. */
 #include "crash/evidence.h"
 #include "crash/options.h"
+#include "crash/public_options.h"
 #include "report/report.h"
 
 #define WHO_DAMAGED                                                                                \

@@ -2,6 +2,42 @@
 
 #include "crash/scan.h"
 
+const crash_notable_option crash_notable_options[] = {
+    {"-Xverify:none", .risk = "lets bad bytecode crash the JVM"},
+    {"-noverify", .risk = "lets bad bytecode crash the JVM"},
+    {"-XX:-BytecodeVerificationRemote", .risk = "lets bad bytecode crash the JVM"},
+    {"-XX:+AggressiveOpts", .risk = "turns on optimizations that are not ready"},
+    {"-XX:+UseFastAccessorMethods", .risk = "is little tested"},
+    {"-XX:+UnlockExperimentalVMOptions", .risk = "admits options that are little tested"},
+    {"-XX:+CMSIncrementalMode", .risk = "is little tested"},
+    {"-XX:+UseJVMCICompiler", .risk = "replaces the usual compiler"},
+    {"-XX:-UseCompressedClassPointers", .risk = "is little tested"},
+    {"-XX:+AllowUserSignalHandlers",
+     .risk = "lets native code take signals that the JVM depends on"},
+    {"-XX:+AllowRedefinitionToAddDeleteMethods", .risk = "is little tested"},
+    {"-Xcomp", .risk = "compiles code that has never run"},
+    {"-Xbootclasspath/p:", .risk = "replaces classes of the JDK"},
+    {"--patch-module=", .risk = "replaces classes of the JDK"},
+    {"-agentpath:", .risk = "loads native code that can do anything"},
+    {"-agentlib:", .risk = "loads native code that can do anything"},
+    {"-javaagent:", .risk = "loads an agent that can rewrite any class"},
+    {"-XX:+UseG1GC", .gc = "g1"},
+    {"-XX:+UseConcMarkSweepGC", .gc = "cms"},
+    {"-XX:+UseParallelGC", .gc = "parallel"},
+    {"-XX:+UseParallelOldGC", .gc = "parallel"},
+    {"-XX:+UseSerialGC", .gc = "serial"},
+    {"-XX:+UseShenandoahGC", .gc = "shenandoah"},
+    {"-XX:+UseZGC", .gc = "z"},
+    {.start = "-XX:+AbortVMOnSafepointTimeout"},
+    {.start = "-XX:+UseGCLogFileRotation"},
+    {.start = "-XX:+UseLargePages"},
+    {.start = "-XX:HandshakeTimeout="},
+    {.start = "-XX:MallocLimit="},
+    {.start = "-Xbootclasspath:"},
+    {.start = "-Xbootclasspath/a:"},
+    {0},
+};
+
 crash_line crash_options_line(const crash_log *log) {
     return log->jvm.arguments.number ? log->jvm.arguments : log->jvm.summary;
 }
@@ -37,68 +73,71 @@ crash_figure crash_option_size(const crash_log *log, const char *start) {
     return size_in(last_option(log, start), crash_options_line(log));
 }
 
-crash_figure crash_max_heap(const crash_log *log) {
+/* The value of a flag under [Global flags], and what follows it; or NULL. */
+static const char *flag_value(const crash_log *log, slice name, crash_line *line) {
     CRASH_EACH(crash_line, flag, log->flags) {
-        const char *value = strstr(flag->text, "= ");
-        if (value && crash_has(flag->text, " MaxHeapSize "))
-            return size_in(value + strlen("= "), *flag);
+        slice rest = slice_of(flag->text);
+        scan_word(&rest); /* its type */
+        if (slice_equal(scan_word(&rest), name)) {
+            *line = *flag;
+            return scan_after(rest, "= ").start;
+        }
     }
-    crash_figure asked = crash_option_size(log, "-Xmx");
-    if (crash_known(asked))
-        return asked;
+    return NULL;
+}
+
+static crash_figure flag_size(const crash_log *log, slice name) {
+    crash_line line = {0};
+    const char *value = flag_value(log, name, &line);
+    return size_in(value, line);
+}
+
+static crash_figure reserved_heap(const crash_log *log) {
     return (crash_figure){log->jvm.heap.end - log->jvm.heap.start, log->jvm.oops_mode};
 }
 
-static bool matches(const char *pattern, const char *word) {
-    return g_regex_match_simple(pattern, word, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+/* What looks like -Xmx may be part of a property's value, so it counts least. */
+crash_figure crash_max_heap(const crash_log *log) {
+    crash_figure flag = flag_size(log, slice_of("MaxHeapSize"));
+    return crash_known(flag)                 ? flag
+           : crash_known(reserved_heap(log)) ? reserved_heap(log)
+                                             : crash_option_size(log, "-Xmx");
 }
 
-static void add_word(GString *command, const char *word) {
-    if (!g_str_equal(word, "...") || !g_str_has_suffix(command->str, " ..."))
-        g_string_append_printf(command, " %s", word);
+static bool confirms_size(const crash_log *log, const char *option) {
+    uint64_t size = size_in(option + strlen("-Xmx"), (crash_line){0}).value;
+    if (g_str_has_prefix(option, "-Xss"))
+        return size == flag_size(log, slice_of("ThreadStackSize")).value << 10;
+    if (g_str_has_prefix(option, "-Xmn"))
+        return size == flag_size(log, slice_of("NewSize")).value;
+    if (g_str_has_prefix(option, "-Xms"))
+        return size == flag_size(log, slice_of("InitialHeapSize")).value;
+    return size == flag_size(log, slice_of("MaxHeapSize")).value ||
+           size == reserved_heap(log).value;
 }
 
-/* The words that follow a line's label. */
-static GStrv words_in(crash_line line) {
-    const char *colon = line.text ? strchr(line.text, ':') : NULL;
-    g_autofree char *rest = g_strdup(colon ? colon + 1 : "");
-    return g_strsplit(g_strstrip(rest), " ", -1);
+bool crash_confirms_option(const crash_log *log, const char *option) {
+    slice rest = slice_of(option);
+    if (!slice_skip(&rest, "-XX:"))
+        return crash_has_any(option, "^-Xmx|^-Xms|^-Xmn|^-Xss") && confirms_size(log, option);
+    const char *setting = slice_skip(&rest, "+")   ? "true "
+                          : slice_skip(&rest, "-") ? "false "
+                                                   : NULL;
+    crash_line line;
+    const char *value = flag_value(log, scan_word(&rest), &line);
+    if (!value || setting)
+        return value && g_str_has_prefix(value, setting);
+    if (!slice_skip(&rest, "=") || !g_ascii_isdigit(*value))
+        return false;
+    crash_figure size = size_in(rest.start, line);
+    double asked = crash_known(size) ? (double)size.value : g_ascii_strtod(rest.start, NULL);
+    return asked == g_ascii_strtod(value, NULL);
 }
 
-/* Only the JVM's own switches and sizes, which are no secret. */
-static void add_options(GString *command, const crash_log *log) {
-    enum {
-        LONGEST = 160
-    };
-    static const char harmless[] =
-        "^-(XX:[+-][A-Z]\\w+|XX:[A-Z]\\w+=\\d{1,10}[kKmMgG]?|"
-        "X(ms|mx|mn|ss)\\d+[kKmMgG]?|Xint|Xcomp|Xbatch|Xcheck:jni|[ed]s?a)$";
-    g_auto(GStrv) options = words_in(log->jvm.arguments);
-    for (char **option = options; *option; option++)
-        add_word(command, command->len < LONGEST && matches(harmless, *option) ? *option : "...");
-}
-
-static void add_program(GString *command, const crash_log *log) {
-    g_auto(GStrv) words = words_in(log->jvm.command);
-    const char *name = *words ? *words : "";
-    for (const char *slash; (slash = strpbrk(name, "/\\"));)
-        name = slash + 1;
-    bool is_jar = matches("^[\\w.+-]+\\.[jw]ar$", name);
-    bool is_class = name == *words && matches("^(\\w+\\.)*[A-Z]\\w*$", name);
-    if (is_jar || is_class)
-        g_string_append_printf(command, "%s %s%s", is_jar ? " -jar" : " -cp",
-                               is_jar ? (name == *words ? "" : ".../") : "... ", name);
-    if (!(is_jar || is_class) || words[1])
-        add_word(command, "...");
-}
-
-char *crash_bisect_command(const crash_log *log) {
-    GString *command = g_string_new("inquest bisect jvm -- java");
-    if (log) {
-        add_options(command, log);
-        add_program(command, log);
-    } else {
-        add_word(command, "...");
+const char *crash_collector_asked_for(const crash_log *log) {
+    for (const crash_notable_option *each = crash_notable_options; each->start; each++) {
+        if (each->gc && crash_flag_is_on(log, each->start + strlen("-XX:+")))
+            return each->gc;
     }
-    return g_string_free(command, FALSE);
+    return NULL;
 }

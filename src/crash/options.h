@@ -5,6 +5,16 @@
 
 #include "crash/log.h"
 
+/* Those that a verdict or a remark rests on, which a redacted copy must therefore keep. */
+typedef struct crash_notable_option {
+    const char *start; /* all of it, or up to its value */
+    const char *risk;  /* if it makes crashes likelier */
+    const char *gc;    /* if it picks a collector */
+} crash_notable_option;
+
+/* Ends with {0}. */
+extern const crash_notable_option crash_notable_options[];
+
 /* The line that lists them. Never quote it. */
 crash_line crash_options_line(const crash_log *log);
 
@@ -18,8 +28,10 @@ crash_figure crash_option_size(const crash_log *log, const char *start);
 /* The most that the heap could have grown to. */
 crash_figure crash_max_heap(const crash_log *log);
 
-/* `inquest bisect jvm` on the crashed JVM's command, with its switches, sizes and main class, and
- * dots for all else. `log` may be NULL. The caller frees it. */
-char *crash_bisect_command(const crash_log *log);
+/* NULL if no option picks one. */
+const char *crash_collector_asked_for(const crash_log *log);
+
+/* Whether the log shows elsewhere that the JVM had this very switch or size. */
+bool crash_confirms_option(const crash_log *log, const char *option);
 
 #endif

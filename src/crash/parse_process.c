@@ -1,6 +1,10 @@
 /* The PROCESS section: threads, heap, recent events, mappings and options. */
 #include "crash/parser.h"
 
+enum {
+    MOST_FLAGS = 2000 /* more than any JVM has */
+};
+
 static void take_heap_address(parser *self, slice rest) {
     uint64_t start, size;
     if (scan_address(&rest, &start) && slice_skip(&rest, ", size:") && scan_size(&rest, &size))
@@ -102,7 +106,8 @@ static bool take_flag(parser *self, slice line) {
     if (!slice_ends(line, "}"))
         return false;
     crash_line flag = parser_line(self);
-    g_array_append_val(self->log->flags, flag);
+    if (self->log->flags->len < MOST_FLAGS)
+        g_array_append_val(self->log->flags, flag);
     return true;
 }
 

@@ -162,29 +162,10 @@ bool parser_take(parser *self, slice line, uint64_t number) {
     return take_body_line(self);
 }
 
-static const char *collector_asked_for(const crash_log *log) {
-    static const struct {
-        const char *flag, *name;
-    } collectors[] = {
-        {"UseG1GC", "g1"},
-        {"UseConcMarkSweepGC", "cms"},
-        {"UseParallelGC", "parallel"},
-        {"UseParallelOldGC", "parallel"},
-        {"UseSerialGC", "serial"},
-        {"UseShenandoahGC", "shenandoah"},
-        {"UseZGC", "z"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(collectors); i++) {
-        if (crash_flag_is_on(log, collectors[i].flag))
-            return collectors[i].name;
-    }
-    return NULL;
-}
-
 crash_log *parser_finish(parser *self) {
     crash_log *log = g_steal_pointer(&self->log);
     if (!log->jvm.gc)
-        log->jvm.gc = collector_asked_for(log);
+        log->jvm.gc = crash_collector_asked_for(log);
     if (crash_is(log->jvm.os, "macos") &&
         crash_has_any(log->host.uname.text, "FreeBSD|OpenBSD|NetBSD|DragonFly"))
         log->jvm.os = "bsd";

@@ -53,34 +53,14 @@ static void remark_on_earlier_errors(const crash_log *log, verdict *out) {
 }
 
 static void remark_on_options(const crash_log *log, verdict *out) {
-    static const struct {
-        const char *option, *risk;
-    } risky[] = {
-        {"-Xverify:none", "lets bad bytecode crash the JVM"},
-        {"-noverify", "lets bad bytecode crash the JVM"},
-        {"-XX:-BytecodeVerificationRemote", "lets bad bytecode crash the JVM"},
-        {"-XX:+AggressiveOpts", "turns on optimizations that are not ready"},
-        {"-XX:+UseFastAccessorMethods", "is little tested"},
-        {"-XX:+UnlockExperimentalVMOptions", "admits options that are little tested"},
-        {"-XX:+CMSIncrementalMode", "is little tested"},
-        {"-XX:+UseJVMCICompiler", "replaces the usual compiler"},
-        {"-XX:-UseCompressedClassPointers", "is little tested"},
-        {"-XX:+AllowUserSignalHandlers", "lets native code take signals that the JVM depends on"},
-        {"-XX:+AllowRedefinitionToAddDeleteMethods", "is little tested"},
-        {"-Xcomp", "compiles code that has never run"},
-        {"-Xbootclasspath/p", "replaces classes of the JDK"},
-        {"--patch-module", "replaces classes of the JDK"},
-        {"-agentpath:", "loads native code that can do anything"},
-        {"-agentlib:", "loads native code that can do anything"},
-        {"-javaagent:", "loads an agent that can rewrite any class"},
-    };
     crash_line line = crash_options_line(log);
     bool is_unexplained = out->confidence != CONFIDENCE_HIGH && out->kind != VERDICT_native_memory;
-    for (size_t i = 0; is_unexplained && i < G_N_ELEMENTS(risky); i++) {
-        if (crash_has_option(log, risky[i].option))
+    for (const crash_notable_option *each = crash_notable_options; each->start; each++) {
+        int length = (int)strlen(each->start);
+        if (is_unexplained && each->risk && crash_has_option(log, each->start))
             verdict_remark(out, line, "%.*s %s. Try without it.",
-                           (int)strlen(risky[i].option) - g_str_has_suffix(risky[i].option, ":"),
-                           risky[i].option, risky[i].risk);
+                           length - !g_ascii_isalnum(each->start[length - 1]), each->start,
+                           each->risk);
     }
     if (is_unexplained && log->host.preload.number)
         verdict_remark(out, log->host.preload, "a library is preloaded. Try without it.");

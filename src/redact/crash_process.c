@@ -1,5 +1,6 @@
 /* A crash log's copy: the process's threads, events, mappings and options. */
 #include "crash/options.h"
+#include "crash/public_options.h"
 #include "redact/crash_logs.h"
 
 #define HEX "0x[0-9a-f]+"
@@ -92,27 +93,17 @@ static void write_mappings(redactor *self, const crash_log *log) {
     }
 }
 
-/* An option keeps a value only if that is a number. Properties go altogether. */
 static void write_options(redactor *self, const crash_log *log) {
-    const char *line = crash_options_line(log).text;
-    if (!line)
+    if (!crash_options_line(log).number)
         return;
-    g_auto(GStrv) options = g_strsplit(line, " ", -1);
+    g_auto(GStrv) options = crash_public_options(log);
     fputs("\nVM Arguments:\njvm_args:", self->out);
     for (char **option = options; *option; option++) {
-        const char *kept =
-            shape_start(self, *option,
-                        "-XX:[+-][A-Z]\\w+$|-XX:[A-Z]\\w+=(\\d{1,12}(\\.\\d+)?[kKmMgGtT]?$)?"
-                        "|-X(mx|ms|mn|ss)\\d+[kKmMgGtT]?$|-(server|client|ea|da|noverify|verbose:("
-                        "gc|class|jni))$"
-                        "|-X(int|comp|mixed|batch|rs|debug|noclassgc|check:jni|verify:(none|all)|"
-                        "share:(on|off|auto))$"
-                        "|-Xbootclasspath(/"
-                        "[ap])?:|-(javaagent|agentpath|Xlog|Xloggc|Xrunjdwp):|-agentlib:(jdwp=)?"
-                        "|--(patch-module|add-opens|add-exports|add-modules|enable-native-access)=|"
-                        "--enable-preview$");
-        if (kept)
-            fprintf(self->out, " %s%s", kept, strlen(kept) < strlen(*option) ? "redacted" : "");
+        const char *dots = strstr(*option, "...");
+        if (!dots)
+            fprintf(self->out, " %s", *option);
+        else if (dots > *option)
+            fprintf(self->out, " %.*sredacted", (int)(dots - *option), *option);
     }
     fputc('\n', self->out);
     if (log->flags->len)
