@@ -1,10 +1,10 @@
+#include "cli/complaints.h"
 #include "cli/progress.h"
 #include "cli/redaction.h"
 #include "crash/core.h"
 #include "crash/folder.h"
 #include "crash/reader.h"
 #include "crash/triage.h"
-#include "input/kind.h"
 
 static char *core_path, *sysroot, *redacted_path;
 
@@ -40,38 +40,15 @@ static void take_log(crash_log *log, void *context) {
     g_clear_pointer(&log, crash_log_free);
 }
 
-/* The first complaint ends the report, and the others are said at once. */
-static void complain(cli_call *call, const char *complaint) {
-    if (call->error)
-        cli_say("%s", complaint);
-    else
-        cli_fail(call, "%s", complaint);
-}
-
-static char *why_no_report(const input *in) {
-    input_kind kind = input_kind_of(in);
-    bool is_empty = input_head(in).length == 0;
-    if (kind == INPUT_UNKNOWN && !is_empty)
-        return g_strdup_printf(
-            "%s has no JVM crash report in it. A JVM that is killed (exit status "
-            "137) or calls abort() writes none",
-            input_name(in));
-    return g_strdup_printf("%s has no JVM crash report in it: it is %s", input_name(in),
-                           is_empty ? "empty" : input_kind_description(kind));
-}
-
 static void read_file(reading *self, const char *path) {
     g_autoptr(input) in = input_open(path);
     bool is_named = g_hash_table_contains(self->named, path);
     unsigned found = crash_may_be_in(in) ? crash_read(in, take_log, self) : 0;
-    if (input_problem(in) && (found || is_named || input_head(in).length == 0)) {
-        complain(self->call, input_problem(in));
-    } else if (!found && is_named) {
-        g_autofree char *complaint = why_no_report(in);
-        complain(self->call, complaint);
-    } else if (!found) {
-        self->passed_over++;
-    }
+    bool is_unreadable = input_problem(in) && (found || input_head(in).length == 0);
+    if (is_unreadable || (is_named && !found))
+        cli_complain_of(self->call, in, INPUT_CRASH_LOG);
+    else
+        self->passed_over += !found;
 }
 
 static double fraction_read(const void *work) {
@@ -86,7 +63,8 @@ static void list_files(reading *self) {
             g_hash_table_add(self->named, *operand);
             g_ptr_array_add(self->paths, g_strdup(*operand));
         } else if (!crash_list_folder(*operand, self->paths, &error)) {
-            complain(self->call, error->message);
+            cli_say_error(self->call);
+            cli_fail(self->call, "%s", error->message);
         }
     }
 }

@@ -1,32 +1,15 @@
 #include "cli/redaction.h"
 
-#include "input/kind.h"
+#include "cli/complaints.h"
 
 #include <errno.h>
-
-void cli_complain_of(cli_call *call, const input *in, const char *wanted) {
-    if (call->error) {
-        cli_say("%s", call->error->message);
-        g_clear_error(&call->error);
-    }
-    input_kind kind = input_kind_of(in);
-    if (input_problem(in))
-        cli_fail(call, "%s", input_problem(in));
-    else if (g_str_equal(wanted, "thread dump") &&
-             (kind == INPUT_UNKNOWN || kind == INPUT_THREAD_DUMP))
-        cli_fail(call, "%s has no thread dump in it: take one with `inquest threads --pid PID`",
-                 input_name(in));
-    else
-        cli_fail(call, "%s has no %s in it: it is %s", input_name(in), wanted,
-                 input_kind_description(kind));
-}
 
 /* Returns how many reports it copied. The call's error says what is wrong with the file. */
 static unsigned copy_file(cli_call *call, redactor *names, redaction *copy, const char *path) {
     g_autoptr(input) in = input_open(path);
     unsigned count = input_kind_of(in) >= INPUT_BINARY ? copy(names, in) : 0;
     if (!count || input_problem(in))
-        cli_complain_of(call, in, copy == redact_crash_logs ? "crash report" : "thread dump");
+        cli_complain_of(call, in, copy == redact_crash_logs ? INPUT_CRASH_LOG : INPUT_THREAD_DUMP);
     return count;
 }
 
@@ -44,10 +27,8 @@ int cli_redact(cli_call *call, redaction *copy, char *const *paths, const char *
     fclose(copies);
     if (count == 0)
         return CLI_FAILED;
-    if (call->error)
-        cli_say("%s", call->error->message);
     int status = call->error ? CLI_FAILED : CLI_DONE;
-    g_clear_error(&call->error);
+    cli_say_error(call);
     FILE *out = cli_open_output(call, output, force, NULL);
     if (!out ||
         !cli_close_output(call, out, output, fwrite(text, 1, length, out) < length ? errno : 0))

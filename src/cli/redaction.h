@@ -10,10 +10,6 @@
     CLI_VALUE_OPTION("redact", 0, path, "FILE",                                                    \
                      "Write a copy that is safe to publish, not a report")
 
-/* Says why a file gave no `wanted`, or not all. That becomes the call's error, and any earlier one
- * is printed. */
-void cli_complain_of(cli_call *call, const input *in, const char *wanted);
-
 /* Writes the copies of `paths`, which ends with NULL, one after another to `output`. `copy` is
  * redact_crash_logs or redact_thread_dumps. Returns the exit status. */
 int cli_redact(cli_call *call, redaction *copy, char *const *paths, const char *output, bool force);

@@ -1,6 +1,6 @@
 #include "threads/threads.h"
+#include "cli/complaints.h"
 #include "cli/redaction.h"
-#include "input/kind.h"
 #include "process/attach.h"
 #include "threads/reader.h"
 
@@ -68,7 +68,7 @@ static void read_file(cli_call *call, dump_set *set, const char *path, const cha
     /* A log may have NULs in it, as one does that was truncated under its writer. */
     bool has_dumps = input_kind_of(in) >= INPUT_BINARY && threads_read(in, set) > 0;
     if (!has_dumps || input_problem(in))
-        cli_complain_of(call, in, "thread dump");
+        cli_complain_of(call, in, INPUT_THREAD_DUMP);
 }
 
 /* `name` stands for the one path, if that would mean nothing to the user. */
