@@ -44,9 +44,7 @@ report_value core_address(const core *self, uint64_t address) {
 }
 
 const char *core_thread_name(const crash_log *log, uint32_t id) {
-    const crash_thread *thread = !log                   ? NULL
-                                 : log->thread.id == id ? &log->thread
-                                                        : crash_log_thread(log, id);
+    const crash_thread *thread = log ? crash_log_thread(log, id) : NULL;
     return !thread ? NULL : thread->name ? thread->name : thread->type;
 }
 

@@ -1,7 +1,6 @@
 #include "crash/fault.h"
 
 enum {
-    NULL_ZONE = 64 << 10,  /* no system maps anything this low */
     GUARD_PAGES = 5,       /* HotSpot's red, yellow and reserved zones, at the stack's low end */
     GUARD_REACH = 64 << 10 /* how far past them a frame may step */
 };
@@ -51,16 +50,16 @@ static bool is_non_canonical(const crash_log *log, uint64_t address) {
            high != UINT64_MAX >> address_bits;
 }
 
-static bool is_near_null(const crash_log *log, uint64_t address) {
-    uint64_t top = crash_log_pointer_size(log) == 4 ? UINT32_MAX : UINT64_MAX;
-    return address < NULL_ZONE || address > top - NULL_ZONE;
+static bool is_of_file(const crash_mapping *mapping) {
+    return mapping && mapping->path && *mapping->path != '[';
 }
 
-static bool is_beside_guard(const crash_log *log, uint64_t address) {
+/* Guard pages are never a file's, however near to them one is mapped. */
+static bool is_beside_guard(const crash_log *log, const crash_fault *fault) {
     uint64_t limit = log->thread.stack.start;
     uint64_t guard = GUARD_PAGES * MAX(log->host.page_size.value, 4096);
-    return limit > GUARD_REACH &&
-           crash_range_has((crash_range){limit - GUARD_REACH, limit + guard}, address);
+    return limit > GUARD_REACH && !is_of_file(fault->mapping) &&
+           crash_range_has((crash_range){limit - GUARD_REACH, limit + guard}, fault->address);
 }
 
 /* Only Linux lists anonymous memory, and the list may have been cut, or trimmed by hand. */
@@ -75,22 +74,19 @@ static bool lists_all_mappings(const crash_log *log) {
 static fault_place place_of(const crash_log *log, const crash_fault *fault) {
     const instruction *decoded = &fault->instruction;
     bool is_explained = decoded->explains_fault || was_refused(log);
-    if (is_near_null(log, fault->address) || (is_explained && decoded->culprit == CULPRIT_NULL))
+    if (crash_is_near_null(log, fault->address, CRASH_NULL_ZONE) ||
+        (is_explained && decoded->culprit == CULPRIT_NULL))
         return FAULT_NULL;
     if (is_non_canonical(log, fault->address))
         return FAULT_NON_CANONICAL;
     if (is_explained && decoded->culprit == CULPRIT_MISALIGNED)
         return FAULT_MISALIGNED;
-    /* A file may be mapped right beside a stack's guard pages. */
-    if (fault->mapping && fault->mapping->path && *fault->mapping->path != '[' &&
-        !crash_range_has(log->jvm.heap, fault->address))
-        return FAULT_FILE;
-    if (is_beside_guard(log, fault->address))
+    if (is_beside_guard(log, fault))
         return FAULT_STACK_GUARD;
     if (crash_range_has(log->jvm.heap, fault->address))
         return FAULT_HEAP;
     if (fault->mapping)
-        return FAULT_MAPPED;
+        return is_of_file(fault->mapping) ? FAULT_FILE : FAULT_MAPPED;
     if (lists_all_mappings(log) || crash_is(log->error.code, "SEGV_MAPERR"))
         return FAULT_UNMAPPED;
     return log->jvm.heap.end ? FAULT_OUTSIDE_HEAP : FAULT_ELSEWHERE;
@@ -143,7 +139,7 @@ crash_fault crash_fault_of(const crash_log *log) {
         is_decoded &= fault.instruction.explains_fault;
     } else if (is_decoded) {
         fault.address = first->address;
-    } else if (crash_known(error->pc) && error->pc.value < NULL_ZONE) {
+    } else if (crash_known(error->pc) && error->pc.value < CRASH_NULL_ZONE) {
         fault.address = error->pc.value;
     } else {
         fault.place = was_refused(log) ? FAULT_REFUSED : FAULT_NO_ADDRESS;

@@ -1,8 +1,6 @@
 #include "crash/instruction_summary.h"
+#include "crash/log.h"
 #include "crash/operands.h"
-
-/* No system maps the first 64 KiB. */
-static const uint64_t near_null = 0x10000;
 
 static bool is_x86(const machine *state) {
     return state->set == ISA_X86_64 || state->set == ISA_X86;
@@ -113,7 +111,7 @@ static void put_likeliest_first(const machine *state, const uint64_t *fault, ins
 }
 
 static bool is_small(const machine *state, uint64_t value) {
-    return value < near_null || (-value & machine_address_mask(state)) < near_null;
+    return value < CRASH_NULL_ZONE || (-value & machine_address_mask(state)) < CRASH_NULL_ZONE;
 }
 
 /* Compiled Java code expands one as r12 + 8 * pointer. */
@@ -152,9 +150,9 @@ static void find_culprit(const machine *state, instruction *result) {
                        access->displacement < -largest_field;
 
     if (is_absolute && !access->is_misaligned) {
-        result->culprit = !pointer->name[0] && access->address < near_null ? CULPRIT_NULL
-                          : access->is_non_canonical                       ? CULPRIT_WILD
-                                                                           : CULPRIT_NONE;
+        result->culprit = !pointer->name[0] && access->address < CRASH_NULL_ZONE ? CULPRIT_NULL
+                          : access->is_non_canonical                             ? CULPRIT_WILD
+                                                                                 : CULPRIT_NONE;
         return;
     }
     if (!pointer->value)

@@ -51,16 +51,23 @@ const crash_mapping *crash_log_mapping_at(const crash_log *log, uint64_t address
 }
 
 const crash_thread *crash_log_thread(const crash_log *log, uint64_t id) {
+    if (log->thread.id == id)
+        return &log->thread;
     CRASH_EACH(crash_thread, each, log->threads) {
         if (each->id == id)
             return each;
     }
-    return id && log->thread.id == id ? &log->thread : NULL;
+    return NULL;
 }
 
 unsigned crash_log_pointer_size(const crash_log *log) {
     static const char *const narrow[] = {"x86", "arm", "ppc", NULL};
     return log->jvm.arch && g_strv_contains(narrow, log->jvm.arch) ? 4 : 8;
+}
+
+bool crash_is_near_null(const crash_log *log, uint64_t value, uint64_t distance) {
+    uint64_t top = crash_log_pointer_size(log) == 4 ? UINT32_MAX : UINT64_MAX;
+    return value < distance || (value <= top && value > top - distance);
 }
 
 bool crash_has_any(const char *text, const char *parts) {

@@ -215,6 +215,13 @@ const crash_register *crash_log_register(const crash_log *log, const char *name)
 const crash_mapping *crash_log_mapping_at(const crash_log *log, uint64_t address);
 const crash_thread *crash_log_thread(const crash_log *log, uint64_t id);
 
+enum {
+    CRASH_NULL_ZONE = 64 << 10 /* no system maps anything this low */
+};
+
+/* Whether a pointer is less than `distance` from zero, on either side. */
+bool crash_is_near_null(const crash_log *log, uint64_t value, uint64_t distance);
+
 /* 4 or 8. */
 unsigned crash_log_pointer_size(const crash_log *log);
 

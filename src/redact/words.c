@@ -11,16 +11,10 @@
 
 enum {
     SMALL = 1 << 12,
-    NEAR_NULL = 1 << 16,
     ALIGNMENT_MASK = 63,
     EVERYDAY_BITS = 40, /* the heap and the class space often span the numbers of 9 to 12 digits */
     ADDRESS_BITS = 48
 };
-
-static bool is_within(const crash_log *log, uint64_t value, uint64_t distance) {
-    uint64_t top = crash_log_pointer_size(log) == 4 ? UINT32_MAX : UINT64_MAX;
-    return value < distance || (value <= top && value > top - distance);
-}
 
 /* Three characters or more, each perhaps followed by UTF-16's zero, and nothing else. */
 static bool could_be_text(uint64_t value) {
@@ -43,15 +37,17 @@ static bool is_listed(const crash_log *log, uint64_t value) {
 }
 
 static bool is_plain(const crash_log *log, uint64_t value) {
-    return is_within(log, value, SMALL) || (is_listed(log, value) && !could_be_text(value));
+    return crash_is_near_null(log, value, SMALL) ||
+           (is_listed(log, value) && !could_be_text(value));
 }
 
 static bool is_harmless(const crash_log *log, uint64_t value) {
-    return is_within(log, value, SMALL) || (value >> EVERYDAY_BITS && is_plain(log, value));
+    return crash_is_near_null(log, value, SMALL) ||
+           (value >> EVERYDAY_BITS && is_plain(log, value));
 }
 
 static bool is_address(const crash_log *log, uint64_t value) {
-    return is_within(log, value, NEAR_NULL) || is_listed(log, value) ||
+    return crash_is_near_null(log, value, CRASH_NULL_ZONE) || is_listed(log, value) ||
            (value >> ADDRESS_BITS == 0 && !could_be_text(value));
 }
 
