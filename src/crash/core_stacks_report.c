@@ -13,7 +13,7 @@ typedef struct stack_group {
     GArray *frames;
     GArray *ids; /* of uint32_t */
     char *listing;
-    bool has_died, has_java, is_at_rest;
+    bool has_died, has_java, is_waiting, is_at_rest;
 } stack_group;
 
 static const struct {
@@ -134,15 +134,14 @@ static void free_group(void *data) {
 
 static bool is_the_applications(const stack_frame *frame) {
     return stack_frame_is_java(frame) && frame->place.function &&
-           !g_regex_match_simple("^(java|jdk|sun)\\.", frame->place.function, G_REGEX_RAW, 0);
+           !crash_has_any(frame->place.function, "^java.|^jdk.|^sun.");
 }
 
 static bool is_waiting(const GArray *frames) {
     CRASH_EACH(stack_frame, frame, frames) {
         if (!stack_frame_is_libc(frame))
             break;
-        if (frame->place.function &&
-            g_regex_match_simple("wait|sleep|join", frame->place.function, G_REGEX_RAW, 0))
+        if (crash_has_any(frame->place.function, "wait|sleep|join"))
             return true;
     }
     return false;
@@ -154,7 +153,7 @@ static bool is_at_rest(const stack_group *group) {
         if (is_the_applications(frame) || frame->kind == FRAME_SIGNAL || frame->kind == FRAME_GAP)
             return false;
     }
-    return !group->has_died && is_waiting(group->frames);
+    return !group->has_died && group->is_waiting;
 }
 
 static int compare_groups(const void *a, const void *b) {
@@ -173,29 +172,37 @@ static int compare_ids(const void *a, const void *b) {
     return (*first > *second) - (*first < *second);
 }
 
+static stack_group *new_group(GArray *frames, const char *listing, bool has_died) {
+    stack_group *group = g_new(stack_group, 1);
+    *group = (stack_group){
+        .frames = g_array_ref(frames),
+        .ids = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .listing = g_strdup(listing),
+        .has_died = has_died,
+        .has_java = has_java(frames),
+        .is_waiting = is_waiting(frames),
+    };
+    group->is_at_rest = is_at_rest(group);
+    return group;
+}
+
 static GPtrArray *group_stacks(const core *self, const core_death *death, const crash_log *log) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
     g_autoptr(GHashTable) by_listing = g_hash_table_new(g_str_hash, g_str_equal);
     CRASH_EACH(thread_stack, stack, self->stacks) {
-        stack_group *added = g_new0(stack_group, 1);
-        added->frames = g_array_copy(stack->frames);
+        g_autoptr(GArray) frames = g_array_copy(stack->frames);
         if (log && log->thread.id == stack->id)
-            add_frames_of_log(added->frames, log);
-        added->ids = g_array_new(FALSE, FALSE, sizeof stack->id);
-        added->listing = list_frames(added->frames);
-        added->has_died = stack == death->stack;
-        added->has_java = has_java(added->frames);
-        added->is_at_rest = is_at_rest(added);
-        stack_group *like =
-            added->has_died ? NULL : g_hash_table_lookup(by_listing, added->listing);
-        g_array_append_val((like ? like : added)->ids, stack->id);
-        if (like) {
-            free_group(added);
-            continue;
+            add_frames_of_log(frames, log);
+        g_autofree char *listing = list_frames(frames);
+        bool has_died = stack == death->stack;
+        stack_group *group = has_died ? NULL : g_hash_table_lookup(by_listing, listing);
+        if (!group) {
+            group = new_group(frames, listing, has_died);
+            g_ptr_array_add(groups, group);
+            if (!has_died)
+                g_hash_table_insert(by_listing, group->listing, group);
         }
-        g_ptr_array_add(groups, added);
-        if (!added->has_died)
-            g_hash_table_insert(by_listing, added->listing, added);
+        g_array_append_val(group->ids, stack->id);
     }
     for (guint i = 0; i < groups->len; i++)
         g_array_sort(((stack_group *)groups->pdata[i])->ids, compare_ids);
@@ -270,9 +277,7 @@ void core_report_stacks(const core *self, const core_death *death, const crash_l
     for (guint i = 0; i < groups->len; i++) {
         const stack_group *group = groups->pdata[i];
         g_autofree char *names = name_threads(group, log);
-        const char *state = group->has_died             ? "crashed"
-                            : is_waiting(group->frames) ? "waiting"
-                                                        : "";
+        const char *state = group->has_died ? "crashed" : group->is_waiting ? "waiting" : "";
         REPORT_ROW(table, report_count(group->ids->len), report_text(names), report_text(state),
                    report_flag(group->has_died));
         report_group(self, group, log, report_under_row(table));
