@@ -1,5 +1,4 @@
-/* Writes dumps anew from what the reader understood of them, so that nothing else can get through.
- */
+/* Writes dumps anew from what the reader understood, so that nothing else can get through. */
 #include "redact/shapes.h"
 #include "threads/reader.h"
 
@@ -52,15 +51,14 @@ static void write_wait(dump_writer *self, const dump_thread *thread) {
         write_lock(self, verbs[thread->wait], thread->awaited, thread->owner_id);
 }
 
-static void write_held(dump_writer *self, const dump_thread *thread, int depth, bool is_last) {
-    for (guint i = 0; i < dump_thread_held_count(thread); i++) {
-        held_lock lock = dump_thread_held(thread, i);
-        if (lock.depth == depth || (is_last && lock.depth > depth))
-            write_lock(self, depth == HELD_SYNCHRONIZER ? "" : "locked ", lock.name, 0);
-    }
+static void write_held(dump_writer *self, const dump_thread *thread, int depth, guint *next) {
+    for (const held_lock *lock; (lock = dump_thread_next_held(thread, depth, next));)
+        write_lock(self, depth == HELD_SYNCHRONIZER ? "" : "locked ", lock->name, 0);
 }
 
-static void write_stack(dump_writer *self, const dump_thread *thread) {
+/* Returns how many of its locks it wrote. */
+static guint write_stack(dump_writer *self, const dump_thread *thread) {
+    guint held = 0;
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned depth = 0; depth < MAX(thread->stack->depth, 1); depth++) {
         if (depth < thread->stack->depth) {
@@ -72,8 +70,9 @@ static void write_stack(dump_writer *self, const dump_thread *thread) {
         }
         if (depth == 0)
             write_wait(self, thread);
-        write_held(self, thread, (int)depth, depth + 1 >= thread->stack->depth);
+        write_held(self, thread, (int)depth, &held);
     }
+    return held;
 }
 
 static void write_times(dump_writer *self, const dump_thread *thread) {
@@ -114,17 +113,16 @@ static void write_thread(dump_writer *self, const dump_thread *thread, const dum
     write_header(self, thread);
     if (thread->carried_id)
         fprintf(self->out, "   Carrying virtual thread #%" PRIu64 "\n", thread->carried_id);
-    write_stack(self, thread);
+    guint held = write_stack(self, thread);
     if (mounted) {
         fprintf(self->out, "   Mounted virtual thread #%" PRIu64 "\n", mounted->id);
         write_stack(self, mounted);
     }
-    guint held = dump_thread_held_count(thread);
     if (self->dump->lists_synchronizers)
         fputs("\n   Locked ownable synchronizers:\n", self->out);
-    else if (held && dump_thread_held(thread, held - 1).depth == HELD_SYNCHRONIZER)
+    else if (held < dump_thread_held_count(thread))
         fputs("\n   " DUMP_OWNED_MARK "\n", self->out);
-    write_held(self, thread, HELD_SYNCHRONIZER, false);
+    write_held(self, thread, HELD_SYNCHRONIZER, &held);
     fputc('\n', self->out);
 }
 

@@ -58,6 +58,8 @@ static const struct {
     {FRAME_PINNED, "java.lang.VirtualThread.parkOnCarrierThread"},
     {FRAME_VIRTUAL, "java.lang.VirtualThread.run"},
     {FRAME_INITIALIZES, "*.<clinit>"},
+    {FRAME_MAPS,
+     "java.util.HashMap* java.util.LinkedHashMap* java.util.WeakHashMap* java.util.TreeMap*"},
 };
 
 static bool matches(slice method, slice rule) {
@@ -82,17 +84,10 @@ unsigned activity_traits_of(const java_frame *frame) {
     return traits;
 }
 
-unsigned activity_site_depth(const java_stack *stack) {
-    unsigned depth = 0;
-    while (depth < stack->depth && stack->frames[depth]->traits & FRAME_PLUMBING)
-        depth++;
-    return depth;
-}
-
 unsigned activity_telling_depth(const java_stack *stack) {
     static const unsigned telling =
         FRAME_IDLES | FRAME_NETWORK | FRAME_LOCKS | FRAME_ACQUIRES | FRAME_JOINS | FRAME_SLEEPS;
-    unsigned depth = activity_site_depth(stack);
+    unsigned depth = stack->site;
     if (depth < stack->depth)
         return depth;
     while (depth > 0 && !(stack->frames[--depth]->traits & telling))
@@ -102,7 +97,7 @@ unsigned activity_telling_depth(const java_stack *stack) {
 
 unsigned activity_top_traits(const java_stack *stack) {
     unsigned traits = 0;
-    for (unsigned depth = MIN(activity_site_depth(stack) + 1, stack->depth); depth-- > 0;)
+    for (unsigned depth = MIN(stack->site + 1, stack->depth); depth-- > 0;)
         traits |= stack->frames[depth]->traits;
     return traits;
 }

@@ -22,6 +22,7 @@ typedef enum frame_trait {
     FRAME_PINNED = 1 << 13,
     FRAME_VIRTUAL = 1 << 14, /* the outermost of a virtual thread */
     FRAME_INITIALIZES = 1 << 15,
+    FRAME_MAPS = 1 << 16, /* of a map that is not for several threads */
 } frame_trait;
 
 unsigned activity_traits_of(const java_frame *frame);
@@ -34,9 +35,7 @@ bool activity_is_stalled(thread_activity activity);
 
 /* The traits of the innermost frames, up to the first that is not plumbing. */
 unsigned activity_top_traits(const java_stack *stack);
-/* The depth of the innermost frame that is not plumbing, or the stack's depth if all are. */
-unsigned activity_site_depth(const java_stack *stack);
-/* That of the same frame, or else of the one that says most. */
+/* The depth of the stack's site or, if it has none, of the frame that says most. */
 unsigned activity_telling_depth(const java_stack *stack);
 
 #endif

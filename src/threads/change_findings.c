@@ -34,10 +34,7 @@ static void report_spinning(inquiry *self, const GPtrArray *threads) {
                             say_value(self, report_nanos((uint64_t)still.cpu_nanos)));
     else
         report_add_evidence(finding, "These dumps have no CPU times to confirm it");
-    bool is_in_map = false;
-    for (unsigned depth = 0; depth < activity_site_depth(first->stack); depth++)
-        is_in_map |= g_regex_match_simple("^java\\.util\\.(Weak|Linked)?(Hash|Tree)Map",
-                                          first->stack->frames[depth]->method, G_REGEX_RAW, 0);
+    bool is_in_map = activity_top_traits(first->stack) & FRAME_MAPS;
     report_add_advice(finding, is_in_map ? "A map that threads change without a lock can loop for "
                                            "ever: use a ConcurrentHashMap"
                                          : "Unless that is a long computation, look at what should "
@@ -47,7 +44,7 @@ static void report_spinning(inquiry *self, const GPtrArray *threads) {
 }
 
 static bool is_stuck(const dump_thread *thread, standstill still) {
-    bool has_own_code = activity_site_depth(thread->stack) < thread->stack->depth;
+    bool has_own_code = thread->stack->site < thread->stack->depth;
     return !thread->is_explained && has_own_code && standstill_is_frozen(still) &&
            (activity_is_stalled(thread->activity) ||
             (thread->activity == DOING_RUN && (still.cpu_nanos >= 0 || !is_in_java_code(thread))) ||

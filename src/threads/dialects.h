@@ -11,6 +11,8 @@ typedef struct dump_builder {
     thread_dump *dump;   /* or NULL */
     dump_thread *thread; /* or NULL. It is already among the dump's */
     GPtrArray *frames;   /* that thread's, so far */
+    unsigned dump_count, thread_count;
+    const char *excess; /* which limit the file has passed, or NULL. Reading then stops */
 } dump_builder;
 
 void builder_start_dump(dump_builder *self, dump_dialect dialect);

@@ -1,5 +1,7 @@
 #include "threads/dump.h"
 
+#include <xxhash.h>
+
 static const char *const state_names[] = {
     NULL, "NEW", "RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING", "TERMINATED",
 };
@@ -15,9 +17,14 @@ thread_state thread_state_named(slice name) {
     return state;
 }
 
+/* GLib's own looks only at the lower half. */
+guint dump_number_hash(const void *number) {
+    return (guint)XXH3_64bits(number, sizeof(uint64_t));
+}
+
 guint lock_key_hash(const void *lock) {
     const lock_name *name = lock;
-    return g_int64_hash(&name->number) ^ g_direct_hash(name->type);
+    return dump_number_hash(&name->number) ^ g_direct_hash(name->type);
 }
 
 gboolean lock_keys_equal(const void *a, const void *b) {
@@ -40,6 +47,13 @@ void dump_thread_hold(dump_thread *thread, lock_name lock, int depth) {
     if (!thread->held)
         thread->held = g_array_new(FALSE, FALSE, sizeof(held_lock));
     g_array_append_vals(thread->held, &(held_lock){lock, depth}, 1);
+}
+
+const held_lock *dump_thread_next_held(const dump_thread *thread, int depth, guint *next) {
+    if (*next == dump_thread_held_count(thread) ||
+        (unsigned)dump_thread_held(thread, *next).depth > (unsigned)depth)
+        return NULL;
+    return &g_array_index(thread->held, held_lock, (*next)++);
 }
 
 const char *dump_dialect_name(dump_dialect dialect) {
@@ -70,7 +84,7 @@ bool thread_dump_has_virtual_threads(const thread_dump *dump) {
 }
 
 GHashTable *thread_dump_index(const thread_dump *dump) {
-    GHashTable *by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
+    GHashTable *by_id = g_hash_table_new(dump_number_hash, g_int64_equal);
     for (EACH_THREAD(thread, dump->threads)) {
         if (thread->id)
             g_hash_table_insert(by_id, &thread->id, thread);

@@ -32,7 +32,8 @@ static inline bool lock_equal(lock_name a, lock_name b) {
     return a.number == b.number && a.type == b.type;
 }
 
-/* For hash tables whose keys point to lock_names. */
+/* For hash tables whose keys point to ids or addresses, or to lock_names. */
+guint dump_number_hash(const void *number);
 guint lock_key_hash(const void *lock);
 gboolean lock_keys_equal(const void *a, const void *b);
 
@@ -81,7 +82,7 @@ struct dump_thread {
     lock_name awaited;
     uint64_t owner_id;   /* of what it waits for, where the dump says so outright */
     uint64_t carried_id; /* of the virtual thread that it carries */
-    GArray *held;        /* of held_lock, innermost first; or NULL */
+    GArray *held;        /* of held_lock, innermost first and synchronizers last; or NULL */
 
     /* The rest is worked out afterwards. */
     const char *pool, *family; /* its name, with a * for the last number or for each */
@@ -107,6 +108,10 @@ static inline guint dump_thread_held_count(const dump_thread *thread) {
 static inline held_lock dump_thread_held(const dump_thread *thread, guint index) {
     return g_array_index(thread->held, held_lock, index);
 }
+
+/* For a walk down the stack, and then HELD_SYNCHRONIZER: gives each lock taken up to that depth.
+ * `next` starts at 0. NULL when there are no more so far. */
+const held_lock *dump_thread_next_held(const dump_thread *thread, int depth, guint *next);
 
 typedef enum dump_dialect {
     DUMP_HOTSPOT,

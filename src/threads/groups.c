@@ -40,7 +40,7 @@ GPtrArray *groups_commonest(const GPtrArray *threads) {
 /* A run of digits, or a word of hex digits. */
 static size_t number_length(const char *at, const char *name) {
     size_t hex = at == name || !g_ascii_isalnum(at[-1]) ? strspn(at, "0123456789abcdef") : 0;
-    bool is_hex = hex >= 4 && !g_ascii_isalnum(at[hex]) && strcspn(at, "0123456789") < hex;
+    bool is_hex = hex >= 4 && !g_ascii_isalnum(at[hex]) && strspn(at, "abcdef") < hex;
     return is_hex ? hex : strspn(at, "0123456789");
 }
 

@@ -12,9 +12,8 @@ enum {
 
 static guint hash_identity(const void *key) {
     const dump_thread *thread = key;
-    return (guint)(thread->id      ? thread->id
-                   : thread->os_id ? thread->os_id
-                                   : g_direct_hash(thread->name));
+    uint64_t numbers = thread->id + thread->os_id + thread->address;
+    return numbers ? dump_number_hash(&numbers) : g_direct_hash(thread->name);
 }
 
 /* Names can change, and are the last resort. */
@@ -128,12 +127,10 @@ static bool stands_still(const dump_thread *now, const dump_thread *then, bool l
            a->frames[a->depth - 1 - shared]->method == b->frames[b->depth - 1 - shared]->method)
         shared++;
     /* However deep it is in the JDK, the same code of its own must have called. */
-    unsigned site = activity_site_depth(a);
-    unsigned other_site = activity_site_depth(b);
-    return site < a->depth && other_site < b->depth &&
-           shared + LOOP_FRAMES > MAX(a->depth - site, b->depth - other_site) &&
+    return a->site < a->depth && b->site < b->depth &&
+           shared + LOOP_FRAMES > MAX(a->depth - a->site, b->depth - b->site) &&
            !(a->frames[a->depth - MAX(shared, 1)]->traits & FRAME_PLUMBING &&
-             shared < a->depth - site);
+             shared < a->depth - a->site);
 }
 
 static int64_t cpu_of(const dump_thread *thread) {

@@ -51,7 +51,8 @@ static void read_thread_line(dump_builder *builder, slice tag, slice text) {
         read_wait(builder, text);
     } else if (slice_is(tag, "3XMCPUTIME") && slice_cut(&text, "total: ", NULL)) {
         g_autofree char *seconds = slice_dup(text);
-        builder->thread->cpu_nanos = (int64_t)(MIN(g_ascii_strtod(seconds, NULL), 1e9) * 1e9);
+        double nanos = g_ascii_strtod(seconds, NULL) * 1e9;
+        builder->thread->cpu_nanos = nanos >= 0 && nanos < 1e18 ? (int64_t)nanos : -1;
     }
 }
 

@@ -319,6 +319,8 @@ bool json_reader_add_line(json_reader *self, slice line) {
             end_dump(self);
             return false;
         }
+        if (self->builder->excess)
+            break;
     }
     return true;
 }

@@ -8,7 +8,7 @@ static const void *key_of_ownerless(const dump_thread *thread) {
 static const char *why_hidden(const thread_dump *dump, const dump_thread *waiter) {
     bool is_parked = activity_top_traits(waiter->stack) & FRAME_LOCKS;
     const java_stack *stack = waiter->stack;
-    for (unsigned depth = 0; depth < activity_site_depth(stack); depth++) {
+    for (unsigned depth = 0; depth < stack->site; depth++) {
         if (strstr(stack->frames[depth]->method, "$WriteLock."))
             return "Readers may hold it, and no dump names those. A thread that holds the read "
                    "lock and asks for the write lock waits for ever";

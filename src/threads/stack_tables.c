@@ -3,7 +3,6 @@
 
 enum {
     MOST_STACKS = 2000,
-
     DEEPEST_FLAME = 200
 };
 

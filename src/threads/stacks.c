@@ -128,6 +128,8 @@ const java_stack *stack_store_stack(stack_store *self, const GPtrArray *frames) 
         stack->frames[stack->depth] = frames->pdata[stack->depth];
         stack->traits |= stack->frames[stack->depth]->traits;
     }
+    while (stack->site < stack->depth && stack->frames[stack->site]->traits & FRAME_PLUMBING)
+        stack->site++;
     insert(self->stacks, (slice){(const char *)stack->frames, key.length}, stack);
     return stack;
 }

@@ -16,6 +16,7 @@ typedef struct java_frame {
 typedef struct java_stack {
     unsigned depth;
     unsigned traits;            /* those of all its frames */
+    unsigned site;              /* the depth of the innermost that is not plumbing, or `depth` */
     const java_frame *frames[]; /* innermost first */
 } java_stack;
 

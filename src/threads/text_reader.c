@@ -31,7 +31,7 @@ text_reader *text_reader_new(dump_builder *builder) {
     text_reader *self = g_new(text_reader, 1);
     *self = (text_reader){
         .builder = builder,
-        .seen = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .seen = g_hash_table_new(dump_number_hash, g_int64_equal),
         .unended_name = g_string_new(NULL),
         .margin = g_string_new(NULL),
     };

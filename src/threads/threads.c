@@ -134,7 +134,7 @@ static bool has_last_sight_of_deadlock(const thread_dump *dump) {
 void threads_analyze(dump_set *set, report *out) {
     history_complete(set);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    guint jvms = 0;
+    guint jvms = 0, passing = 0;
     for (guint i = 0; i < set->dumps->len; i++)
         jvms += is_latest(set->dumps->pdata[i]);
     inquiry self = {.out = out, .texts = texts};
@@ -143,7 +143,7 @@ void threads_analyze(dump_set *set, report *out) {
         self.dump = set->dumps->pdata[i];
         self.names_dump = jvms > 1 || !is_latest(self.dump);
         if (!is_latest(self.dump)) {
-            if (has_last_sight_of_deadlock(self.dump))
+            if (has_last_sight_of_deadlock(self.dump) && passing++ < MOST_OF_A_KIND)
                 find_deadlocks(&self);
             continue;
         }
@@ -155,6 +155,9 @@ void threads_analyze(dump_set *set, report *out) {
         find_changes(&self);
         shown = self.dump;
     }
+    if (passing > MOST_OF_A_KIND)
+        report_add_note(out, "Of %u dumps with deadlocks that later went, only %d are explained.",
+                        passing, MOST_OF_A_KIND);
     report_cuts(set, out);
     self.dump = shown;
     state_facts(&self);

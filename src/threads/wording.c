@@ -3,7 +3,6 @@
 enum {
     NAMES_SAID = 3,
     NAMES_LISTED = 100,
-
     LONGEST_NAME = 60,
     WIDEST_FRAME = 96,
     CALLERS_SHOWN = 3
@@ -28,7 +27,6 @@ const char *say_count(inquiry *self, size_t count, const char *noun) {
 }
 
 const char *say_thread(inquiry *self, const dump_thread *thread) {
-
     if (!*thread->name)
         return say(self, "%sthread #%" G_GUINT64_FORMAT, thread->is_virtual ? "virtual " : "",
                    thread->id ? thread->id : thread->os_id);
@@ -113,15 +111,15 @@ void attribute(inquiry *self, report_finding *finding, const GPtrArray *threads)
                             first->line);
 }
 
-static bool append_locks(inquiry *self, GString *out, const dump_thread *thread, int depth) {
+static bool append_locks(inquiry *self, GString *out, const dump_thread *thread, int depth,
+                         guint *next) {
     size_t before = out->len;
-    for (guint i = 0; i < dump_thread_held_count(thread); i++) {
-        held_lock lock = dump_thread_held(thread, i);
-        if (lock.depth == depth && !lock_equal(lock.name, thread->awaited) &&
-            !(lock.name.type && g_str_has_suffix(lock.name.type, "Executor$Worker")))
+    for (const held_lock *lock; (lock = dump_thread_next_held(thread, depth, next));) {
+        if (!lock_equal(lock->name, thread->awaited) &&
+            !(lock->name.type && g_str_has_suffix(lock->name.type, "Executor$Worker")))
             g_string_append_printf(out, "%s %s\n",
                                    depth == HELD_SYNCHRONIZER ? "It holds" : "  - holds",
-                                   say_lock(self, lock.name));
+                                   say_lock(self, lock->name));
     }
     return out->len > before;
 }
@@ -141,14 +139,15 @@ void show_thread(inquiry *self, report_finding *finding, const dump_thread *thre
     g_autoptr(GString) lines = g_string_new(NULL);
     g_autoptr(GString) locks = g_string_new(NULL);
     bool is_skipping = false;
+    guint held = 0;
     for (unsigned depth = 0; depth < stack->depth; depth++) {
         const java_frame *frame = stack->frames[depth];
         bool is_near =
             depth + 1 == site || depth == site ||
             (depth > site && depth <= site + CALLERS_SHOWN && !(frame->traits & FRAME_PLUMBING));
         g_string_truncate(locks, 0);
-        if (append_locks(self, locks, thread, (int)depth) || frame->traits & FRAME_INITIALIZES ||
-            (is_near && !strstr(frame->method, "$$Lambda"))) {
+        if (append_locks(self, locks, thread, (int)depth, &held) ||
+            frame->traits & FRAME_INITIALIZES || (is_near && !strstr(frame->method, "$$Lambda"))) {
             g_string_append(lines, is_skipping && lines->len ? "…\n" : "");
             append_frame(self, lines, frame);
             g_string_append_printf(lines, "\n%s", locks->str);
@@ -157,7 +156,7 @@ void show_thread(inquiry *self, report_finding *finding, const dump_thread *thre
             is_skipping |= !strstr(frame->method, "$$Lambda");
         }
     }
-    append_locks(self, lines, thread, HELD_SYNCHRONIZER);
+    append_locks(self, lines, thread, HELD_SYNCHRONIZER, &held);
     if (lines->len)
         report_add_listing(report_under_finding(finding), NULL, say_thread(self, thread),
                            lines->str);

@@ -169,7 +169,7 @@ char *jvm_dump_signature(const jvm_dump *self) {
     bool has_cycle = dump->cycles->len > 0;
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     for (EACH_THREAD(thread, dump->threads)) {
-        bool is_in_program = activity_site_depth(thread->stack) < thread->stack->depth;
+        bool is_in_program = thread->stack->site < thread->stack->depth;
         if (thread->stack->depth && (has_cycle ? thread->is_in_cycle : is_in_program))
             g_ptr_array_add(places, place_of_java_thread(thread));
     }
