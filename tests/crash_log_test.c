@@ -47,6 +47,18 @@ static void test_message_like_a_header(void) {
                    "pid=7", "jdk_major=25");
 }
 
+static void test_cut_within_a_message(void) {
+#define CUT CHECK_FAILED("a.cpp:9", "fatal error: Saw java.lang.Error: the child s")
+    const char *chatter = keep(g_strnfill(1024, 'x'));
+    EXPECT_MEMBERS(triage_files(WORDS(scratch_file("console", CUT WHOLE CUT NO_MALLOC("32")))),
+                   "crashes=3", "logs.0.verdict.kind=requested_abort", "logs.0.jdk_major=-",
+                   "logs.1.signal=SIGSEGV", "logs.1.truncated=no", "logs.3.error_kind=native_oom");
+    EXPECT_MEMBERS(
+        triage_files(WORDS(scratch_file(
+            "console", text_of(CUT "%s\n#  SIGBUS (0x7) at pc=0x10, pid=9, tid=9\n", chatter)))),
+        "logs.1.signal=SIGBUS");
+}
+
 static void test_frames(void) {
     static const char *const cases[][3] = {
         {"C  [libstdc++.so.6+0x9a]  std::vector<int>::operator[](unsigned long)+0x4",
@@ -295,6 +307,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/crash/versions", test_versions);
     g_test_add_func("/crash/frames", test_frames);
     g_test_add_func("/crash/message-like-a-header", test_message_like_a_header);
+    g_test_add_func("/crash/cut-within-a-message", test_cut_within_a_message);
     g_test_add_func("/crash/collectors-of-old-jdks", test_collectors_of_old_jdks);
     g_test_add_func("/crash/other-processors", test_other_processors);
     g_test_add_func("/crash/second-fault", test_second_fault);

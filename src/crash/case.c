@@ -81,10 +81,20 @@ static const char *cpu_of(const crash_host *host, verdict *keeper) {
     return verdict_take(keeper, g_strndup(family, end ? (size_t)(end - family) : 0));
 }
 
-static void note_library(crash_case *self, const char *name) {
-    const char *stable = verdict_take(self->verdict, library_stable_name(name));
-    if (!g_ptr_array_find_with_equal_func(self->libraries, stable, g_str_equal, NULL))
-        g_ptr_array_add(self->libraries, (void *)stable);
+static void note_library(crash_case *self, GHashTable *noted, const char *name) {
+    char *stable = (char *)verdict_take(self->verdict, library_stable_name(name));
+    if (g_hash_table_add(noted, stable))
+        g_ptr_array_add(self->libraries, stable);
+}
+
+static void note_libraries(crash_case *self, const inquiry *about) {
+    g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
+    if (about->stack.foreign)
+        note_library(self, noted, about->stack.foreign->library);
+    for (guint i = 0; i < about->added_libraries->len; i++) {
+        const crash_mapping *each = about->added_libraries->pdata[i];
+        note_library(self, noted, crash_base_name(each->path));
+    }
 }
 
 static void note_fault(crash_case *self, const inquiry *about) {
@@ -140,11 +150,7 @@ crash_case *crash_case_of(const crash_log *log, bool has_core) {
         .libraries = g_ptr_array_new_null_terminated(1, NULL, TRUE),
     };
     self->signature = verdict_format(judged, "%s: %s", verdict_kind_name(judged->kind), self->site);
-    if (about.stack.foreign)
-        note_library(self, about.stack.foreign->library);
-    for (guint i = 0; i < about.added_libraries->len; i++)
-        note_library(self,
-                     crash_base_name(((crash_mapping *)about.added_libraries->pdata[i])->path));
+    note_libraries(self, &about);
     note_fault(self, &about);
     note_identity(self, log);
     return self;

@@ -3,7 +3,8 @@
 #include "crash/parser.h"
 
 enum {
-    MOST_REGISTERS = 128
+    MOST_REGISTERS = 128,
+    MOST_NATIVE_FRAMES = 1000 /* the VM prints 100 */
 };
 
 /* Type "name" daemon [state, id=1, stack(a,b)], or Type "name" [stack: a,b] [id=1]. A name may hold
@@ -141,7 +142,8 @@ static bool add_frame(parser *self, slice line, GArray *frames) {
 }
 
 static bool take_native_frame(parser *self, slice line) {
-    return add_frame(self, line, self->log->native_frames);
+    GArray *frames = self->log->native_frames;
+    return frames->len < MOST_NATIVE_FRAMES && add_frame(self, line, frames);
 }
 
 static bool take_java_frame(parser *self, slice line) {

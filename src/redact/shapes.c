@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_TEXT = 8 << 10 /* the VM's lines are shorter, and matching takes memory for each byte */
+};
+
 /* How much of the text matches, or -1. */
 static int matched_length(redactor *self, const char *text, const char *shape) {
     GRegex *regex = g_hash_table_lookup(self->shapes, shape);
@@ -12,7 +16,7 @@ static int matched_length(redactor *self, const char *text, const char *shape) {
     }
     g_autoptr(GMatchInfo) match = NULL;
     int end = -1;
-    if (text && g_regex_match(regex, text, 0, &match))
+    if (text && strlen(text) <= LONGEST_TEXT && g_regex_match(regex, text, 0, &match))
         g_match_info_fetch_pos(match, 0, NULL, &end);
     return end;
 }
