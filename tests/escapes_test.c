@@ -132,6 +132,11 @@ static void test_interpreted(void) {
     expect_faithful("", WORDS("-Xint", "-Drounds=100", "escapes.Route", "OVERFLOW", "LOCKED"));
 }
 
+/* The VM prints each use of JNI that its specification forbids. */
+static void test_checked_jni(void) {
+    expect_faithful("", WORDS("-Xcheck:jni", "-Drounds=100", "escapes.Route"));
+}
+
 /* The method fits a class file as it is, but not with a call added to each store. */
 static void test_huge_method(void) {
     const int elements = 5000;
@@ -225,6 +230,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/escapes/collections-and-roots", test_collections_and_roots_are_marked);
     g_test_add_func("/escapes/checkpoints-amid-a-race", test_checkpoints_amid_a_race);
     g_test_add_func("/escapes/interpreted", test_interpreted);
+    g_test_add_func("/escapes/checked-jni", test_checked_jni);
     g_test_add_func("/escapes/huge-method", test_huge_method);
     g_test_add_func("/escapes/found-once", test_object_is_found_once);
     g_test_add_func("/escapes/constructor-prologues", test_constructor_prologues);

@@ -88,12 +88,10 @@ static void default_to_main_package(void) {
     /* The launcher of source files is nobody's application. */
     if (!dot || options.packages.count || strstr(main_class, "com.sun.tools.javac.launcher."))
         return;
-    char *package = strndup(main_class, (size_t)(dot - main_class));
-    const char **place = package ? LIST_ADD(&options.packages, const char *) : NULL;
-    if (place)
-        *place = package;
-    else
-        free(package);
+    static char *package; /* the list points to it */
+    package = strndup(main_class, (size_t)(dot - main_class));
+    if (package)
+        LIST_APPEND(&options.packages, const char *, package);
 }
 
 void application_find(JNIEnv *env) {

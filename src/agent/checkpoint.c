@@ -66,8 +66,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
         *tag = is_vm_root ? HELD_BY_VM : REACHED;
     if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL && options.has_frames)
         note_local(r, info, tag);
-    /* The VM crashes if it visits one that is being constructed. We hold those that have started.
-     */
+    /* The VM crashes if it visits one that is being constructed. We hold the started ones. */
     if (class_tag == VIRTUAL_THREAD_CLASS &&
         (kind != JVMTI_HEAP_REFERENCE_JNI_LOCAL ||
          (inq_thread_id)info->jni_local.thread_id != r->pause->own_thread))

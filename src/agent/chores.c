@@ -7,7 +7,6 @@
 #include "agent/hotspot.h"
 #include "agent/ids.h"
 #include "agent/memory.h"
-
 #include "agent/options.h"
 #include "agent/roots.h"
 #include "agent/scribe.h"

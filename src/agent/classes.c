@@ -65,9 +65,8 @@ static void add_slots(list *slots, uint32_t class_id, int run) {
             continue;
         uint32_t site =
             run == EARLY_RUN ? early_store_site(class->name, field->name, field->descriptor) : 0;
-        slot *place = run != EARLY_RUN || site ? LIST_ADD(slots, slot) : NULL;
-        if (place)
-            *place = (slot){id, site, field->offset, class_id};
+        if (run != EARLY_RUN || site)
+            LIST_APPEND(slots, slot, (slot){id, site, field->offset, class_id});
     }
 }
 

@@ -20,7 +20,6 @@ static struct {
     bool is_open;
     const char *path; /* the last one's, once it is closed */
     uint64_t closes_at, next_opens_at;
-
 } window = {.path = ""};
 
 static uint64_t after(uint64_t time, uint64_t nanos) {

@@ -23,8 +23,7 @@ static inline void note_own_introduction(contents *trace, uint32_t id) {
     trace->introduced[id >> ID_BLOCK_BITS] = id % IDS_PER_BLOCK + 1;
 }
 
-/* Writes the current thread's records until one needs more than encoding, and returns their size.
- */
+/* Writes the current thread's records until one needs more than encoding. Returns their size. */
 size_t express_write(trace_writer *writer, contents *trace, const uint8_t *first,
                      uint64_t available);
 

@@ -1,5 +1,4 @@
-/* What the agent needs from inside HotSpot, found through the tables that it exports for debuggers.
- */
+/* What the agent needs from inside HotSpot, found through its tables for debuggers. */
 #ifndef INQUEST_AGENT_HOTSPOT_H
 #define INQUEST_AGENT_HOTSPOT_H
 

@@ -27,6 +27,20 @@ bool java_threw(JNIEnv *env) {
     return threw;
 }
 
+jthrowable java_set_aside(JNIEnv *env) {
+    jthrowable pending = (*env)->ExceptionCheck(env) ? (*env)->ExceptionOccurred(env) : NULL;
+    if (pending)
+        (*env)->ExceptionClear(env);
+    return pending;
+}
+
+void java_throw_again(JNIEnv *env, jthrowable pending) {
+    if (pending) {
+        (*env)->Throw(env, pending);
+        (*env)->DeleteLocalRef(env, pending);
+    }
+}
+
 bool java_find_entries(JNIEnv *env) {
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
         jclass class = (*env)->FindClass(env, entries[i].class_name);
@@ -60,9 +74,7 @@ static jvalue call_entry(JNIEnv *env, java_entry entry, va_list arguments) {
 }
 
 jvalue java_call(JNIEnv *env, java_entry entry, ...) {
-    jthrowable pending = (*env)->ExceptionCheck(env) ? (*env)->ExceptionOccurred(env) : NULL;
-    if (pending)
-        (*env)->ExceptionClear(env);
+    jthrowable pending = java_set_aside(env);
     va_list arguments;
     va_start(arguments, entry);
     jvalue result = call_entry(env, entry, arguments);
@@ -71,10 +83,7 @@ jvalue java_call(JNIEnv *env, java_entry entry, ...) {
         java_swap_flag(env, "overflowed", true);
         result = (jvalue){0};
     }
-    if (pending) {
-        (*env)->Throw(env, pending);
-        (*env)->DeleteLocalRef(env, pending);
-    }
+    java_throw_again(env, pending);
     return result;
 }
 

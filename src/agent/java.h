@@ -45,6 +45,10 @@ bool java_swap_flag(JNIEnv *env, const char *name, bool value);
 
 /* Calls a method of the JDK that returns an object; NULL if anything is null or throws. */
 jobject java_ask(JNIEnv *env, jobject receiver, const char *name, const char *descriptor, ...);
+/* Takes away the pending exception, if there is one, so that Java can be called; and gives it back.
+ */
+jthrowable java_set_aside(JNIEnv *env);
+void java_throw_again(JNIEnv *env, jthrowable pending);
 /* True if there was an exception, which is then gone. */
 bool java_threw(JNIEnv *env);
 /* To be freed. NULL for null. */

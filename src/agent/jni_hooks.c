@@ -60,16 +60,12 @@ static void JNICALL set_element(JNIEnv *env, jobjectArray array, jsize index, jo
 /* `object` is NULL for a static field. */
 static void stored_field(JNIEnv *env, jobject object, jclass class, jfieldID id) {
     /* Native code does set fields with an exception pending, and the VM lets it. */
-    jthrowable pending = (*env)->ExceptionOccurred(env);
-    (*env)->ExceptionClear(env);
+    jthrowable pending = java_set_aside(env);
     const field_entry *field = classes_find_field(classes_register(env, class), id);
     if (!java_threw(env) && field)
         java_call(env, JAVA_STORED_AT, JNI_TRUE, object ? object : classes[field->holder].mirror,
                   (jlong)field->offset, native_site(env));
-    if (pending) {
-        (*env)->Throw(env, pending);
-        (*env)->DeleteLocalRef(env, pending);
-    }
+    java_throw_again(env, pending);
 }
 
 static void JNICALL set_field(JNIEnv *env, jobject object, jfieldID id, jobject value) {

@@ -18,7 +18,6 @@ _Static_assert(sizeof(record) == HOOKS(RECORD) && offsetof(lane, limit) == HOOKS
                "the hooks read these structures");
 
 enum {
-
     STALL_SECONDS = 5,
     EMITTED_TEXT_LIMIT = 4096,
 };
@@ -185,8 +184,7 @@ static lane *lane_of_thread(void) {
     return own;
 }
 
-/* Recorded even between windows, and so in a way that need not wait: the writer must always know.
- */
+/* The writer must know even between windows, so this is recorded in a way that need not wait. */
 lane *lane_bind(inq_thread_id thread) {
     lane *own = lane_of_thread();
     if (!own || failure())

@@ -44,7 +44,6 @@ typedef struct lane {
     _Alignas(64) block *block;
     struct lane *next_free;
     uint64_t cut_position;
-
     list deferred; /* of jobject */
     bool is_agent;
 

@@ -94,7 +94,6 @@ static void switch_to(inq_thread_id thread) {
 static void place(inq_event *event, const lane *source, const record *r) {
     if (source->thread != current_thread)
         switch_to(source->thread);
-
     event->site = site_of(r->site);
     event->context = site_of(context_of(r));
 }
@@ -320,7 +319,6 @@ void merge_own_event(const inq_event *event) {
 }
 
 void merge_time(uint64_t nanos) {
-
     if (!has_news && nanos - last_time < quiet_time_interval)
         return;
     trace_write_time(writer, &(inq_event){.nanos = nanos});

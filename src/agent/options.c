@@ -56,7 +56,12 @@ static bool leave_out(const char *name) {
     return false;
 }
 
-static bool read_valued(const char *name, const char *value) {
+static bool is(const char *text, const char *word) {
+    return strcmp(text, word) == 0;
+}
+
+/* False if the value is wrong, or no option of this name takes a number. */
+static bool read_numbered(const char *name, const char *value) {
     static const struct {
         const char *name;
         uint64_t unit, *number;
@@ -69,34 +74,38 @@ static bool read_valued(const char *name, const char *value) {
         {"max-size", 1, &options.max_size},
         {"id-bits", 1, &options.id_bits},
     };
-    options.verifies |= strcmp(name, "verify") == 0;
-    if (strcmp(name, "delay") == 0 && strcmp(value, "never") == 0)
-        return (options.delay = NEVER);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        if (strcmp(name, numbers[i].name) == 0)
+        if (is(name, numbers[i].name))
             return read_number(value, numbers[i].unit, numbers[i].number) &&
                    options.id_bits >= FEWEST_ID_BITS && options.id_bits <= MOST_ID_BITS;
     }
-    options.has_frames |= strcmp(name, "frames") == 0;
-    if (strcmp(name, "level") == 0)
-        return strcmp(value, "heap") == 0 ||
-               (strcmp(value, "frames") == 0 && (options.has_frames = true));
-    if (strcmp(name, "without") == 0)
-        return leave_out(value);
-    const char **text = strcmp(name, "output") == 0   ? &options.output
-                        : strcmp(name, "notify") == 0 ? &options.notify
-                        : strcmp(name, "frames") == 0
-                            ? LIST_ADD(&options.frame_packages, const char *)
-                        : strcmp(name, "app") == 0 ? LIST_ADD(&options.packages, const char *)
-                                                   : NULL;
-    return text && *(*text = value);
+    return false;
+}
+
+static bool read_valued(const char *name, const char *value) {
+    options.verifies |= is(name, "verify");
+    options.has_frames |= is(name, "frames") || (is(name, "level") && is(value, "frames"));
+    if (is(name, "output"))
+        options.output = value;
+    else if (is(name, "notify"))
+        options.notify = value;
+    else if (is(name, "app"))
+        LIST_APPEND(&options.packages, const char *, value);
+    else if (is(name, "frames"))
+        LIST_APPEND(&options.frame_packages, const char *, value);
+    else if (is(name, "delay") && is(value, "never"))
+        options.delay = NEVER;
+    else if (is(name, "level"))
+        return is(value, "heap") || is(value, "frames");
+    else
+        return is(name, "without") ? leave_out(value) : read_numbered(name, value);
+    return *value != 0;
 }
 
 static bool read_flag(const char *name) {
-    bool *flag = strcmp(name, "strict") == 0   ? &options.is_strict
-                 : strcmp(name, "verify") == 0 ? &options.verifies
-                                               : NULL;
-    return flag && (*flag = true);
+    options.is_strict |= is(name, "strict");
+    options.verifies |= is(name, "verify");
+    return is(name, "strict") || is(name, "verify");
 }
 
 bool options_read(const char *text) {

@@ -23,8 +23,7 @@ CONDITION(progress);
 
 /* The agent's thread makes one request at a time. */
 static struct {
-    void (*run)(void);
-    bool is_pending;
+    void (*run)(void); /* NULL once it is answered */
     uint32_t window, first_unused_block;
     const char *stopped_because;
 } request;
@@ -106,9 +105,10 @@ static void do_nothing(void) {
 }
 
 static void answer_request(void) {
-    request.run();
+    if (request.run)
+        request.run();
     pthread_mutex_lock(&lock);
-    request.is_pending = false;
+    request.run = NULL;
     pthread_cond_broadcast(&progress);
     pthread_mutex_unlock(&lock);
 }
@@ -184,15 +184,13 @@ bool scribe_start(void) {
 static void ask(void (*what)(void)) {
     static bool has_stalled;
     pthread_mutex_lock(&lock);
-    if (!failure()) {
+    if (!failure())
         request.run = what;
-        request.is_pending = true;
-    }
     pthread_mutex_unlock(&lock);
     lanes_cut_and_mark(CUT_CALL);
     pthread_mutex_lock(&lock);
     uint64_t seen = cuts_done;
-    for (int steps = 0; (request.is_pending || failure()) && !has_stopped && !has_stalled;) {
+    for (int steps = 0; (request.run || failure()) && !has_stopped && !has_stalled;) {
         wait_until(&progress, &lock, now() + stall_step);
         steps = seen == cuts_done ? steps + 1 : 0;
         seen = cuts_done;

@@ -9,8 +9,7 @@ bool scribe_start(void);
 
 /* These wait until everything recorded so far has been dealt with. */
 
-/* Creates the next trace, and returns its path, which lasts until the next one's. NULL on failure.
- */
+/* Creates the next trace. Returns its path, which lasts until the next one's, or NULL. */
 const char *scribe_open(uint32_t window, uint32_t first_unused_block);
 /* `stopped_because` is NULL for a complete trace. */
 void scribe_close(const char *stopped_because);

@@ -31,7 +31,6 @@ typedef struct slot {
 
 /* A putfield or putstatic. Which field it means is known only once it runs. */
 typedef struct probe {
-
     const char *owner, *name, *descriptor;
 } probe;
 

@@ -89,8 +89,7 @@ static bool is_unsafe_store(member callee) {
     return span_is(callee.owner, UNSAFE) && span_starts(callee.descriptor, "(" OBJECT "J" OBJECT);
 }
 
-/* The receiver's class is not known yet, but the JDK's own names tell which cannot be references.
- */
+/* The receiver's class is not known yet, but some of the JDK's cannot be references. */
 static bool may_read_referent(const rewriting *r, const step *call, member callee) {
     static const char *const others[] = {"java/util/concurrent/atomic/", "java/util/Optional",
                                          "java/util/concurrent/Future"};

@@ -21,8 +21,7 @@ typedef struct editor {
     /* Locals that live through the whole method: a class's index, or 0 for an int. */
     uint32_t added_locals[ADDED_LOCAL_LIMIT];
     uint32_t added_local_count;
-    /* Where an early return's branch lands, before the added locals are set, and its one operand.
-     */
+    /* Where an early return's branch lands, before the added locals are set, and its operand. */
     uint32_t landing, landing_class;
     /* Handlers of ours, after the method's own code. */
     buffer added_ranges;

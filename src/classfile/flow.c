@@ -222,6 +222,16 @@ static void run_waiting(analysis *a) {
     }
 }
 
+static void mark_handler(analysis *a, handler catcher) {
+    step *target = &a->flow.steps[step_number(a, catcher.target)];
+    const step *end = a->flow.steps + a->flow.step_count;
+    bool covers_itself = catcher.start <= catcher.target && catcher.target < catcher.end;
+    for (step *each = target; covers_itself && each < end && each->at.pc < catcher.end; each++)
+        each->is_in_own_handler = true;
+    target->catches |= catcher.type && !covers_itself;
+    a->flow.catches |= target->catches;
+}
+
 method_flow flow_of(const class_file *class, const class_method *method) {
     analysis a = {.class = class, .flow.code = method_code_read(class, method)};
     read_steps(&a);
@@ -235,11 +245,7 @@ method_flow flow_of(const class_file *class, const class_method *method) {
     for (size_t i = 0; i < a.flow.code.handlers.size; i += HANDLER_SIZE) {
         handler catcher = handler_at(&a.flow.code, i);
         reach_handler(&a, catcher, NULL);
-        bool covers_itself = catcher.start <= catcher.target && catcher.target < catcher.end;
-        step *target = &a.flow.steps[step_number(&a, catcher.target)];
-
-        target->catches |= catcher.type && !covers_itself;
-        a.flow.catches |= target->catches;
+        mark_handler(&a, catcher);
     }
     run_waiting(&a);
     return a.flow;

@@ -21,9 +21,11 @@ typedef struct step {
     instruction at;
     uint32_t line;
     bool is_reached;
-    bool is_target;         /* control can arrive other than from the step before */
-    bool catches;           /* it starts a handler for some class of exceptions */
-    bool stores_object;     /* it puts in a local something that can be passed to a method */
+    bool is_target;     /* control can arrive other than from the step before */
+    bool catches;       /* it starts a handler for some class of exceptions */
+    bool stores_object; /* it puts in a local something that can be passed to a method */
+    /* Its handler covers it, as for `finally` and `synchronized`. C1 refuses a call there. */
+    bool is_in_own_handler;
     this_state this_state;  /* before it runs */
     receiver_kind receiver; /* of a putfield or a constructor call */
     /* The `new` that makes its object pending just before this step, if any. */

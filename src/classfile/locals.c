@@ -65,19 +65,9 @@ frame_hooks locals_enter(rewriting *r) {
         .shape = {.local_count = ed->flow->code.max_locals, .body = (uint32_t)ed->out.size}};
 }
 
-/* As for `finally` and `synchronized`. C1 refuses a method that calls anything there. */
-static bool is_in_own_handler(const method_code *code, uint32_t pc) {
-    for (size_t i = 0; i < code->handlers.size; i += HANDLER_SIZE) {
-        handler entry = handler_at(code, i);
-        if (entry.start <= entry.target && entry.target <= pc && pc < entry.end)
-            return true;
-    }
-    return false;
-}
-
 void locals_before_step(rewriting *r, frame_hooks *hooks, const step *current) {
     const step *store = current->is_target ? NULL : hooks->held_back;
-    hooks->held_back = store && is_in_own_handler(&r->ed.flow->code, current->at.pc) ? store : NULL;
+    hooks->held_back = store && current->is_in_own_handler ? store : NULL;
     if (store && !hooks->held_back)
         emit_slot_hook(r, "storedLocal", store->at.operand, store->line);
 
@@ -100,7 +90,7 @@ void locals_after_step(rewriting *r, frame_hooks *hooks, const step *current) {
     if (hooks->held_back && current->at.op != OP_MONITOREXIT && !is_reference_load(current->at.op))
         hooks->held_back = NULL; /* its local may have changed type */
     bool stores = current->stores_object && takes_route(r, ROUTE_LOCALS);
-    if (stores && is_in_own_handler(&r->ed.flow->code, current->at.pc))
+    if (stores && current->is_in_own_handler)
         hooks->held_back = current;
     else if (stores)
         emit_slot_hook(r, "storedLocal", current->at.operand, current->line);

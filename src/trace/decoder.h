@@ -64,7 +64,6 @@ ALWAYS_INLINE uint64_t decode_OBJECT(decoder *d, decoding *event) {
         [ID_SAME_AGE] = d->pen.newest - s->age[position],
         [ID_SAME] = s->last[position],
         [ID_NULL] = 0,
-
     };
     uint64_t id =
         LIKELY(mode < ID_RECENT) ? guesses[mode] : decoder_read_id(d, mode, s->last[position]);

@@ -4,6 +4,7 @@
 #include "trace/dictionary.h"
 #include "trace/file.h"
 #include "trace/generations.h"
+
 #include <sys/mman.h>
 
 enum {
