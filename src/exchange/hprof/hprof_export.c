@@ -20,6 +20,7 @@ enum {
 typedef struct class_plan {
     uint64_t id; /* 0 if the dump leaves it out */
     heap_ref mirror;
+    bool is_needed;
     uint32_t value_bytes; /* of an instance */
     hprof_type element;   /* of an array, or 0 */
 } class_plan;
@@ -80,18 +81,15 @@ static hprof_type field_type(const inq_field *field) {
     return type_of(field->is_reference, field->descriptor[0]);
 }
 
+/* Its superclass has been planned. */
 static void plan_class(dump *self, inq_class_id id) {
     class_plan *plan = &self->classes[id];
-    if (plan->id)
-        return;
     const inq_class *class = inq_trace_class(self->trace, id);
     plan->id = plan->mirror ? self->heap->objects[plan->mirror].id : MADE_UP_CLASSES + id;
     if (class->element_size)
         plan->element = type_of(class->holds_references, class->descriptor[1]);
-    if (class->super_id) {
-        plan_class(self, class->super_id);
+    if (class->super_id)
         plan->value_bytes = self->classes[class->super_id].value_bytes;
-    }
     for (uint32_t i = 0; i < class->field_count; i++) {
         const inq_field *field = inq_trace_field(self->trace, class->first_field + i);
         plan->value_bytes += field->flags & INQ_STATIC ? 0 : hprof_type_size(field_type(field), ID);
@@ -104,12 +102,16 @@ static void plan_classes(dump *self) {
         const live_object *object = &heap->objects[heap->order[i]];
         if (object->is_mirror && !self->classes[object->mirrored].mirror)
             self->classes[object->mirrored].mirror = heap->order[i];
+        self->classes[object->class_id].is_needed = true;
     }
-    for (size_t i = 0; i < heap->count; i++)
-        plan_class(self, heap->objects[heap->order[i]].class_id);
+    for (inq_class_id id = self->class_limit; id--;) { /* a superclass has the smaller id */
+        inq_class_id super = inq_trace_class(self->trace, id)->super_id;
+        self->classes[id].is_needed |= self->classes[id].mirror != 0;
+        self->classes[super].is_needed |= super && self->classes[id].is_needed;
+    }
     for (inq_class_id id = 0; id < self->class_limit; id++) {
         const inq_class *class = inq_trace_class(self->trace, id);
-        if (self->classes[id].mirror)
+        if (self->classes[id].is_needed)
             plan_class(self, id);
         if (class->holds_references)
             self->reference_size = class->element_size;
