@@ -28,6 +28,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd libxxhash)
 if(INQUEST_BUNDLE)
   # The shared libarchive would bring libxml2 and 30 MB of ICU, for formats that we do not read.
@@ -53,7 +54,7 @@ target_compile_options(inquest-core PRIVATE -fPIC -fno-semantic-interposition) #
 # Packing small structures into vectors stalls on the stores that have just filled them.
 target_compile_options(inquest-core PRIVATE -fno-tree-slp-vectorize)
 target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZSTD
-                                          PkgConfig::ARCHIVE m)
+                                          PkgConfig::ZLIB PkgConfig::ARCHIVE m)
 if(INQUEST_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(inquest-core PUBLIC ${sanitizers})
