@@ -38,11 +38,22 @@ static void test_wide_tree(void) {
     assert_contains(said_of("", text_of(TASK("%s"), calls), "m"), "Left out: 1 inline tree");
 }
 
+static void test_endless_records(void) {
+    const char *script =
+        "{ echo '<hotspot_log>'; yes \"<sweeper free_code_cache='1'/>\"; } | \"$0\" jit -";
+    outcome result = run_words(concat_words(capping((caps){.megabytes = 1024, .cpu_seconds = 10}),
+                                            WORDS("sh", "-c", script, INQUEST)));
+    assert_status(result, 2);
+    assert_contains(result.err, "over 10 million");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/jit/limits/many-sites", test_many_sites);
     g_test_add_func("/jit/limits/many-methods", test_many_methods);
     g_test_add_func("/jit/limits/deep-tree", test_deep_tree);
     g_test_add_func("/jit/limits/wide-tree", test_wide_tree);
+    if (g_test_slow())
+        g_test_add_func("/jit/limits/endless-records", test_endless_records);
     return g_test_run();
 }

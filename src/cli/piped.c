@@ -6,9 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A console log may have its crash report at the very end. */
-static const size_t most_peeked = 128 << 20;
-
 bool piped_is_stream(const char *path) {
     struct stat about;
     return g_str_equal(path, "-") ||
@@ -32,7 +29,7 @@ static int start_program(const char *const *argv, int input, int inherited, GErr
 static ssize_t copy_start(int from, int to) {
     char block[1 << 16];
     size_t copied = 0;
-    while (copied < most_peeked) {
+    while (copied < PIPED_MOST_PEEKED) {
         ssize_t size = TEMP_FAILURE_RETRY(read(from, block, sizeof block));
         if (size == 0)
             break;
@@ -56,7 +53,7 @@ char *piped_peek(const char *path, char **start, GError **error) {
     }
     *start = path_of(copy);
     int whole =
-        (size_t)copied < most_peeked
+        (size_t)copied < PIPED_MOST_PEEKED
             ? copy
             : start_program((const char *[]){"cat", *start, "-", NULL}, stream, copy, error);
     if (whole < 0)

@@ -5,6 +5,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+enum {
+    PIPED_MOST_PEEKED = 128 << 20 /* a console log may have its crash report at the very end */
+};
+
 /* Whether reading it would use it up: "-", a pipe or a terminal. */
 bool piped_is_stream(const char *path);
 

@@ -152,7 +152,8 @@ static input_kind recognise(cli_call *call, request *self, guint i) {
     input_rename(in, name);
     input_kind kind = input_kind_within(in);
     bool has_no_report = kind == INPUT_UNKNOWN || kind == INPUT_BINARY || kind == INPUT_GC_LOG;
-    if (has_no_report && input_problem(in))
+    bool is_cut_by_us = start && input_offset(in) >= PIPED_MOST_PEEKED;
+    if (has_no_report && input_problem(in) && !is_cut_by_us)
         cli_fail(call, "%s", input_problem(in));
     else if (input_head(in).length == 0)
         cli_fail(call, "%s is empty", name);

@@ -165,7 +165,7 @@ char *jit_read_jfr(jit_log *log, input *in) {
     jfr_reader reader = {.log = log, .event = g_string_new(NULL)};
     log->is_from_jfr = true;
     input_allow_long_lines(in);
-    for (slice block; input_next_block(in, &block);) {
+    for (slice block; jit_next_block(log, in, &block);) {
         for (size_t i = 0; i < block.length; i++)
             take_byte(&reader, block.start[i]);
     }

@@ -197,7 +197,7 @@ static void take_block(log_reader *reader, slice block) {
 
 static char *read_file(log_reader *reader, input *in) {
     input_allow_long_lines(in); /* a class path is one line */
-    for (slice block; !reader->has_second_log && input_next_block(in, &block);)
+    for (slice block; !reader->has_second_log && jit_next_block(reader->log, in, &block);)
         take_block(reader, block);
     g_string_truncate(reader->broken_tag, 0);
     if (reader->has_second_log)

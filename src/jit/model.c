@@ -6,6 +6,7 @@
 enum {
     FIRST_STEP = 10,
     PAGE_IDS = 64,
+    MOST_RECORDS = 10000000,
     LONGEST_HANDSHAKE = 250, /* for which a failed dependency waits on all threads */
     SAME_MOMENT = 20         /* milliseconds between two lines that tell of one event */
 };
@@ -218,6 +219,16 @@ void jit_add_cache_full(jit_log *log, jit_time time) {
 void jit_tally(GHashTable *counts, const char *word) {
     size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, word));
     g_hash_table_insert(counts, (void *)word, GSIZE_TO_POINTER(count + 1));
+}
+
+bool jit_next_block(const jit_log *log, input *in, slice *block) {
+    size_t records = (size_t)log->compilations->len + log->methods->len + log->bans->len +
+                     log->cache_samples->len + log->owned->len;
+    if (records <= MOST_RECORDS)
+        return input_next_block(in, block);
+    input_refuse(in, input_line_number(in) + 1,
+                 "it has over 10 million compilations, methods and other records");
+    return false;
 }
 
 /* A task at the highest enabled tier names no level, and one in the queue names no compiler. */

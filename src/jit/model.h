@@ -6,7 +6,7 @@
 #ifndef INQUEST_JIT_MODEL_H
 #define INQUEST_JIT_MODEL_H
 
-#include "input/slice.h"
+#include "input/input.h"
 
 #include <stdint.h>
 
@@ -256,6 +256,9 @@ uint32_t jit_line_of(const jit_log *log, jit_place place);
 void jit_add_cache_sample(jit_log *log, jit_time time, uint64_t free_bytes);
 void jit_add_cache_full(jit_log *log, jit_time time);
 void jit_tally(GHashTable *counts, const char *word);
+
+/* As input_next_block(), but refuses to go on once the log has more records than any JVM makes. */
+bool jit_next_block(const jit_log *log, input *in, slice *block);
 
 /* Once all is read: orders the compilations, and works out their levels and fates. */
 void jit_log_settle(jit_log *log);
