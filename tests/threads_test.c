@@ -152,6 +152,27 @@ static void test_any_margin(void) {
     }
 }
 
+static void test_numbered_lines(void) {
+    static const size_t dialects[] = {0, 2, 5, 6};
+    for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++) {
+        g_autoptr(GString) text = g_string_new(deadlocks[dialects[i]].text);
+        g_string_replace(text, "{\"t", "{\n\"t", 0);
+        g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+        g_string_truncate(text, 0);
+        for (int number = 0; lines[number]; number++)
+            g_string_append_printf(text, "%d: %s\n", number + 97, lines[number]);
+        const json_t *dump = report_dump(report_on(text->str), 0);
+        g_assert_cmpint(json_count(dump, "lock_cycles"), ==, 1);
+        if (i == 0)
+            assert_contains(json_string_value(json_object_get(dump, "time")), "23:09:05");
+    }
+}
+
+static void test_html_escapes(void) {
+    const char *escaped = keep(g_markup_escape_text(deadlocks[0].text, -1));
+    expect_finding(report_on(escaped), "deadlock", "a");
+}
+
 /* Each has a byte order mark, and the second says no more than the first. */
 static void test_joined_copies(void) {
     const char *text = deadlocks[5].text;
@@ -386,6 +407,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/threads/names-over-several-lines", test_names_over_several_lines);
     g_test_add_func("/threads/double-spaced", test_double_spaced);
     g_test_add_func("/threads/any-margin", test_any_margin);
+    g_test_add_func("/threads/numbered-lines", test_numbered_lines);
+    g_test_add_func("/threads/html-escapes", test_html_escapes);
     g_test_add_func("/threads/joined-copies", test_joined_copies);
     g_test_add_func("/threads/unlisted-virtual-threads", test_unlisted_virtual_threads);
     g_test_add_func("/threads/numbers-in-usual-names", test_numbers_in_usual_names);

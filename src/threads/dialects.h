@@ -4,6 +4,9 @@
 
 #include "threads/dump.h"
 
+#define DUMP_BANNER "Full thread dump"
+#define DUMP_JSON_KEY "\"threadDump\""
+
 typedef struct dump_builder {
     dump_set *set;
     const char *file;
@@ -11,6 +14,7 @@ typedef struct dump_builder {
     thread_dump *dump;   /* or NULL */
     dump_thread *thread; /* or NULL. It is already among the dump's */
     GPtrArray *frames;   /* that thread's, so far */
+    GString *margin;     /* what stood before a dump's first line, and so may stand before each */
     unsigned dump_count, thread_count;
     const char *excess; /* which limit the file has passed, or NULL. Reading then stops */
 } dump_builder;

@@ -4,6 +4,7 @@
  * token spans lines.
  */
 #include "input/input.h"
+#include "input/margin.h"
 #include "threads/dialects.h"
 #include "threads/fields.h"
 
@@ -27,7 +28,8 @@ typedef enum key {
 } key;
 
 enum {
-    DEEPEST = 32
+    DEEPEST = 32,
+    KEY_REACH = 256 /* how far into a line a dump may start */
 };
 
 typedef struct level {
@@ -294,7 +296,7 @@ static bool start_dump(json_reader *self, slice *line) {
     bool is_first = has_brace || self->is_after_brace;
     self->is_after_brace = has_brace && line->length == 0;
     bool is_actuators = is_first && slice_starts(*line, "\"threads\"");
-    if (!is_actuators && !(is_first && slice_starts(*line, "\"threadDump\"")))
+    if (!is_actuators && !(is_first && slice_starts(*line, DUMP_JSON_KEY)))
         return false;
     builder_start_dump(self->builder, is_actuators ? DUMP_ACTUATOR : DUMP_FILE_JSON);
     self->builder->dump->is_cut = true;
@@ -303,15 +305,25 @@ static bool start_dump(json_reader *self, slice *line) {
     return true;
 }
 
+/* Thread.dump_to_file's first key starts a dump whatever stands before it, even within another. */
+static void look_for_start(json_reader *self, slice *line) {
+    slice rest = {line->start, MIN(line->length, KEY_REACH)}, margin;
+    if (!slice_cut(&rest, DUMP_JSON_KEY, &margin) || !slice_starts(slice_trim(rest), ":"))
+        return;
+    if (self->depth)
+        end_dump(self); /* it was cut */
+    *line = slice_from(*line, margin.length);
+    while (slice_ends(margin, " ") || slice_ends(margin, "\t") || slice_ends(margin, "{"))
+        margin.length--;
+    margin_set(self->builder->margin, margin);
+    self->is_after_brace = true;
+}
+
 bool json_reader_add_line(json_reader *self, slice line) {
     if (self->depth == 0 && !self->is_after_brace && !slice_contains(line, "{"))
         return false;
+    look_for_start(self, &line);
     line = slice_trim(line);
-    if (self->depth &&
-        slice_contains((slice){line.start, MIN(line.length, 16)}, "\"threadDump\"")) {
-        end_dump(self); /* it was cut, and here is the next */
-        self->is_after_brace = true;
-    }
     if (line.length && self->depth == 0 && !start_dump(self, &line))
         return false;
     for (; line.length && (self->depth || start_dump(self, &line)); line = slice_trim(line)) {

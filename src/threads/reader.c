@@ -1,6 +1,7 @@
 #include "threads/reader.h"
 
 #include "input/console.h"
+#include "input/margin.h"
 #include "threads/activity.h"
 #include "threads/dialects.h"
 
@@ -85,12 +86,16 @@ static bool is_real(const thread_dump *dump) {
 unsigned threads_read(input *in, dump_set *set) {
     guint before = set->dumps->len;
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
-    dump_builder builder = {.set = set, .file = input_name(in), .frames = frames};
+    g_autoptr(GString) margin = g_string_new(NULL);
+    dump_builder builder = {.set = set, .file = input_name(in), .frames = frames, .margin = margin};
     g_autoptr(console) output = console_new(in);
     g_autoptr(text_reader) text = text_reader_new(&builder);
     g_autoptr(json_reader) json = json_reader_new(&builder);
     for (slice line; !builder.excess && console_next_line(output, &line);) {
         builder.line = console_line_number(output);
+        if (margin->len && !slice_contains(line, DUMP_BANNER) &&
+            !slice_contains(line, DUMP_JSON_KEY))
+            line = margin_remove(margin, line);
         if (!json_reader_add_line(json, line) && !javacore_add_line(&builder, line))
             text_reader_add_line(text, line);
     }

@@ -9,8 +9,6 @@ enum {
     PREAMBLE_LINES = 3
 };
 
-#define BANNER "Full thread dump"
-
 struct text_reader {
     dump_builder *builder;
     thread_dump *dump; /* the latest, unless another reader has begun one since */
@@ -21,7 +19,7 @@ struct text_reader {
     thread_dump preamble; /* what the latest lines say of a dump that may follow */
     unsigned preamble_age;
     GString *unended_name;
-    GString *margin; /* what stood before the banner, and so may stand before every line */
+    GString *unescaped;
     jvm_deadlock deadlock;
     dump_thread *carrier; /* of the thread being read, if that is a mounted one */
     bool is_after_blank, is_in_synchronizers;
@@ -33,7 +31,7 @@ text_reader *text_reader_new(dump_builder *builder) {
         .builder = builder,
         .seen = g_hash_table_new(dump_number_hash, g_int64_equal),
         .unended_name = g_string_new(NULL),
-        .margin = g_string_new(NULL),
+        .unescaped = g_string_new(NULL),
     };
     return self;
 }
@@ -41,7 +39,7 @@ text_reader *text_reader_new(dump_builder *builder) {
 void text_reader_free(text_reader *self) {
     g_hash_table_unref(self->seen);
     g_string_free(self->unended_name, TRUE);
-    g_string_free(self->margin, TRUE);
+    g_string_free(self->unescaped, TRUE);
     g_free(self);
 }
 
@@ -220,6 +218,8 @@ static bool read_body(text_reader *self, slice line, bool is_indented) {
 /* The pid, the time and, for Thread.dump_to_file, the version: each on a line of its own. */
 static void read_preamble(text_reader *self, slice line) {
     thread_dump *next = &self->preamble;
+    /* The time comes before the banner, from which a margin is learnt. */
+    slice end = slice_from(line, line.length - MIN(line.length, strlen("2025-11-12 23:09:05")));
     slice rest = line;
     uint64_t number = fields_take_number(&rest, 10);
     if (number && next->time && g_str_has_suffix(next->time, "Z") && !next->vm &&
@@ -227,7 +227,8 @@ static void read_preamble(text_reader *self, slice line) {
         next->vm = stack_store_text(self->builder->set->store, line);
     } else if (number && (rest.length == 0 || slice_is(rest, ":"))) {
         *next = (thread_dump){.pid = number};
-    } else if (!dump_set_time(self->builder->set, next, line)) {
+    } else if (!dump_set_time(self->builder->set, next, line) &&
+               !dump_set_time(self->builder->set, next, end)) {
         if (++self->preamble_age >= PREAMBLE_LINES)
             *next = (thread_dump){0};
         return;
@@ -238,8 +239,8 @@ static void read_preamble(text_reader *self, slice line) {
 /* The lines that open and close a dump. */
 static bool read_bounds(text_reader *self, slice line) {
     slice margin;
-    if (slice_cut(&line, BANNER, &margin)) {
-        margin_set(self->margin, margin);
+    if (slice_cut(&line, DUMP_BANNER, &margin)) {
+        margin_set(self->builder->margin, margin);
         start_dump(self, DUMP_HOTSPOT);
         line.length -= slice_ends(line, ":");
         if (slice_starts(slice_trim(line), "[")) /* HP-UX puts the time here */
@@ -264,10 +265,23 @@ static bool read_bounds(text_reader *self, slice line) {
     return true;
 }
 
+/* A dump with no banner shows its margin before a header. */
+static bool read_header_after_margin(text_reader *self, slice line) {
+    const char *space = slice_find(line, " \"");
+    if (!space)
+        return false;
+    const char *id = memrchr(line.start, '#', (size_t)(space - line.start));
+    const char *start = id && opens_name(slice_between(id, slice_end(line))) ? id : space + 1;
+    if (!read_header(self, slice_between(start, slice_end(line)), NULL))
+        return false;
+    if (!self->has_banner)
+        margin_set(self->builder->margin, slice_between(line.start, start));
+    return true;
+}
+
 static void read_other(text_reader *self, slice line, bool is_indented) {
-    const char *quote = slice_find(line, " \"");
-    if (quote && !is_indented && read_header(self, slice_between(quote + 1, slice_end(line)), NULL))
-        return; /* a logger's prefix stood before it */
+    if (!is_indented && read_header_after_margin(self, line))
+        return;
     if (self->is_after_blank && !is_indented && self->builder->thread) {
         builder_end_thread(self->builder);
         g_string_truncate(self->unended_name, 0);
@@ -297,9 +311,23 @@ static void read_line(text_reader *self, slice whole, slice line) {
     }
 }
 
+/* Bug trackers and CI servers hand out dumps with HTML's escapes left in. */
+static slice unescape(slice line, GString *plain) {
+    g_string_truncate(plain, 0);
+    for (slice before; slice_cut(&line, "&", &before);) {
+        g_string_append_len(plain, before.start, (gssize)before.length);
+        g_string_append_c(plain, slice_skip(&line, "lt;")     ? '<'
+                                 : slice_skip(&line, "gt;")   ? '>'
+                                 : slice_skip(&line, "quot;") ? '"'
+                                                              : '&');
+    }
+    g_string_append_len(plain, line.start, (gssize)line.length);
+    return (slice){plain->str, plain->len};
+}
+
 void text_reader_add_line(text_reader *self, slice line) {
-    if (self->margin->len && !slice_contains(line, BANNER))
-        line = margin_remove(self->margin, line);
+    if (slice_contains(line, "&"))
+        line = unescape(line, self->unescaped);
     slice trimmed = slice_trim(line);
     if (trimmed.length)
         read_line(self, line, trimmed);
