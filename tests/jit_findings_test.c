@@ -334,7 +334,7 @@ static void test_jfr(void) {
     const char *outer = "{\"type\": \"jdk.Compilation\", \"values\": {\"compileId\": 9, "
                         "\"compiler\": \"c2\", \"method\": {\"name\": \"outer\"}}},\n";
     json_t *result = jit_json(scratch_file(
-        "cut.json", text_of("{\"recording\": {\"events\": [%s%s{\"ty", events, outer)));
+        "cut.json", text_of("$ echo \"\n{\"recording\": {\"events\": [%s%s{\"ty", events, outer)));
     assert_first(result, "error", "deopt_storm");
     assert_jit_value(result, "findings.0.method", "a.B.hot");
     assert_jit_value(result, "findings.0.line", "12");

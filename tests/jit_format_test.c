@@ -148,6 +148,7 @@ static void test_spellings(void) {
     assert_same_life(replaced(text, "'a\\.", "'a/"));
     assert_same_life(replaced(text, "compiler='c2'", "compiler='C2'"));
     assert_same_life(replaced(text, " level='4'", ""));
+    assert_same_life(replaced(text, "(?m)^", "\033[36mweb-1  | \033[0m"));
     assert_same_life(replaced(text, "<bc ", "<novel bci='1'>\n</novel>\n<bc novel='' "));
     assert_same_life(replaced(text, "<nmethod", "some &lt;VM&gt; \xff\x01 text<nmethod"));
     assert_same_life(replaced(text, "size='672'", "size='672' stub_offset='-1146989256'"));
@@ -334,6 +335,7 @@ static void test_other_files(void) {
     assert_refused("[0.003s][info][gc] Using G1\n", JIT_FLAGS);
     assert_refused("Full thread dump OpenJDK\n", "inquest threads");
     assert_refused("", "is empty");
+    assert_refused(replaced(plain_text(), "'", "\""), "rewritten by an XML tool");
     assert_refused(text_of("%s%s", plain_text(), plain_text()), "second JVM");
 }
 

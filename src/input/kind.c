@@ -26,6 +26,8 @@ static const struct {
     [INPUT_WIDE] = {"\\A(([\\t\\r\\n -~]\\x00){16}|(\\x00[\\t\\r\\n -~]){16})",
                     ADVISED("UTF-16 with no byte order mark", "save it as UTF-8")},
     [INPUT_BINARY] = {"\\x00", NAMED("binary data")},
+    [INPUT_JFR_JSON] = {"^[ \\t]*\\{\\s*\"recording\"",
+                        ADVISED("a Flight Recorder file in JSON", "try `inquest jit`")},
     [INPUT_CRASH_LOG] = {"(A fatal|An unexpected) error has been detected by (the )?(Java|HotSpot)|"
                          "There is insufficient memory for the Java Runtime Environment",
                          ADVISED("an hs_err crash log", "try `inquest crash`")},
@@ -35,8 +37,6 @@ static const struct {
                            ADVISED("a thread dump", "try `inquest threads`")},
     [INPUT_JIT_LOG] = {"^<(hotspot_log|start_compile_thread)",
                        ADVISED("a LogCompilation log", "try `inquest jit`")},
-    [INPUT_JFR_JSON] = {"\\A\\s*\\{\\s*\"recording\"",
-                        ADVISED("a Flight Recorder file in JSON", "try `inquest jit`")},
     [INPUT_COMPILE_COMMANDS] = {"\\A\\s*\\[\\s*\\{\\s*\"(directory|arguments|command|file)\"\\s*:",
                                 ADVISED("a build's compile commands",
                                         "try `inquest bisect flags`")},

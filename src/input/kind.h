@@ -17,10 +17,10 @@ typedef enum input_kind {
     INPUT_PACKED,
     INPUT_WIDE,
     INPUT_BINARY,
+    INPUT_JFR_JSON, /* which may hold thread dumps */
     INPUT_CRASH_LOG,
     INPUT_THREAD_DUMP,
     INPUT_JIT_LOG,
-    INPUT_JFR_JSON,
     INPUT_COMPILE_COMMANDS,
     INPUT_NDJSON,
     INPUT_TEXT_TRACE,

@@ -146,7 +146,8 @@ static void take_event(jfr_reader *reader) {
 
 static void take_byte(jfr_reader *reader, char byte) {
     bool is_structure = !reader->in_string;
-    if (is_structure && (uint8_t)byte <= ' ')
+    bool is_outside = !reader->depth && byte != '{'; /* such as a shell's prompt */
+    if (is_outside || (is_structure && (uint8_t)byte <= ' '))
         return;
     if (byte == '"' && !reader->is_escaped)
         reader->in_string = !reader->in_string;
@@ -154,7 +155,7 @@ static void take_byte(jfr_reader *reader, char byte) {
     reader->depth += is_structure && byte == '{';
     if (reader->depth >= EVENT_DEPTH && reader->event->len < EVENT_LIMIT)
         g_string_append_c(reader->event, byte);
-    if (!is_structure || byte != '}' || !reader->depth)
+    if (!is_structure || byte != '}')
         return;
     if (reader->depth-- == EVENT_DEPTH)
         take_event(reader);

@@ -49,10 +49,14 @@ static char *wrong_kind(const input *in) {
 jit_log *jit_load(input *in, const char *pattern, GError **error) {
     g_autofree char *problem = NULL;
     jit_log *log = NULL;
-    bool is_jfr = head_matches(in, "\\A\\s*\\{\\s*\"recording\"");
+    bool is_jfr = input_kind_of(in) == INPUT_JFR_JSON;
     if (!input_head(in).length) {
         problem = input_problem(in) ? g_strdup(input_problem(in))
                                     : g_strdup_printf("%s is empty", input_name(in));
+    } else if (head_matches(in, "<hotspot_log\\s[^>]*=\"")) {
+        problem = g_strdup_printf("%s was rewritten by an XML tool, with other quotes: use the log "
+                                  "as the JVM wrote it",
+                                  input_name(in));
     } else if (is_jfr || is_log(in)) {
         log = jit_log_new(input_name(in), pattern);
         problem = is_jfr ? jit_read_jfr(log, in) : jit_read_log(log, in, pattern != NULL);
