@@ -1,5 +1,6 @@
 /* The same log gives the same trace however it was saved, and a wrong file is told from it. */
 #include "handmade_trace.h"
+#include "support/capped.h"
 
 #include <zstd.h>
 
@@ -92,6 +93,16 @@ static void test_encodings(void) {
     const char *path = scratch_file("trace.txt", text);
     assert_status(run_command("gzip", path), 0);
     expect_import(text_of("%s.gz", path), 0, text);
+}
+
+static void test_one_hash_for_all(void) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < 100000; i++)
+        g_string_append_printf(text, "New H:0x1, S:2, C:C%u, T:main, M:a/B.c ()V\n", i);
+    outcome result = run_capped(MODEST_CAPS, "import", scratch_file("trace.txt", text->str), "-o",
+                                scratch_path("app.inq"), "--json");
+    assert_status(result, 0);
+    g_assert_cmpint(json_count(outcome_json(result), "repeated_hashes"), ==, 99999);
 }
 
 static void test_cut_archive(void) {
@@ -278,6 +289,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/import-files/forms-of-text", test_forms_of_text);
     g_test_add_func("/import-files/encodings", test_encodings);
     g_test_add_func("/import-files/cut-archive", test_cut_archive);
+    g_test_add_func("/import-files/one-hash-for-all", test_one_hash_for_all);
     g_test_add_func("/import-files/cut-last-line", test_cut_last_line);
     g_test_add_func("/import-files/rotated-parts", test_rotated_parts);
     g_test_add_func("/import-files/named-by-the-shell", test_parts_named_by_the_shell);

@@ -2,6 +2,10 @@
 
 #include "exchange/text/text_names.h"
 
+enum {
+    CLASSES_OF_A_HASH = 64 /* chance gives a few, but -XX:hashCode=2 gives every object one hash */
+};
+
 void imported_objects_init(imported_objects *all, imported_classes *classes) {
     *all = (imported_objects){
         .classes = classes,
@@ -32,13 +36,22 @@ static inq_class_id class_of(const imported_objects *all, text_object object) {
                                     : IMPORTED_UNKNOWN_CLASS;
 }
 
+/* The hash's binding of this class, or else a new one, or if it has too many, its oldest. */
+static binding *place_for(imported_objects *all, uint64_t hash, inq_class_id class_id) {
+    binding *oldest = NULL;
+    size_t count = 0;
+    for (binding *each = NULL; (each = hash_bindings_next(&all->bindings, hash, each)); count++) {
+        if (each->class_id == class_id)
+            return each;
+        oldest = oldest && oldest->object < each->object ? oldest : each;
+    }
+    return count < CLASSES_OF_A_HASH ? hash_bindings_add(&all->bindings, hash) : oldest;
+}
+
 binding imported_objects_bind(imported_objects *all, text_object object) {
     inq_class_id class_id = class_of(all, object);
-    binding *place = hash_bindings_next(&all->bindings, object.hash, NULL);
-    all->repeated += place != NULL;
-    while (place && place->class_id != class_id)
-        place = hash_bindings_next(&all->bindings, object.hash, place);
-    place = place ? place : hash_bindings_add(&all->bindings, object.hash);
+    all->repeated += hash_bindings_next(&all->bindings, object.hash, NULL) != NULL;
+    binding *place = place_for(all, object.hash, class_id);
     *place = (binding){object.hash, .object = ++all->newest, .class_id = class_id};
     return *place;
 }
@@ -69,7 +82,7 @@ static binding *find_loosely(imported_objects *all, text_object object) {
 
 static binding adopt(imported_objects *all, text_object object, uint64_t size) {
     inq_class_id class_id = class_of(all, object);
-    binding *added = hash_bindings_add(&all->bindings, object.hash);
+    binding *added = place_for(all, object.hash, class_id);
     *added = (binding){object.hash, ++all->newest, .is_adopted = true, .class_id = class_id};
     all->adopted++;
     trace_write_found(all->classes->draft,
