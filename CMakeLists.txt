@@ -47,7 +47,7 @@ endfunction()
 
 # Everything that the program and the tests share.
 sources_of(core_sources trace classfile input report process binary heap snapshot leaks gc
-           exchange exchange/* jit crash threads redact asmdiff lint
+           exchange exchange/* jit crash crash/* threads redact asmdiff lint
            stress stress/* bisect bisect/*)
 add_library(inquest-core STATIC ${core_sources})
 target_compile_options(inquest-core PRIVATE -fPIC -fno-semantic-interposition) # for libinquest

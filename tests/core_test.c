@@ -1,6 +1,6 @@
 /* Cores of real JVMs. The oracles are Java's own stack traces, the hs_err log, and gdb. */
-#include "crash/core.h"
-#include "crash/core_model.h"
+#include "crash/core/core.h"
+#include "crash/core/model.h"
 #include "crash/fault.h"
 #include "report/render.h"
 #include "support/cores.h"

@@ -1,6 +1,6 @@
 /* Reading hs_err logs: each dialect, wrapped, pasted, cut and damaged. */
-#include "crash/case.h"
-#include "crash/reader.h"
+#include "crash/parse/reader.h"
+#include "crash/triage/case.h"
 #include "support/hs_err.h"
 #include "support/verdicts.h"
 

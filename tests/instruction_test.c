@@ -1,6 +1,6 @@
 /* Decoding the faulting instruction. Real crashes are in core_test.c. */
 #include "crash/fault.h"
-#include "crash/reader.h"
+#include "crash/parse/reader.h"
 #include "support/run.h"
 
 #include <inttypes.h>

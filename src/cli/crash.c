@@ -1,10 +1,10 @@
 #include "cli/complaints.h"
 #include "cli/progress.h"
 #include "cli/redaction.h"
-#include "crash/core.h"
+#include "crash/core/core.h"
 #include "crash/folder.h"
-#include "crash/reader.h"
-#include "crash/triage.h"
+#include "crash/parse/reader.h"
+#include "crash/triage/triage.h"
 
 static char *core_path, *sysroot, *redacted_path;
 

@@ -2,7 +2,7 @@
 #ifndef INQUEST_CRASH_FAULT_H
 #define INQUEST_CRASH_FAULT_H
 
-#include "crash/instruction.h"
+#include "crash/decode/instruction.h"
 #include "crash/log.h"
 
 typedef enum fault_place {

@@ -1,7 +1,7 @@
 /* A crash log's copy: its header, and the section on the thread that crashed. */
 #include "redact/crash_logs.h"
 
-#include "crash/reader.h"
+#include "crash/parse/reader.h"
 
 enum {
     CODE_ROW = 16

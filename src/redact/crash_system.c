@@ -1,5 +1,5 @@
 /* A crash log's copy: the machine, its memory and its limits. */
-#include "crash/parser.h"
+#include "crash/parse/parser.h"
 #include "redact/crash_logs.h"
 
 #define SIZE "(\\d+[kKMG]?|infinity)"

@@ -1,6 +1,6 @@
 #include "support/cores.h"
 
-#include "crash/reader.h"
+#include "crash/parse/reader.h"
 #include "support/jdks.h"
 
 #include <glib/gstdio.h>

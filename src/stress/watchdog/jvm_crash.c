@@ -1,5 +1,5 @@
-#include "crash/reader.h"
-#include "crash/triage.h"
+#include "crash/parse/reader.h"
+#include "crash/triage/triage.h"
 #include "process/files.h"
 #include "report/shell.h"
 #include "stress/watchdog/jvm.h"

@@ -1,6 +1,6 @@
 /* From the futex that a thread sleeps on to glibc's lock around it, and to its holder. */
 #include "binary/variables.h"
-#include "crash/core_stack.h"
+#include "crash/core/stack.h"
 #include "crash/log.h"
 #include "stress/watchdog/scene.h"
 

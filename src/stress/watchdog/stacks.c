@@ -1,5 +1,5 @@
 /* Stops threads for their registers, and reads their stacks as `inquest crash` reads a core's. */
-#include "crash/core_model.h"
+#include "crash/core/model.h"
 #include "stress/watchdog/scene.h"
 
 #include <elf.h>
