@@ -2,7 +2,7 @@
 install(TARGETS inquest)
 install(TARGETS inquest-agent inquest-launch DESTINATION ${CMAKE_INSTALL_LIBDIR}/inquest)
 install(FILES copyright ../LICENSE ../README.md ../CHANGELOG.md TYPE DOC)
-install(DIRECTORY ../docs ../examples TYPE DOC)
+install(DIRECTORY ../docs ../examples ../include TYPE DOC) # the manual links to the headers
 
 add_custom_target(installable ALL)
 add_dependencies(installable inquest inquest-agent inquest-launch inquest-library)
