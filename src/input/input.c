@@ -158,7 +158,7 @@ static const char *find_newline(const input *in, size_t skipped) {
 
 /* A log that was emptied under its writer has NULs where its text was. They need not be kept. */
 static void skip_hole(input *in, slice block) {
-    if (!block.length || *block.start || memcmp(block.start, block.start + 1, block.length - 1))
+    if (!block.length || *block.start || slice_count(block, '\0') < block.length)
         return;
     g_string_truncate(in->text, in->text->len - block.length);
     in->hole_bytes += block.length;

@@ -103,7 +103,7 @@ static uint64_t trap_rate(const jit_log *log, size_t step) {
 static void add_trap_chart(jit_view *view) {
     static const report_column columns[] = {
         {"nanos", "Time", REPORT_NANOS}, {"per_second", "Traps a second", REPORT_COUNT}, {0}};
-    report_table *series = report_add_series(view->out, "trap_rate", "Traps fired", columns);
+    report_table *series = report_add_series(view->out, "trap_rate", "Rate of traps", columns);
     report_add_hints(series, REPORT_NOT_IN_TEXT);
     const jit_log *log = view->log;
     for (size_t i = 0; i < steps_in(log); i++)
