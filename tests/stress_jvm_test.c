@@ -22,10 +22,27 @@ static void test_race(void) {
     assert_contains(string_at(report, "reproduce.command"), ":write,");
 }
 
+/* A trace that is not exact stays, under its run's process id. */
+static void test_recorder(void) {
+    const char *script =
+        "trace=$0$$.inq; '" INQUEST "' record --verify -o \"$trace\" -- \"$@\" && '" INQUEST
+        "' verify \"$trace\" --json >\"$trace.json\" && grep -q '\"complete\": *true' "
+        "\"$trace.json\" && rm \"$trace\" || { cat \"$trace.json\"; exit 1; }";
+    words stress = WORDS("--runs", "150", "--in", "libinquest-agent.so", "--", "sh", "-c", script,
+                         scratch_path(""));
+    json_t *report =
+        stress_through(WORDS(INQUEST), concat_words(stress, java_command(WORDS("Relay"))));
+    assert_says(report, "No failure in 150 runs");
+    g_assert_cmpint(count_at(report, "sites"), >, 500);
+    g_assert_cmpint(count_at(report, "held_runs"), >, 75);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stress/jvm/correct-program", test_correct_program);
-    if (g_test_slow())
+    if (g_test_slow()) {
         g_test_add_func("/stress/jvm/race", test_race);
+        g_test_add_func("/stress/jvm/recorder", test_recorder);
+    }
     return g_test_run();
 }
