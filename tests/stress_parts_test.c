@@ -3,6 +3,7 @@
 #include "stress/run/signature.h"
 #include "stress/run/vigil.h"
 #include "stress/statistics.h"
+#include "stress/subject.h"
 #include "support/stress.h"
 
 #include <math.h>
@@ -148,6 +149,33 @@ static void test_stalls_on_a_rebuilt_program(void) {
     }
 }
 
+/* Returns how many runs count as hung, once one of `pass_seconds` has followed a silent minute. */
+static uint64_t hangs_after(double pass_seconds) {
+    subject *of = subject_new(WORDS("test"), MODE_NO_PTRACE);
+    log_folder logs = {.path = (char *)scratch_path("")};
+    trial silent = {
+        .timeout_seconds = subject_timeout(of),
+        .is_length_unknown = true,
+        .result = {RUN_HUNG, RUN_HUNG, .signature = g_strdup("timeout"), g_bytes_new_static("", 0)},
+        .has_timed_out = true,
+        .own_seconds = 60};
+    g_assert_true(subject_postpones(of, SORT_UNDISTURBED, &silent));
+    g_assert_cmpuint(subject_total(of).runs, ==, 0);
+    g_assert_cmpfloat(subject_timeout(of), ==, 600);
+    g_assert_false(subject_never_ends(of));
+    g_assert_true(
+        subject_count(of, SORT_UNDISTURBED, &(trial){.own_seconds = pass_seconds}, &logs, NULL));
+    g_assert_null(subject_unfinished(of));
+    uint64_t hangs = failures_count(of->failures, RUN_HUNG);
+    subject_free(of);
+    return hangs;
+}
+
+static void test_only_a_pass_tells_a_hang_from_a_long_run(void) {
+    g_assert_cmpuint(hangs_after(70), ==, 0);
+    g_assert_cmpuint(hangs_after(2), ==, 1);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stress/intervals", test_intervals);
@@ -160,5 +188,7 @@ int main(int argc, char **argv) {
                     test_output_extends_a_guessed_timeout);
     g_test_add_func("/stress/endless-output", test_endless_output);
     g_test_add_func("/stress/stalls-on-a-rebuilt-program", test_stalls_on_a_rebuilt_program);
+    g_test_add_func("/stress/only-a-pass-tells-a-hang-from-a-long-run",
+                    test_only_a_pass_tells_a_hang_from_a_long_run);
     return g_test_run();
 }

@@ -29,6 +29,12 @@ static void test_runs_that_never_end(void) {
     g_assert_cmpint(count_at(stress("--timeout", "10ms", "--", "sleep", "1000"), "hung"), ==, 3);
 }
 
+static void test_long_silent_run(void) {
+    json_t *report = stress("--runs", "1", "--", "sleep", "65");
+    g_assert_cmpint(count_at(report, "runs"), ==, 1);
+    g_assert_cmpint(count_at(report, "passed"), ==, 1);
+}
+
 static void test_clean_runs_prove_little(void) {
     outcome result = run_inquest("stress", "--runs", "30", "--", "true");
     assert_status(result, 0);
@@ -283,6 +289,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/stress/outcomes", test_outcomes);
     g_test_add_func("/stress/runs-that-never-end", test_runs_that_never_end);
     g_test_add_func("/stress/clean-runs-prove-little", test_clean_runs_prove_little);
+    if (g_test_slow())
+        g_test_add_func("/stress/long-silent-run", test_long_silent_run);
     g_test_add_func("/stress/match", test_match);
     g_test_add_func("/stress/jobs", test_jobs);
     g_test_add_func("/stress/cpus", test_cpus);

@@ -134,6 +134,8 @@ static void show_counts(const campaign *now) {
             g_string_append_printf(line, ", %" PRIu64 " %s",
                                    failures_count(now->subjects[i]->failures, outcome),
                                    run_outcome_name(outcome));
+        if (subject_unfinished(now->subjects[i]))
+            g_string_append(line, "; a long run: see --timeout");
     }
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
@@ -150,7 +152,7 @@ static int run_campaign(cli_call *call, const stress_options *options) {
     if (is_live)
         fputs("\r\033[K", stderr);
     failure_rate total = subject_total(all->subjects[0]);
-    if (is_whole || total.failures)
+    if (is_whole || total.failures || subject_unfinished(all->subjects[0]))
         call->report = stress_report(all);
     return !is_whole        ? CLI_FAILED
            : interruption   ? SIGNALLED + interruption

@@ -3,6 +3,8 @@
 #include "process/words.h"
 #include "stress/comparison.h"
 
+#include <unistd.h>
+
 enum {
     DEFAULT_SECONDS = 60,
     FEWEST_DEFAULT_RUNS = 10,
@@ -36,6 +38,8 @@ void campaign_free(campaign *self) {
         subject_free(self->subjects[i]);
     modules_free(self->known);
     watchdog_free(self->watchdog);
+    if (self->logs.path && !self->options->logs)
+        rmdir(self->logs.path); /* unless it has a log */
     g_free(self->logs.path);
     g_mutex_clear(&self->lock);
     g_cond_clear(&self->job_ended);
@@ -146,14 +150,22 @@ static void run(job *self, unsigned index, run_sort sort, const probe *planned, 
     g_mutex_lock(&whole->lock);
     note_time(whole);
 
-    if (has_run && subject_accepts(of, sort, &attempt)) {
+    double seconds = attempt.own_seconds;
+    if (has_run && subject_postpones(of, sort, &attempt)) {
+        of->started--;
+        whole->excused_seconds = MIN(whole->excused_seconds + seconds, whole->seconds);
+        if (subject_never_ends(of))
+            g_set_error(
+                &error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                "no run has passed, so nothing tells a hang from a long run: give --timeout");
+    } else if (has_run && subject_accepts(of, sort, &attempt)) {
         bool has_failed = attempt.result.outcome != RUN_PASSED;
         if (has_failed && !subject_total(of).failures)
             of->first_failure_seconds = whole->seconds;
         /* The long wait that makes sure of the first hang is not to use up the search's time. */
         if (attempt.has_timed_out && !options->timeout_seconds && !attempt.is_length_unknown &&
             !whole->excused_seconds)
-            whole->excused_seconds = attempt.own_seconds;
+            whole->excused_seconds = seconds;
         if (is_own && planned->plan.count && of->mode == MODE_SEARCH)
             search_learn(of->search, planned, &attempt);
         if (!planned->recipe)

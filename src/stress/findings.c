@@ -246,6 +246,19 @@ static void add_groups(writer *self, report *out, const subject *of) {
     }
 }
 
+static void add_unfinished(writer *self, report *out, const subject *of) {
+    const trial *latest = subject_unfinished(of);
+    if (!latest)
+        return;
+    report_finding *finding = report_add_finding(
+        out, REPORT_WARNING, "unfinished", "A run had not ended after %s, and is not counted",
+        kept(self, report_format(report_nanos(latest->own_seconds * 1e9))));
+    report_add_evidence(finding, "No run has passed, so it may have hung, or only be long.");
+    report_add_advice(finding, "Say with --timeout how long a run may rightly take.");
+    if (latest->scene && latest->is_collected)
+        watchdog_report(latest->scene, finding);
+}
+
 static void add_cpus(writer *self, report *out, const subject *of) {
     static const report_column columns[] = {{"cpus", "CPUs", REPORT_COUNT},
                                             {"runs", "Runs", REPORT_COUNT},
@@ -321,6 +334,7 @@ static void add_subject(writer *self, report *out, const subject *of) {
     add_counts(self, out, of);
     add_race(self, out, of, suspects);
     add_groups(self, out, of);
+    add_unfinished(self, out, of);
     if (all.runs && !all.failures && self->done->subject_count == 1) {
         report_finding *clean = report_add_finding(
             out, REPORT_INFO, "clean", "No failure in %s %s: the rate is %s, with 95%% confidence",

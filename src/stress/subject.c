@@ -4,14 +4,24 @@
 
 enum {
     FIRST_TIMEOUT = 60,
+    SLOWNESS = 10,             /* of a hang, against the slowest pass */
     RUNS_TO_SURVEY = 3,        /* for each of which the wait for the next survey grows */
     RUNS_TO_BLAME_TRACING = 6, /* all fail traced and none does not: 1 chance in 924 */
 };
 
+static void clear_unfinished(void *run) {
+    trial_clear(&((unfinished_run *)run)->attempt);
+}
+
 subject *subject_new(const char *const *argv, stress_mode mode) {
     subject *self = g_new(subject, 1);
-    *self =
-        (subject){argv, shell_line(argv), mode, .search = search_new(), .failures = failures_new()};
+    *self = (subject){argv,
+                      shell_line(argv),
+                      mode,
+                      .search = search_new(),
+                      .failures = failures_new(),
+                      .unfinished = g_array_new(FALSE, FALSE, sizeof(unfinished_run))};
+    g_array_set_clear_func(self->unfinished, clear_unfinished);
     return self;
 }
 
@@ -19,6 +29,7 @@ void subject_free(subject *self) {
     g_free(self->text);
     search_free(self->search);
     g_ptr_array_unref(self->failures);
+    g_array_unref(self->unfinished);
     g_free(self);
 }
 
@@ -90,9 +101,38 @@ bool subject_knows_length(const subject *self) {
 
 /* The first hang has to outlast a long wait. Later ones need not cost as much. */
 double subject_timeout(const subject *self) {
-    if (!subject_knows_length(self))
-        return MAX(FIRST_TIMEOUT, 10 * self->slowest_pass);
-    return MAX(self->has_timed_out ? 0.3 : 10, 10 * self->slowest_pass);
+    if (self->unfinished->len)
+        return SLOWNESS * FIRST_TIMEOUT;
+    double least = !subject_knows_length(self) ? FIRST_TIMEOUT : self->has_timed_out ? 0.3 : 10;
+    return MAX(least, SLOWNESS * self->slowest_pass);
+}
+
+/* Another job's run may have passed meanwhile, and taken nearly as long. */
+static bool has_outlasted_passes(const subject *self, const trial *attempt) {
+    return self->has_passed && attempt->own_seconds >= SLOWNESS * self->slowest_pass;
+}
+
+bool subject_postpones(subject *self, run_sort sort, trial *attempt) {
+    bool is_guess = attempt->has_timed_out && attempt->is_length_unknown &&
+                    !attempt->fatal_signal &&
+                    !(attempt->scene && watchdog_is_deadlock(attempt->scene));
+    if (!is_guess || has_outlasted_passes(self, attempt))
+        return false;
+    if (self->has_passed)
+        trial_clear(attempt);
+    else
+        g_array_append_vals(self->unfinished, &(unfinished_run){sort, *attempt}, 1);
+    *attempt = (trial){0};
+    return true;
+}
+
+const trial *subject_unfinished(const subject *self) {
+    guint count = self->unfinished->len;
+    return count ? &g_array_index(self->unfinished, unfinished_run, count - 1).attempt : NULL;
+}
+
+bool subject_never_ends(const subject *self) {
+    return self->unfinished->len && subject_unfinished(self)->timeout_seconds > FIRST_TIMEOUT;
 }
 
 static void give_up_tracing(subject *self, obstacle cause) {
@@ -135,12 +175,14 @@ bool subject_accepts(subject *self, run_sort sort, const trial *attempt) {
     return !is_spoilt;
 }
 
-bool subject_count(subject *self, run_sort sort, trial *attempt, log_folder *logs, GError **error) {
+static bool count_run(subject *self, run_sort sort, trial *attempt, log_folder *logs,
+                      GError **error) {
     const run_result *result = &attempt->result;
     rate_count(&self->rates[sort], result->outcome != RUN_PASSED);
     self->held_runs += result->holds > 0;
     self->has_timed_out |= attempt->has_timed_out;
     self->must_watch &= sort != SORT_WATCHED;
+    self->has_passed |= result->ending == RUN_PASSED;
     if (result->ending == RUN_PASSED)
         self->slowest_pass = MAX(self->slowest_pass, attempt->own_seconds);
     if (result->ending == RUN_PASSED && (sort <= SORT_WATCHED || !self->search->spots->run_seconds))
@@ -158,4 +200,17 @@ bool subject_count(subject *self, run_sort sort, trial *attempt, log_folder *log
         give_up_tracing(self, OBSTACLE_UNKNOWN);
     }
     return true;
+}
+
+bool subject_count(subject *self, run_sort sort, trial *attempt, log_folder *logs, GError **error) {
+    bool is_counted = count_run(self, sort, attempt, logs, error);
+    while (is_counted && self->has_passed && self->unfinished->len) {
+        unfinished_run *earlier = &g_array_index(self->unfinished, unfinished_run, 0);
+        if (has_outlasted_passes(self, &earlier->attempt)) {
+            self->started++;
+            is_counted = count_run(self, earlier->sort, &earlier->attempt, logs, error);
+        }
+        g_array_remove_index(self->unfinished, 0);
+    }
+    return is_counted;
 }

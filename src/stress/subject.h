@@ -24,6 +24,12 @@ enum {
     MAX_CPU_COUNTS = 16
 };
 
+/* One that we stopped before any had passed, and so may have hung, or only have been long. */
+typedef struct unfinished_run {
+    run_sort sort;
+    trial attempt;
+} unfinished_run;
+
 typedef struct subject {
     const char *const *argv;
     char *text; /* quoted for a shell */
@@ -31,11 +37,12 @@ typedef struct subject {
     obstacle obstacle; /* which has made that MODE_NO_PTRACE */
     search *search;
     GPtrArray *failures;
+    GArray *unfinished; /* of unfinished_run */
     uint64_t started, begun[RUN_SORTS];
     failure_rate rates[RUN_SORTS], by_cpus[MAX_CPU_COUNTS];
     uint64_t held_runs; /* in which some stall took effect */
     double slowest_pass, first_failure_seconds;
-    bool has_timed_out, has_leak_check, has_own_traps;
+    bool has_passed, has_timed_out, has_leak_check, has_own_traps;
     bool is_surveyed, distrusts_surveys;
     bool must_watch; /* the next run, in place of one that we may have spoilt */
     unsigned lessons, turns_since_lesson; /* from the command that it is compared with */
@@ -57,6 +64,14 @@ run_sort subject_next_sort(const subject *self);
 bool subject_knows_length(const subject *self);
 /* For when none was given. */
 double subject_timeout(const subject *self);
+
+/* Takes the trial, unless it has ended by itself, or is known to have hung. The first run to pass
+ * decides whether it has. */
+bool subject_postpones(subject *self, run_sort sort, trial *attempt);
+/* The latest of those, or NULL. */
+const trial *subject_unfinished(const subject *self);
+/* Even the longest wait was in vain. */
+bool subject_never_ends(const subject *self);
 
 /* Whether the run tells of the command, and not of what we did to it. */
 bool subject_accepts(subject *self, run_sort sort, const trial *attempt);

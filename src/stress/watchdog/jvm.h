@@ -12,7 +12,7 @@ jvm_dump *jvm_dump_new(void);
 bool jvm_dump_add(jvm_dump *self, pid_t process, const watchdog_tree *tree, GError **error);
 void jvm_dump_free(jvm_dump *self);
 /* The rest need at least one dump. */
-char *jvm_dump_signature(const jvm_dump *self);
+char *jvm_dump_signature(const jvm_dump *self, bool *has_cycle);
 bool jvm_dump_save(jvm_dump *self, const char *path, GError **error);
 void jvm_dump_report(jvm_dump *self, report_finding *finding);
 

@@ -162,19 +162,19 @@ static const thread_dump *telling_dump(const dump_set *set) {
     return set->dumps->pdata[set->dumps->len - 1];
 }
 
-char *jvm_dump_signature(const jvm_dump *self) {
+char *jvm_dump_signature(const jvm_dump *self, bool *has_cycle) {
     g_autoptr(dump_set) set = parse(self->text, NULL);
     history_complete(set);
     const thread_dump *dump = telling_dump(set);
-    bool has_cycle = dump->cycles->len > 0;
+    *has_cycle = dump->cycles->len > 0;
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     for (EACH_THREAD(thread, dump->threads)) {
         bool is_in_program = thread->stack->site < thread->stack->depth;
-        if (thread->stack->depth && (has_cycle ? thread->is_in_cycle : is_in_program))
+        if (thread->stack->depth && (*has_cycle ? thread->is_in_cycle : is_in_program))
             g_ptr_array_add(places, place_of_java_thread(thread));
     }
     g_autofree char *list = scene_list_places(places);
-    return g_strconcat(has_cycle ? "Java deadlock" : "Java hang", places->len ? " in " : "", list,
+    return g_strconcat(*has_cycle ? "Java deadlock" : "Java hang", places->len ? " in " : "", list,
                        NULL);
 }
 

@@ -80,6 +80,7 @@ struct watchdog_scene {
     GStringChunk *texts;
     GPtrArray *processes; /* of scene_process */
     bool is_proved;       /* to be stuck */
+    bool has_cycle;       /* of native or Java locks */
     scene_death death;
     struct jvm_dump *jvm_dump;   /* or NULL */
     struct jvm_crash *jvm_crash; /* or NULL */
@@ -117,7 +118,8 @@ char *scene_frame_place(const scene_frame *frame);
 int scene_suspicion(const scene_thread *thread);
 /* "a, b and c", sorted and without repeats. It reorders `places`, which are strings. */
 char *scene_list_places(GPtrArray *places);
-char *scene_sign_hang(const watchdog_scene *self);
+/* Sets `signature` and `has_cycle`. */
+void scene_sign_hang(watchdog_scene *self);
 char *scene_sign_death(const scene_death *death);
 
 /* gdb.c */

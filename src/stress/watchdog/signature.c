@@ -93,21 +93,21 @@ static int greatest_suspicion(const watchdog_scene *self) {
     return greatest;
 }
 
-char *scene_sign_hang(const watchdog_scene *self) {
+void scene_sign_hang(watchdog_scene *self) {
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     int greatest = greatest_suspicion(self);
-    bool has_cycle = false;
     for (EACH_OF(scene_process, process, self->processes)) {
         for (EACH_OF(scene_thread, thread, process->threads)) {
-            has_cycle |= thread->is_in_cycle;
+            self->has_cycle |= thread->is_in_cycle;
             if (scene_suspicion(thread) == greatest)
                 g_ptr_array_add(places, place_of_thread(thread));
         }
     }
-    if (self->jvm_dump && !has_cycle)
-        return jvm_dump_signature(self->jvm_dump);
     g_autofree char *list = scene_list_places(places);
-    return g_strconcat(has_cycle ? "deadlock" : "hang", places->len ? " in " : "", list, NULL);
+    self->signature = self->jvm_dump && !self->has_cycle
+                          ? jvm_dump_signature(self->jvm_dump, &self->has_cycle)
+                          : g_strconcat(self->has_cycle ? "deadlock" : "hang",
+                                        places->len ? " in " : "", list, NULL);
 }
 
 /* The very frame that overflows is chance, even among those that call each other in turn. So this

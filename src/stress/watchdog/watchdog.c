@@ -57,7 +57,7 @@ watchdog_scene *watchdog_at_hang(watchdog *self, const watchdog_tree *tree) {
         scene_add_threads(scene, process);
         scene_find_locks(process);
     }
-    scene->signature = scene_sign_hang(scene);
+    scene_sign_hang(scene);
     return scene;
 }
 
@@ -87,6 +87,10 @@ watchdog_scene *watchdog_after_exit(watchdog *self, const char *output_path) {
 
 const char *watchdog_signature(const watchdog_scene *scene) {
     return scene->signature;
+}
+
+bool watchdog_is_deadlock(const watchdog_scene *scene) {
+    return scene->has_cycle;
 }
 
 void watchdog_collect(watchdog_scene *scene) {

@@ -72,6 +72,9 @@ watchdog_scene *watchdog_after_exit(watchdog *self, const char *output_path);
  * "SIGSEGV in pop (queue.c:41)", "deadlock in debit (bank.c:12) and credit (bank.c:20)". */
 const char *watchdog_signature(const watchdog_scene *scene);
 
+/* Whether threads wait for each other's locks in a circle, which no amount of time would end. */
+bool watchdog_is_deadlock(const watchdog_scene *scene);
+
 /* Gathers the full evidence. Call it at most once, from the thread that made the scene, and before
  * resuming or killing the processes. With expressions to show it takes some 300 ms. */
 void watchdog_collect(watchdog_scene *scene);
