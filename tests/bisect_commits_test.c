@@ -1,4 +1,5 @@
 /* `inquest bisect commits`, on repositories that shell scripts make. */
+#include "bisect/commits/mentions.h"
 #include "bisect/commits/moving_stalls.h"
 #include "support/verdicts.h"
 
@@ -109,6 +110,27 @@ static void test_full_paths(void) {
     assert_contains(result.out, text_of("The first bad commit is %.10s", hash_of("c1")));
     assert_contains(result.out, "$OUT points into your own tree");
     g_assert_cmpstr(all_files(), ==, before);
+}
+
+/* Each of the three would show the user's own `bug` at every commit. */
+static void test_full_paths_in_files(void) {
+    new_project(
+        "commit c0 'printf \"check:\\n\\ttest ! -e %s/bug\\n\" $PWD >Makefile; ln -s $PWD top'\n"
+        "commit c1; commit c2 ':>bug'; commit c3\n"
+        "echo \"make -s && test ! -e top/bug -a ! -e '$PWD/bug'\" >new.sh");
+    const char *before = all_files();
+    EXPECT_MEMBERS(expect_culprit("c0 c3 -- sh new.sh", "c2"), "notes~Files such as Makefile");
+    g_assert_cmpstr(all_files(), ==, before);
+}
+
+static void test_short_top(void) {
+    g_autoptr(GRegex) mention = mentions_of(WORDS("/app"));
+    const char *path =
+        scratch_file("lib", "TOP=/app '/app/lib/x' '/app/login' '/app' $(A)/app /apple");
+    const char *to = keep(g_path_get_dirname(path));
+    g_assert_true(mentions_redirect_file(mention, path, to, NULL));
+    g_assert_cmpstr(file_text(path), ==,
+                    text_of("TOP=%s '%s/lib/x' '/app/login' '/app' $(A)/app /apple", to, to));
 }
 
 static void test_text(void) {
@@ -372,6 +394,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/commits/leaves-no-trace", test_leaves_no_trace);
     g_test_add_func("/commits/linked-directory", test_linked_directory);
     g_test_add_func("/commits/full-paths", test_full_paths);
+    g_test_add_func("/commits/full-paths-in-files", test_full_paths_in_files);
+    g_test_add_func("/commits/short-top", test_short_top);
     g_test_add_func("/commits/text", test_text);
     g_test_add_func("/commits/scripts", test_scripts);
     g_test_add_func("/commits/build", test_build);

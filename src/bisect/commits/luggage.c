@@ -1,5 +1,6 @@
 #include "bisect/commits/luggage.h"
 #include "bisect/commits/git.h"
+#include "bisect/commits/mentions.h"
 #include "bisect/inputs.h"
 #include "process/files.h"
 #include "process/patterns.h"
@@ -173,7 +174,8 @@ static void make_way(const char *root, const char *place) {
     }
 }
 
-bool luggage_unpack(luggage *self, const char *root, GError **error) {
+bool luggage_unpack(luggage *self, const char *root, const GRegex *mention, GError **error) {
+    g_autofree char *tree = g_canonicalize_filename(luggage_top(self), root);
     for (guint i = 0; i < self->pieces->len; i++) {
         piece *each = &g_array_index(self->pieces, piece, i);
         g_autofree char *path = g_build_filename(root, each->place, NULL);
@@ -183,7 +185,8 @@ bool luggage_unpack(luggage *self, const char *root, GError **error) {
         make_way(root, each->place);
         gsize size = 0;
         const char *contents = g_bytes_get_data(each->contents, &size);
-        if (!write_file(path, contents, (gssize)size, (int)each->mode, error))
+        if (!write_file(path, contents, (gssize)size, (int)each->mode, error) ||
+            (!mentions_redirect_file(mention, path, tree, error) && *error))
             return false;
     }
     return true;

@@ -23,8 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(luggage, luggage_free)
 
 /* The way from a common root to `top`, so that ../test.sh has a place too: "project". */
 const char *luggage_top(const luggage *self);
-/* Puts the files under `root`, which has a commit checked out at luggage_top(). */
-bool luggage_unpack(luggage *self, const char *root, GError **error);
+/* Puts the files under `root`, which has a commit checked out at luggage_top(). Each
+ * `mention` of the user's tree in them is redirected there. */
+bool luggage_unpack(luggage *self, const char *root, const GRegex *mention, GError **error);
 /* The files that were ever unpacked, as seen from `top`. The caller frees the list. */
 GStrv luggage_used(const luggage *self);
 

@@ -1,6 +1,15 @@
 #include "bisect/commits/mentions.h"
 #include "bisect/commits/git.h"
 #include "bisect/inputs.h"
+#include "process/files.h"
+#include "process/patterns.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LARGEST_TEXT = 16 << 20
+};
 
 static void add_spellings(GString *pattern, const char *directory) {
     const char *home = g_get_home_dir();
@@ -9,22 +18,58 @@ static void add_spellings(GString *pattern, const char *directory) {
     g_autofree char *start = g_regex_escape_string(home, -1);
     g_autofree char *rest = g_regex_escape_string(directory + (is_at_home ? length : 0), -1);
     if (is_at_home)
-        g_string_append_printf(pattern, "(?:%s|~|\\$HOME|\\$\\{HOME\\})", start);
+        g_string_append_printf(pattern, "(?:%s|~|\\$HOME|\\$[{(]HOME[})])", start);
     g_string_append(pattern, rest);
 }
 
 GRegex *mentions_of(const char *const *directories) {
-    g_autoptr(GString) pattern = g_string_new("(^|[\\s=:'\"(<>]|-[A-Z])\\K(?:");
+    g_autoptr(GString) pattern = g_string_new("(?:^|[\\s=:;,|@'\"`(<>[{]|-[A-Z]|:-|file://)\\K(?:");
     for (; *directories; directories++) {
         add_spellings(pattern, *directories);
-        g_string_append(pattern, directories[1] ? "|" : ")(?=$|[/\\s:;&|'\")])");
+        g_string_append(pattern, directories[1] ? "|" : ")(?=$|[]/\\s:;,&|'\"`)<}])");
     }
-    return g_regex_new(pattern->str, G_REGEX_RAW, 0, NULL);
+    return pattern_new(pattern->str, NULL);
 }
 
 void mentions_redirect(const GRegex *mention, char **text, const char *to) {
     g_autofree char *old = *text;
     *text = g_regex_replace_literal(mention, old, -1, 0, to, 0, NULL);
+}
+
+/* Where the tree is /app or /src, "/app/login" may be part of an address, and "/src" of a path. */
+static bool is_vague(const GMatchInfo *match, const char *to) {
+    const char *text = g_match_info_get_string(match);
+    int start = 0, end = 0;
+    g_match_info_fetch_pos(match, 0, &start, &end);
+    if (!start || !strchr("'\"`", text[start - 1]) || memrchr(text, '/', end) != text + start)
+        return false;
+    g_autofree char *entry =
+        text[end] == '/' ? pattern_first("\\A/[\\w.+-]+", text + end, 0) : NULL;
+    g_autofree char *path = g_strconcat(to, entry, NULL);
+    return !entry || access(path, F_OK) != 0;
+}
+
+static gboolean redirect_unless_vague(const GMatchInfo *match, GString *result, void *to) {
+    g_autofree char *written = g_match_info_fetch(match, 0);
+    g_string_append(result, is_vague(match, to) ? written : to);
+    return FALSE;
+}
+
+bool mentions_redirect_file(const GRegex *mention, const char *path, const char *to,
+                            GError **error) {
+    struct stat file;
+    g_autofree char *text = g_file_read_link(path, NULL);
+    gsize size = 0;
+    if (lstat(path, &file) != 0 ||
+        (!text && (!S_ISREG(file.st_mode) || file.st_size > LARGEST_TEXT ||
+                   !g_file_get_contents(path, &text, &size, NULL) || strlen(text) != size)))
+        return false;
+    g_autofree char *changed =
+        g_regex_replace_eval(mention, text, -1, 0, 0, redirect_unless_vague, (void *)to, NULL);
+    if (!changed || g_str_equal(changed, text))
+        return false;
+    return S_ISLNK(file.st_mode) ? unlink(path) == 0 && symlink(changed, path) == 0
+                                 : write_file(path, changed, -1, (int)file.st_mode & 0777, error);
 }
 
 static bool is_tracked(const GRegex *mention, const char *value, const char *top) {
@@ -54,19 +99,18 @@ GStrv mentions_redirect_variables(const GRegex *mention, GStrv environment, cons
     return g_strv_builder_end(left);
 }
 
-static bool check_scripts(const GRegex *mention, const char *const *commands, bool is_built,
+static bool check_scripts(const GRegex *mention, const char *const *commands, const char *top,
                           GHashTable *seen, GError **error) {
     g_autoptr(GHashTable) scripts = inputs_scripts_of(commands);
     g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(scripts, NULL);
     for (const char **path = paths; *path; path++) {
         g_autofree char *text =
             g_hash_table_add(seen, g_strdup(*path)) ? inputs_script_text(*path) : NULL;
-        g_autofree char *ignored =
-            text && is_built ? git_ask(NULL, "check-ignore", "--", *path) : NULL;
-        if (!text || ignored)
+        if (!text)
             continue;
+        bool is_outside = !g_str_has_prefix(*path, top) || (*path)[strlen(top)] != '/';
         g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-        for (guint i = 0; lines[i]; i++) {
+        for (guint i = 0; is_outside && lines[i]; i++) {
             if (*g_strchug(lines[i]) != '#' && g_regex_match(mention, lines[i], 0, NULL)) {
                 g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                             "%s:%u names your work tree by its full path, so it would test your "
@@ -76,14 +120,14 @@ static bool check_scripts(const GRegex *mention, const char *const *commands, bo
                 return false;
             }
         }
-        if (!check_scripts(mention, WORD_LIST(text), is_built, seen, error))
+        if (!check_scripts(mention, WORD_LIST(text), top, seen, error))
             return false;
     }
     return true;
 }
 
-bool mentions_check_scripts(const GRegex *mention, const char *const *commands, bool is_built,
+bool mentions_check_scripts(const GRegex *mention, const char *const *commands, const char *top,
                             GError **error) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    return check_scripts(mention, commands, is_built, seen, error);
+    return check_scripts(mention, commands, top, seen, error);
 }

@@ -12,14 +12,19 @@ GRegex *mentions_of(const char *const *directories);
 /* Makes a text name `to` at each mention. */
 void mentions_redirect(const GRegex *mention, char **text, const char *to);
 
+/* The same for a file of the checkout `to`, if it is text, or for a link. Tells whether it has
+ * changed the file. */
+bool mentions_redirect_file(const GRegex *mention, const char *path, const char *to,
+                            GError **error);
+
 /* The same for variables. A list such as PATH keeps the old entries after the new, and any other
  * variable is changed only if it names what git tracks. Returns the names of those that stay. */
 GStrv mentions_redirect_variables(const GRegex *mention, GStrv environment, const char *top,
                                   const char *to);
 
-/* False if a script that the commands run has a mention, which is beyond redirecting. With
- * `is_built`, an ignored one is taken to be made anew. */
-bool mentions_check_scripts(const GRegex *mention, const char *const *commands, bool is_built,
+/* False if the commands run a script from outside `top` that has a mention, which is beyond
+ * redirecting. */
+bool mentions_check_scripts(const GRegex *mention, const char *const *commands, const char *top,
                             GError **error);
 
 #endif

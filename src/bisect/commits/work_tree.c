@@ -1,5 +1,6 @@
 #include "bisect/commits/work_tree.h"
 #include "bisect/commits/git.h"
+#include "bisect/commits/mentions.h"
 #include "bisect/scratch.h"
 #include "process/files.h"
 
@@ -8,8 +9,9 @@
 struct work_tree {
     work_tree_setup setup;
     GStrv environment;
-    GPtrArray *links; /* the .git files of the submodules that are checked out */
-    char *empty_submodule;
+    GPtrArray *links;     /* the .git files of the submodules that are checked out */
+    GHashTable *innocent; /* the index entries of files that do not name the user's tree */
+    char *empty_submodule, *redirected_file;
 };
 
 /* One repository: the whole, or a submodule. */
@@ -105,6 +107,7 @@ work_tree *work_tree_new(const work_tree_setup *setup, GError **error) {
     self->setup = *setup;
     self->environment = git_neutral_environment();
     self->links = g_ptr_array_new_with_free_func(g_free);
+    self->innocent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *ours = g_build_filename(setup->path, ".git", NULL);
     loan whole = {setup->git_directory, setup->top, ours, setup->path};
     return borrow(self, &whole, error) ? g_steal_pointer(&self) : NULL;
@@ -113,12 +116,18 @@ work_tree *work_tree_new(const work_tree_setup *setup, GError **error) {
 void work_tree_free(work_tree *self) {
     g_strfreev(self->environment);
     g_ptr_array_unref(self->links);
+    g_hash_table_unref(self->innocent);
     g_free(self->empty_submodule);
+    g_free(self->redirected_file);
     g_free(self);
 }
 
 const char *work_tree_empty_submodule(const work_tree *self) {
     return self->empty_submodule;
+}
+
+const char *work_tree_redirected_file(const work_tree *self) {
+    return self->redirected_file;
 }
 
 /* Naming the repository keeps git from looking further up, should a test have removed ours. */
@@ -137,6 +146,24 @@ static bool reset(const work_tree *self, const loan *which, const char *commit, 
     return change(self, which, WORD_LIST("checkout", "--quiet", "--force", "--detach", commit),
                   error) &&
            (self->setup.is_incremental || change(self, which, WORD_LIST("clean", "-qffdx"), error));
+}
+
+/* Else a makefile with the full path of the user's tree would build that at every commit. */
+static bool redirect_files(work_tree *self, const loan *which, GError **error) {
+    if (!self->setup.mention)
+        return true;
+    g_auto(GStrv) entries =
+        git_list(which->path, self->environment, WORD_LIST("ls-files", "-z", "--stage"));
+    for (char **entry = entries; *entry && !*error; entry++) {
+        if (g_hash_table_contains(self->innocent, *entry))
+            continue;
+        g_autofree char *path = g_build_filename(which->path, strchr(*entry, '\t') + 1, NULL);
+        if (!mentions_redirect_file(self->setup.mention, path, self->setup.path, error))
+            g_hash_table_add(self->innocent, g_strdup(*entry));
+        else if (!self->redirected_file)
+            self->redirected_file = g_strdup(path + strlen(self->setup.path) + 1);
+    }
+    return !*error;
 }
 
 /* Where the user's clone of a submodule is, or NULL. */
@@ -192,7 +219,8 @@ static bool check_out_submodule(work_tree *self, const loan *owner, const char *
     }
     g_ptr_array_add(self->links, g_build_filename(path, ".git", NULL));
     return reset(self, &submodule, commit, error) && write_line(path, ".git", link, error) &&
-           check_out_submodules(self, &submodule, trouble, error);
+           check_out_submodules(self, &submodule, trouble, error) &&
+           redirect_files(self, &submodule, error);
 }
 
 static bool check_out_submodules(work_tree *self, const loan *owner, char **trouble,
@@ -230,5 +258,6 @@ bool work_tree_check_out(work_tree *self, const char *commit, const char *merged
         *trouble = g_strdup("they do not merge without conflicts");
         return false;
     }
-    return check_out_submodules(self, &whole, trouble, error);
+    return check_out_submodules(self, &whole, trouble, error) &&
+           redirect_files(self, &whole, error);
 }

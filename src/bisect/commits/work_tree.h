@@ -15,6 +15,7 @@ typedef struct work_tree_setup {
     const char *path;          /* where ours goes. It may be there from before an interruption */
     const char *storage;       /* a directory for the submodules' repositories */
     bool is_incremental;       /* keeps what builds have left */
+    const GRegex *mention;     /* of `top`, which files are made to name ours instead; or NULL */
 } work_tree_setup;
 
 typedef struct work_tree work_tree;
@@ -28,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(work_tree, work_tree_free)
  * that is the commit's fault, or else the error. */
 bool work_tree_check_out(work_tree *self, const char *commit, const char *merged, char **trouble,
                          GError **error);
+
+/* A file that named the user's tree in some commit. Or NULL. */
+const char *work_tree_redirected_file(const work_tree *self);
 
 /* A submodule that was left empty, since the user has not cloned it. Or NULL. */
 const char *work_tree_empty_submodule(const work_tree *self);

@@ -17,6 +17,7 @@ struct workshop {
     char *git_directory, *top;               /* the user's; a bare repository has no top */
     char *root, *tree, *directory, *storage; /* ours; commands run in `directory` */
     luggage *luggage;                        /* NULL without a top */
+    GRegex *mention;                         /* of the top; likewise */
     work_tree *work_tree;
     GStrv test, environment;
     GStrv unredirected; /* variables that still name the user's tree, or NULL */
@@ -30,6 +31,7 @@ void workshop_free(workshop *self) {
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_clear_pointer(&self->luggage, luggage_free);
+    g_clear_pointer(&self->mention, g_regex_unref);
     g_clear_pointer(&self->work_tree, work_tree_free);
     g_clear_pointer(&self->outside_scripts, g_hash_table_unref);
     g_strfreev(self->test);
@@ -81,10 +83,10 @@ static bool lay_out(workshop *self, GError **error) {
         return false;
     self->top = git_ask(NULL, "rev-parse", "--show-toplevel");
     g_autofree char *prefix = self->top ? git_ask(NULL, "rev-parse", "--show-prefix") : NULL;
-    g_autoptr(GRegex) mention = prefix ? resolve_links(self, prefix) : NULL;
     if (prefix) {
+        self->mention = resolve_links(self, prefix);
         g_auto(GStrv) commands = commands_of(self);
-        if (!mentions_check_scripts(mention, AS_WORDS(commands), self->build, error))
+        if (!mentions_check_scripts(self->mention, AS_WORDS(commands), self->top, error))
             return false;
         self->luggage = luggage_pack(self->top, AS_WORDS(commands), setup->carried, error);
         if (!self->luggage)
@@ -96,9 +98,9 @@ static bool lay_out(workshop *self, GError **error) {
     self->directory = g_canonicalize_filename(prefix ? prefix : "", self->tree);
     self->environment = g_environ_setenv(git_neutral_environment(), "PWD", self->directory, TRUE);
     if (prefix) {
-        redirect(self, mention, self->tree);
+        redirect(self, self->mention, self->tree);
         self->unredirected =
-            mentions_redirect_variables(mention, self->environment, self->top, self->tree);
+            mentions_redirect_variables(self->mention, self->environment, self->top, self->tree);
     }
     return true;
 }
@@ -140,9 +142,10 @@ workshop *workshop_new(const workshop_setup *setup, GError **error) {
     if (!lay_out(self, error))
         return NULL;
     remember_scripts(self);
-    self->work_tree = work_tree_new(&(work_tree_setup){self->git_directory, self->top, self->tree,
-                                                       self->storage, setup->is_incremental},
-                                    error);
+    self->work_tree =
+        work_tree_new(&(work_tree_setup){self->git_directory, self->top, self->tree, self->storage,
+                                         setup->is_incremental, self->mention},
+                      error);
     return self->work_tree ? g_steal_pointer(&self) : NULL;
 }
 
@@ -185,7 +188,7 @@ static bool prepare(bisect_trial *trial) {
     GError *error = NULL;
     bool is_ready =
         work_tree_check_out(self->work_tree, commits[0], commits[1], &trial->trouble, &error) &&
-        (!self->luggage || luggage_unpack(self->luggage, self->root, &error));
+        (!self->luggage || luggage_unpack(self->luggage, self->root, self->mention, &error));
     g_mkdir_with_parents(self->directory, 0777); /* it may be a build's, or younger */
     is_ready = is_ready && (!self->build || build(self, trial, &error));
     if (error)
@@ -222,6 +225,12 @@ void workshop_report(const workshop *self, bool has_wrong_end, report *out) {
                              "and name any file of yours that it needs with --carry.");
     for (char **name = self->unredirected; name && *name; name++)
         report_add_note(out, "$%s points into your own tree at every commit.", *name);
+    const char *redirected = work_tree_redirected_file(self->work_tree);
+    if (redirected)
+        report_add_note(out,
+                        "Files such as %s name your tree by its full path. In each checkout they "
+                        "were made to name that instead.",
+                        redirected);
     const char *empty = work_tree_empty_submodule(self->work_tree);
     if (empty)
         report_add_note(out, "The submodule %s stayed empty, since you have not cloned it.", empty);
