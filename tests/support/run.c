@@ -102,11 +102,13 @@ child child_start(words argv) {
     g_test_message("%s", process.command);
     int out = g_open(process.out_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     int err = g_open(process.err_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "TMPDIR", keep(g_path_get_dirname(output)), TRUE);
     g_autoptr(GError) error = NULL;
     g_spawn_async_with_pipes_and_fds(
-        NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-        tie_to_parent, NULL, -1, out, err, NULL, NULL, 0, &process.pid, &process.input, NULL, NULL,
-        &error);
+        NULL, argv, (words)environment,
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, tie_to_parent,
+        NULL, -1, out, err, NULL, NULL, 0, &process.pid, &process.input, NULL, NULL, &error);
     g_assert_no_error(error);
     close(out);
     close(err);

@@ -37,7 +37,8 @@ typedef struct child {
     gint64 deadline;
 } child;
 
-/* A child that outlives its deadline is killed, with its descendants, and the test aborts. */
+/* A child that outlives its deadline is killed, with its descendants, and the test aborts. Its
+ * $TMPDIR is a scratch directory. */
 child child_start(words argv);
 /* Waits until the child's standard output holds `text`. */
 void child_await(const child *process, const char *text);
