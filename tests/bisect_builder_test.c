@@ -44,10 +44,12 @@ static void test_built_tree(void) {
     const char *project = new_project(WORDS(SOURCES, "Makefile", MAKEFILE));
     assert_status(run_in(project, "make CC=gcc && echo 'int v;' | gcc -xc -c - -o vendor.o"), 0);
     const char *before = state_of_sources(project);
+    assert_status(run_in(project, "ln -sf ../rule two.d"), 0);
     expect_two(SEARCH(project, 0, "make -j3"));
     g_assert_cmpstr(state_of_sources(project), ==, before);
-    g_assert_cmpstr(sides_in(project), ==, "0");
-    assert_contains(file_text(text_of("%s/two.d", project)), "\nside.h:\n");
+    g_assert_cmpstr(sides_in(project), ==, "");
+    g_assert_cmpstr(run_in(project, "find . ! -newermt 2000-01-01").out, ==, "");
+    assert_contains(file_text(text_of("%s/../rule", project)), "\nside.h:\n");
     assert_status(run_in(project, "make CC=gcc"), 0);
     g_assert_cmpstr(sides_in(project), ==, "2");
 }
@@ -153,6 +155,7 @@ static void test_stand_ins_for_objects(void) {
     const char *project = new_project(WORDS(SOURCES, "Makefile", STAND_INS));
     assert_status(run_in(project, "make CC=gcc"), 0);
     expect_two(SEARCH(project, 0, "make"));
+    g_assert_cmpstr(run_in(project, "find . ! -newermt 2000-01-01").out, ==, "");
     assert_status(run_in(project, "make CC=gcc"), 0);
     g_assert_cmpstr(sides_in(project), ==, "2");
 }

@@ -111,10 +111,11 @@ static bool search(cli_call *call, bisecting *run, builder *build, unsigned cure
                        .kit_directory = kit,
                        .test_options = AS_WORDS(for_script)};
     bool is_found = hunt_build(&hunt, call->report);
-    bisect_activity(run->search, "leaving the good side's build");
-    if (!builder_leave(build, true))
-        report_add_note(call->report, "The last build failed, so its objects and programs were "
-                                      "removed from the project.");
+    bisect_activity(run->search, "clearing up");
+    if (!builder_build_good(build))
+        report_add_note(call->report, "The last build failed, so any copy that the build makes of "
+                                      "a program may still mix the two sides.");
+    builder_leave(build);
     object_cache_prune(&build->plan.cache, build->began / 1000000000 - 1);
     return is_found;
 }
@@ -137,7 +138,7 @@ static int run(cli_call *call) {
     GError *error = NULL;
     if (builder_survey(build, &error))
         return bisecting_end(searching, call, search(call, searching, build, cures));
-    builder_leave(build, false);
+    builder_leave(build);
     bisect_stop(searching->search, error);
     return bisecting_end(searching, call, false);
 }

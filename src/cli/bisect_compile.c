@@ -45,7 +45,7 @@ static int judge_reduction(cli_call *call, char **words) {
                          {good, bad},
                          AS_WORDS(words + PARTS)};
     bool is_interesting = reduction_is_interesting(&reduced, build, &run->tester);
-    builder_leave(build, false);
+    builder_leave(build);
     return bisecting_end(run, call, is_interesting);
 }
 

@@ -56,14 +56,20 @@ static bool take_lock(builder *self, bool waits, GError **error) {
                : builder_refuse(error, "cannot lock %s: %s", path, g_strerror(errno));
 }
 
+static bool needs_quotes(const char *path) {
+    g_autofree char *quoted = shell_word(path);
+    return !g_str_equal(path, quoted);
+}
+
 /* Builds write $CC without quotes, so its path must need none. CMake remembers it, so it must last.
  */
 static char *wrapper_directory(const builder *self, GError **error) {
-    g_autofree char *path = builder_path(self, "bin"), *quoted = shell_word(path);
-    if (!g_str_equal(path, quoted)) {
+    g_autofree char *path = builder_path(self, "bin");
+    if (needs_quotes(path)) {
         g_autofree char *digest = digest_words(WORD_LIST(path));
         g_free(path);
-        path = g_strdup_printf("/tmp/inquest-cc-%.12s", digest);
+        path = g_strdup_printf("%s/inquest-cc-%.12s",
+                               needs_quotes(g_get_tmp_dir()) ? "/tmp" : g_get_tmp_dir(), digest);
     }
     GStatBuf status;
     g_mkdir(path, 0700);
@@ -299,20 +305,13 @@ bool builder_build(builder *self, const build_choice *choices) {
     return !self->trouble;
 }
 
-static bool has_ancient_source(const builder *self) {
-    for (unsigned i = 0; i < builder_source_count(self); i++) {
-        g_autofree char *source = compile_job_path(&builder_part(self, i)->step->job);
-        if (is_ancient(source))
-            return true;
-    }
-    return false;
+bool builder_build_good(builder *self) {
+    g_autofree build_choice *good = builder_choose_all(self, SIDE_GOOD);
+    return builder_build(self, good);
 }
 
-bool builder_leave(builder *self, bool rebuilds) {
-    g_autofree build_choice *good = self->parts ? builder_choose_all(self, SIDE_GOOD) : NULL;
-    bool is_built = rebuilds && good && builder_build(self, good);
-    if (!is_built || has_ancient_source(self))
-        remove_products(self);
+void builder_leave(builder *self) {
+    remove_products(self);
     age_products(self, "");
     if (self->needs_force) {
         g_autoptr(GArray) written = find_binaries(self->project, self->began, G_MAXINT64);
@@ -322,5 +321,4 @@ bool builder_leave(builder *self, bool rebuilds) {
     self->plan.is_over = TRUE;
     g_autofree char *plan = builder_path(self, "plan");
     build_plan_write(&self->plan, plan, NULL);
-    return is_built;
 }

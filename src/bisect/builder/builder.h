@@ -76,11 +76,11 @@ char *builder_path(const builder *self, const char *name);
 /* The path as the user would type it in the project. */
 const char *builder_short_path(const builder *self, const char *path);
 
-/* Leaves the tree with the good side's build, aged so that the user's next build replaces it. If
- * not `rebuilds`, or if that fails, it leaves the tree without anything that was built. Tells
- * which.
- */
-bool builder_leave(builder *self, bool rebuilds);
+/* For the end: so that what the build has made of its programs, such as copies, holds no mix. */
+bool builder_build_good(builder *self);
+/* Removes all that was compiled, archived or linked, and ages what is only `touched`, so that the
+ * user's next build makes it all again. */
+void builder_leave(builder *self);
 void builder_free(builder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(builder, builder_free)
 

@@ -7,7 +7,6 @@
 #include "bisect/builder/private.h"
 #include "bisect/builder/tree.h"
 
-#include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -58,7 +57,7 @@ void remember_products(builder *self, const GPtrArray *steps) {
 void remove_products(const builder *self) {
     g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(self->products, NULL);
     for (char **path = paths; *path; path++)
-        g_unlink(*path);
+        remove_output(*path);
 }
 
 static void age_each(GHashTable *files, const char *suffix) {
@@ -111,7 +110,7 @@ static void guard(builder *self, int connection) {
     g_autofree char *steps_path = builder_path(self, "steps");
     remember_products(self, steps_read(steps_path));
     self->needs_force = true; /* a wrapper that was killed has not said what it wrote */
-    builder_leave(self, false);
+    builder_leave(self);
     _exit(0);
 }
 

@@ -22,22 +22,33 @@ static void age_file(const char *path) {
         set_time(path, long_ago);
 }
 
-void age_output(const char *path) {
+/* The file by which make knows this one, if libtool has made it. Or NULL. */
+static char *stand_in_for(const char *path) {
     static const char *const stand_ins[][2] = {
         {"(?:/\\.libs)?/([^/]+)\\.o$", "/\\1.lo"},
         {"/\\.libs/([^/]+)\\.so[.\\d]*$", "/\\1.la"},
         {"/\\.libs/([^/]+)$", "/\\1"}, /* the script that runs a program */
     };
-    age_file(path);
     for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++) {
         g_autoptr(GRegex) pattern = g_regex_new(stand_ins[i][0], G_REGEX_RAW, 0, NULL);
-        if (g_regex_match(pattern, path, 0, NULL)) {
-            g_autofree char *stand_in =
-                g_regex_replace(pattern, path, -1, 0, stand_ins[i][1], 0, NULL);
-            age_file(stand_in);
-            return;
-        }
+        if (g_regex_match(pattern, path, 0, NULL))
+            return g_regex_replace(pattern, path, -1, 0, stand_ins[i][1], 0, NULL);
     }
+    return NULL;
+}
+
+void age_output(const char *path) {
+    g_autofree char *stand_in = stand_in_for(path);
+    age_file(path);
+    if (stand_in)
+        age_file(stand_in);
+}
+
+void remove_output(const char *path) {
+    g_autofree char *stand_in = stand_in_for(path);
+    unlink(path);
+    if (stand_in)
+        unlink(stand_in);
 }
 
 static gint64 in_nanos(struct timespec time) {
@@ -57,10 +68,6 @@ bool is_written_before(const char *path, gint64 time) {
 
 bool is_written_since(const char *path, gint64 time) {
     return is_written_before(path, G_MAXINT64) && !is_written_before(path, time);
-}
-
-bool is_ancient(const char *path) {
-    return is_written_before(path, long_ago + 1);
 }
 
 static bool is_binary(const FTSENT *file) {
@@ -124,7 +131,7 @@ void age_files(const GArray *files) {
 void restore_ages(const GArray *files) {
     for (guint i = 0; i < files->len; i++) {
         const dated_file *file = &g_array_index(files, dated_file, i);
-        if (is_ancient(file->path))
+        if (is_written_before(file->path, long_ago + 1))
             set_time(file->path, file->written);
     }
 }

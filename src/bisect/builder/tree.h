@@ -8,16 +8,15 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* With it goes the file by which make knows it, if libtool has made it. */
+/* With each goes the file by which make knows it, if libtool has made it. */
 void age_output(const char *path);
+void remove_output(const char *path);
 
 /* Now, by the clock that dates files, in nanoseconds. */
 gint64 file_clock(void);
 /* False too if it is no ordinary file. */
 bool is_written_before(const char *path, gint64 time);
 bool is_written_since(const char *path, gint64 time);
-/* Too old for ageing to put anything before it, as in an archive that dates all to 1970. */
-bool is_ancient(const char *path);
 
 typedef struct dated_file {
     char *path;

@@ -4,6 +4,7 @@
 #include "process/files.h"
 #include "process/foreground.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -161,7 +162,14 @@ static bool write_dependencies(const wrapping *self, const compile_argument *sou
     g_string_append_printf(rule, ": %s\n", prerequisites);
     for (char **header = inputs + 1; wants_phony_targets && *header; header++)
         g_string_append_printf(rule, "%s:\n", *header);
-    return write_file(path, rule->str, (gssize)rule->len, 0666, self->error);
+    /* In place, as the compiler does: it may be /dev/null, or a link. */
+    FILE *file = fopen(path, "we");
+    bool is_written = file && fputs(rule->str, file) >= 0;
+    if (file && fclose(file) == 0 && is_written)
+        return true;
+    g_set_error(self->error, G_FILE_ERROR, g_file_error_from_errno(errno), "cannot write %s: %s",
+                path, g_strerror(errno));
+    return false;
 }
 
 /* Returns the object's digest, or NULL. */
