@@ -151,14 +151,15 @@ static void run(job *self, unsigned index, run_sort sort, const probe *planned, 
     note_time(whole);
 
     double seconds = attempt.own_seconds;
-    if (has_run && subject_postpones(of, sort, &attempt)) {
+    bool is_accepted = has_run && subject_accepts(of, sort, &attempt);
+    if (is_accepted && subject_postpones(of, sort, &attempt)) {
         of->started--;
         whole->excused_seconds = MIN(whole->excused_seconds + seconds, whole->seconds);
         if (subject_never_ends(of))
             g_set_error(
                 &error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                 "no run has passed, so nothing tells a hang from a long run: give --timeout");
-    } else if (has_run && subject_accepts(of, sort, &attempt)) {
+    } else if (is_accepted) {
         bool has_failed = attempt.result.outcome != RUN_PASSED;
         if (has_failed && !subject_total(of).failures)
             of->first_failure_seconds = whole->seconds;

@@ -65,7 +65,9 @@ bool subject_knows_length(const subject *self);
 /* For when none was given. */
 double subject_timeout(const subject *self);
 
-/* Takes the trial, unless it has ended by itself, or is known to have hung. The first run to pass
+/* Whether the run tells of the command, and not of what we did to it. */
+bool subject_accepts(subject *self, run_sort sort, const trial *attempt);
+/* Takes the trial, if only a guessed timeout says that it has hung. The first run to pass
  * decides whether it has. */
 bool subject_postpones(subject *self, run_sort sort, trial *attempt);
 /* The latest of those, or NULL. */
@@ -73,8 +75,6 @@ const trial *subject_unfinished(const subject *self);
 /* Even the longest wait was in vain. */
 bool subject_never_ends(const subject *self);
 
-/* Whether the run tells of the command, and not of what we did to it. */
-bool subject_accepts(subject *self, run_sort sort, const trial *attempt);
 bool subject_count(subject *self, run_sort sort, trial *attempt, log_folder *logs, GError **error);
 
 #endif
