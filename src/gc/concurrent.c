@@ -7,10 +7,13 @@ static uint64_t trigger_bytes(const simulation *sim) {
     return (uint64_t)((double)sim->setup.heap_bytes * sim->setup.trigger / 100);
 }
 
-/* A stalled program waits for the cycle to end, and if that is not enough, for a full collection.
- */
+/* A stalled program waits for the cycle to end, and then perhaps for a full collection. */
 bool concurrent_make_room(simulation *sim, uint64_t size) {
     uint64_t capacity = sim->setup.heap_bytes;
+    if (sim->is_busy && sim->threshold == 0) {
+        sim->threshold = capacity;
+        sim->setup.collector->step(sim);
+    }
     if (!sim->is_busy && sim->used + size <= trigger_bytes(sim)) {
         sim->threshold = trigger_bytes(sim);
         return true;
@@ -34,7 +37,7 @@ bool concurrent_make_room(simulation *sim, uint64_t size) {
 uint64_t concurrent_end_marking(simulation *sim) {
     marker_finish(&sim->marker);
     marker_count_floating(&sim->marker, sim->heap->order, sim->heap->count);
-    return simulation_sweep(sim);
+    return marker_sweep(&sim->marker);
 }
 
 void concurrent_end_cycle(simulation *sim) {
@@ -43,10 +46,15 @@ void concurrent_end_cycle(simulation *sim) {
     sim->threshold = trigger_bytes(sim);
 }
 
+/* The last pause waits for an allocation. If that starts the next cycle, as it does in a tight
+ * heap, the two pauses see the same heap, and what is really alive need be found only once. */
 static uint64_t step(simulation *sim) {
     uint64_t work = marker_step(&sim->marker);
-    if (!work) {
-        sim->used = concurrent_end_marking(sim);
+    if (!work && !sim->is_at_safepoint) {
+        sim->credit = 0;
+        sim->threshold = 0;
+    } else if (!work) {
+        sim->used -= concurrent_end_marking(sim);
         concurrent_end_cycle(sim);
     }
     return work;

@@ -5,7 +5,7 @@
 #include "gc/simulation.h"
 
 bool concurrent_make_room(simulation *sim, uint64_t size);
-/* The last pause of marking, and the sweep. Returns the bytes that are left. */
+/* The last pause of marking, and the sweep. Returns the bytes that it freed. */
 uint64_t concurrent_end_marking(simulation *sim);
 void concurrent_end_cycle(simulation *sim);
 

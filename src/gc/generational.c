@@ -97,7 +97,7 @@ static void mark_young(simulation *sim) {
     }
     marker_mark_young(young_marker);
     marker_count_floating(young_marker, self->young.refs, self->young.count);
-    live_sweep(sim->heap, young_marker->colours);
+    marker_sweep(young_marker);
     self->unjudged_bytes = 0;
 }
 

@@ -27,6 +27,7 @@ void marker_clear(marker *self) {
     g_free(self->colours);
     g_free(self->flags);
     refs_clear(&self->grey);
+    refs_clear(&self->batch);
     refs_clear(&self->flood);
     refs_clear(&self->precleaning);
     queues_clear(&self->queued);
@@ -184,9 +185,19 @@ static bool starts_precleaning(marker *self) {
     return true;
 }
 
-uint64_t marker_step(marker *self) {
-    while (self->grey.count) {
+/* Strictly depth first, each object would be needed just after it was asked for. */
+static bool take_batch(marker *self) {
+    while (self->grey.count && self->batch.count < FETCH_AHEAD) {
         heap_ref ref = refs_pop(&self->grey);
+        __builtin_prefetch(live_slots(self->heap, &self->heap->objects[ref]));
+        refs_push(&self->batch, ref);
+    }
+    return self->batch.count > 0;
+}
+
+uint64_t marker_step(marker *self) {
+    while (self->batch.count || take_batch(self)) {
+        heap_ref ref = refs_pop(&self->batch);
         if (self->colours[ref] == INQ_GREY)
             return marker_scan(self, ref);
     }
@@ -266,4 +277,19 @@ void marker_count_floating(marker *self, const heap_ref *refs, size_t count) {
             self->counts.floating_bytes += self->heap->objects[refs[i]].size;
     }
     self->counts.floating_samples++;
+}
+
+uint64_t marker_sweep(marker *self) {
+    live_heap *heap = self->heap;
+    uint64_t freed = 0;
+    for (size_t i = 0; i < heap->count; i++) {
+        heap_ref ref = heap->order[i];
+        if (self->colours[ref] != INQ_WHITE)
+            continue;
+        freed += heap->objects[ref].size;
+        if (self->truth.levels[ref] == REACH_WEAK)
+            reach_forget(&self->truth, ref, self->colours);
+    }
+    live_sweep(heap, self->colours);
+    return freed;
 }

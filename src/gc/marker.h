@@ -56,6 +56,7 @@ typedef struct marker {
     uint8_t *colours, *flags; /* by heap_ref */
     size_t capacity;
     ref_list grey;     /* may also hold some that have turned black */
+    ref_list batch;    /* taken from those, for the next few steps */
     ref_list *drained; /* if set, gains each object that marker_drain() scans */
     ref_list flood;
     queues queued;
@@ -96,6 +97,9 @@ void marker_mark_young_quickly(marker *self, const ref_list *young);
 
 /* Adds to the counts those of the objects that the last verdict found marked but dead. */
 void marker_count_floating(marker *self, const heap_ref *refs, size_t count);
+
+/* After a verdict: frees what is white, and returns its bytes. */
+uint64_t marker_sweep(marker *self);
 
 /* The pieces that marker_step() chooses among, for whoever wants another order. */
 uint64_t marker_scan(marker *self, heap_ref grey);

@@ -65,11 +65,13 @@ static void spread_strongly(reach *self) {
 }
 
 static void spread_somehow(reach *self) {
-    while (self->queue.count) {
-        heap_ref ref = refs_pop(&self->queue);
+    for (size_t next = 0; next < self->queue.count; next++) {
+        refs_fetch_ahead(&self->queue, next, self->heap);
+        heap_ref ref = self->queue.refs[next];
         live_each_strong(self->heap, ref, reach_somehow, self);
         reach_somehow(self, weak_referent(self->heap, ref));
     }
+    self->queue.count = 0;
 }
 
 /* A candidate that a later one reaches cannot reach that one, so each cycle keeps a root. */
@@ -77,7 +79,8 @@ static void infer_roots(reach *self) {
     const live_heap *heap = self->heap;
     ref_list *roots = &self->inferred;
     for (size_t i = 0; i < heap->count; i++) {
-        heap_ref ref = heap->order[i];
+        heap_ref ref = heap->order[i], later = heap->order[MIN(i + FETCH_AHEAD, heap->count - 1)];
+        __builtin_prefetch(&heap->objects[self->levels[later] == REACH_NONE ? later : 0].needed);
         if (self->levels[ref] != REACH_NONE || !is_awaited(heap, ref))
             continue;
         reach_somehow(self, ref);
@@ -96,11 +99,11 @@ static void infer_roots(reach *self) {
 }
 
 void reach_update(reach *self, const live_heap *heap) {
-    if (self->levels && self->now == heap->now && self->count == heap->count)
+    if (self->is_known && self->now == heap->now)
         return;
     self->heap = heap;
     self->now = heap->now;
-    self->count = heap->count;
+    self->is_known = true;
     self->levels = g_realloc(self->levels, heap->ref_limit);
     memset(self->levels, REACH_NONE, heap->ref_limit);
     self->levels[0] = REACH_STRONG;
@@ -113,6 +116,24 @@ void reach_update(reach *self, const live_heap *heap) {
     spread_somehow(self);
     infer_roots(self);
     spread_strongly(self);
+}
+
+typedef struct sweep_check {
+    reach *truth;
+    const uint8_t *keeps;
+} sweep_check;
+
+/* That path may have been its only one. */
+static inline void check_target(void *data, heap_ref target) {
+    const sweep_check *check = data;
+    check->truth->is_known &= !check->keeps[target] || check->truth->levels[target] != REACH_WEAK;
+}
+
+void reach_forget(reach *self, heap_ref ref, const uint8_t *keeps) {
+    sweep_check check = {self, keeps};
+    self->levels[ref] = REACH_NONE;
+    live_each_strong(self->heap, ref, check_target, &check);
+    check_target(&check, weak_referent(self->heap, ref));
 }
 
 void reach_clear(reach *self) {

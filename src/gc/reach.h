@@ -17,15 +17,17 @@ typedef struct reach {
     ref_list queue, referents;
     const live_heap *heap;
     uint64_t now;
-    size_t count;
+    bool is_known; /* as of then */
 } reach;
 
 typedef void root_visitor(void *data, const live_root *root);
 /* The recorded roots that are known to be roots still. */
 void reach_each_root(const live_heap *heap, root_visitor *visit, void *data);
 
-/* Costs nothing if the heap has not changed since the last call. */
+/* Costs nothing if no event has come since the last call. */
 void reach_update(reach *self, const live_heap *heap);
+/* Before the heap is swept of an object that is only weakly held. Garbage needs no such notice. */
+void reach_forget(reach *self, heap_ref ref, const uint8_t *keeps);
 void reach_clear(reach *self);
 
 #endif

@@ -4,6 +4,10 @@
 
 #include "heap/live.h"
 
+enum {
+    FETCH_AHEAD = 24 /* objects */
+};
+
 /* Also holds other 32-bit numbers. */
 typedef struct ref_list {
     heap_ref *refs;
@@ -26,13 +30,13 @@ static inline heap_ref refs_pop(ref_list *list) {
  * is inlined, GCC takes it for a function with no effect. */
 static inline __attribute__((always_inline)) void
 refs_fetch_ahead(const ref_list *list, size_t next, const live_heap *heap) {
-    if (next + 24 < list->count) {
-        const live_object *object = &heap->objects[list->refs[next + 24]];
+    if (next + FETCH_AHEAD < list->count) {
+        const live_object *object = &heap->objects[list->refs[next + FETCH_AHEAD]];
         __builtin_prefetch(&object->needed);
         __builtin_prefetch(&object->class_id);
     }
-    if (next + 8 < list->count)
-        __builtin_prefetch(live_slots(heap, &heap->objects[list->refs[next + 8]]));
+    if (next + FETCH_AHEAD / 3 < list->count)
+        __builtin_prefetch(live_slots(heap, &heap->objects[list->refs[next + FETCH_AHEAD / 3]]));
 }
 
 static inline void refs_clear(ref_list *list) {

@@ -53,18 +53,12 @@ void simulation_free(simulation *sim) {
     g_free(sim);
 }
 
-uint64_t simulation_sweep(simulation *sim) {
-    live_heap *heap = sim->heap;
-    live_sweep(heap, sim->marker.colours);
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < heap->count; i++)
-        bytes += heap->objects[heap->order[i]].size;
-    return bytes;
-}
-
 void simulation_collect_all(simulation *sim) {
     marker_mark_all(&sim->marker);
-    sim->used = simulation_sweep(sim);
+    marker_sweep(&sim->marker);
+    sim->used = 0;
+    for (size_t i = 0; i < sim->heap->count; i++)
+        sim->used += sim->heap->objects[sim->heap->order[i]].size;
     sim->marker.counts.cycles++;
     sim->marker.counts.full_cycles++;
     if (sim->setup.collector->compact)
@@ -89,7 +83,9 @@ void simulation_move(simulation *sim, const gc_move *move) {
 static bool makes_room(simulation *sim, uint64_t size) {
     if (sim->setup.script || (sim->is_in_snapshot && sim->used + size <= sim->setup.heap_bytes))
         return true;
+    sim->is_at_safepoint = true;
     sim->is_out_of_memory = !sim->setup.collector->make_room(sim, size);
+    sim->is_at_safepoint = false;
     return !sim->is_out_of_memory;
 }
 
@@ -140,6 +136,7 @@ void simulation_run(simulation *sim) {
     for (const inq_event *event; !sim->is_out_of_memory && (event = feed_next(&source));)
         simulation_apply(sim, event);
     feed_stop(&source);
+    sim->is_at_safepoint = true;
     while (sim->is_busy)
         sim->setup.collector->step(sim);
 }

@@ -56,7 +56,8 @@ struct simulation {
     void *state; /* the collector's */
     uint64_t used, threshold;
     double credit;
-    bool is_busy; /* with a concurrent cycle */
+    bool is_busy;         /* with a concurrent cycle */
+    bool is_at_safepoint; /* making room, or past the last event */
     bool is_in_snapshot, is_following;
     bool is_out_of_memory; /* after which it ignores all events */
     guint next_move;
@@ -75,8 +76,6 @@ void simulation_move(simulation *sim, const gc_move *move);
 
 /* For collectors. */
 
-/* Frees what is white, and returns the bytes that are left. */
-uint64_t simulation_sweep(simulation *sim);
 void simulation_collect_all(simulation *sim);
 /* After a full collection: whether that left enough of `capacity` for it to be worth going on. */
 bool simulation_has_room(const simulation *sim, uint64_t capacity, uint64_t size);
