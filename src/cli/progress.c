@@ -14,6 +14,7 @@ static struct {
     const char *activity;
     double (*fraction_done)(const void *work);
     const void *work;
+    gint64 quiet_until;
     GAsyncQueue *stop;
     GThread *thread;
 } meter;
@@ -22,7 +23,8 @@ static void *draw_until_stopped(G_GNUC_UNUSED void *unused) {
     bool drawn = false;
     bool is_again = false; /* an analysis may need several passes */
     double last = 0;
-    while (!g_async_queue_timeout_pop(meter.stop, drawn ? REDRAW_MICROS : QUIET_MICROS)) {
+    gint64 quiet = MAX(meter.quiet_until - g_get_monotonic_time(), 0);
+    while (!g_async_queue_timeout_pop(meter.stop, drawn ? REDRAW_MICROS : quiet)) {
         double done = meter.fraction_done(meter.work);
         is_again |= done < last;
         last = done;
@@ -39,6 +41,8 @@ static void *draw_until_stopped(G_GNUC_UNUSED void *unused) {
 
 void progress_start(const char *activity, double (*fraction_done)(const void *work),
                     const void *work) {
+    if (!meter.thread) /* or many short activities in a row would never show */
+        meter.quiet_until = g_get_monotonic_time() + QUIET_MICROS;
     progress_stop();
     if (!isatty(STDERR_FILENO))
         return;
