@@ -16,7 +16,8 @@ static json_t *first(const json_t *answer, const char *key) {
     return json_array_get(json_object_get(answer, key), 0);
 }
 
-static void assert_no_loss(const char *trace, words options) {
+/* Returns whether the results are marked approximate. */
+static bool assert_no_loss(const char *trace, words options) {
     size_t i;
     const json_t *result;
     const json_t *results = json_object_get(gc_json(trace, options), "results");
@@ -30,6 +31,7 @@ static void assert_no_loss(const char *trace, words options) {
                        (int)json_count(result, "slow_paths"),
                        (int)json_count(result, "redundant_barriers"));
     }
+    return json_is_true(json_object_get(json_array_get(results, 0), "approximate"));
 }
 
 /* Returns the names of the witness's steps, each with its place. */
@@ -59,7 +61,7 @@ static void assert_lost_in_juggling(const char *trace, words options) {
 /* At the frames level, a quick run checks only the sound collectors. */
 static void test_broken(gconstpointer level) {
     const char *trace = record_java(level, WORDS("Juggler")).trace;
-    assert_no_loss(trace, WORDS("--heap=4M"));
+    g_assert_true(assert_no_loss(trace, WORDS("--heap=4M")));
     if (*(const char *)level && !g_test_slow())
         return;
     assert_no_loss(trace, WORDS("--heap=4M", "--plugin", GO_PLUGIN));
@@ -87,7 +89,7 @@ static bool is_skipped_as_slow(bool is_quick) {
 static void check_no_loss(const workload *program, const char *level, const char *percent) {
     const char *trace =
         record_java(level, WORDS("-cp", WORKLOADS, program->main_class, percent)).trace;
-    assert_no_loss(trace, g_test_slow() ? NULL : WORDS("--heap=12M"));
+    g_assert_cmpint(assert_no_loss(trace, g_test_slow() ? NULL : WORDS("--heap=12M")), ==, !*level);
     if (g_test_slow() && !*level)
         assert_no_loss(trace, WORDS("--plugin", GO_PLUGIN));
     g_remove(trace);

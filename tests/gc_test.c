@@ -103,6 +103,10 @@ static void test_no_loss_is_no_verdict(void) {
     assert_contains(result.out, "g1 loses nothing at this pace");
     assert_contains(result.out, "small enough for `--explore`");
     assert_contains(result.out, "to start stw: the trace makes too little garbage");
+    const json_t *g1 =
+        nth(gc_json(EXAMPLE("new-holder.txt"), WORDS("--barrier=satb-black")), "results", 0);
+    g_assert_cmpint(json_count(g1, "lost_objects"), ==, 1);
+    g_assert_true(json_is_true(json_object_get(g1, "lost_on_other_schedule")));
     result = run_inquest("gc", EXAMPLE("lost-object.txt"), "--collector=g1,cms", "--heap=1M");
     assert_contains(result.out, "to start cms, g1: try a smaller one");
     assert_status(run_inquest("gc", EXAMPLE("lost-object.txt"), "--fail-on=lost_object"), 0);

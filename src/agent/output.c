@@ -88,7 +88,9 @@ void output_write_properties(trace_writer *writer, uint32_t window) {
     (void)strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &parts));
     const char *const properties[][2] = {
         {"level", options.has_frames ? "frames" : "heap"},
-        {"frames", options.frame_packages.count ? "some" : options.has_frames ? "all" : "none"},
+        {"frames", options.frame_packages.count ? "some"
+                   : options.has_frames         ? "all"
+                                                : "none"},
         {"recorder", "Inquest " INQUEST_VERSION},
         {"java.version", java_version},
         {"vm.name", vm_name},

@@ -1,14 +1,11 @@
 #include "cli/options.h"
-#include "cli/progress.h"
+#include "cli/text_traces.h"
 #include "cli/traces.h"
-#include "exchange/text/text_import.h"
 #include "gc/barriers.h"
 #include "gc/explore.h"
 #include "gc/study.h"
-#include "input/kind.h"
 
 #include <glib/gstdio.h>
-#include <unistd.h>
 
 enum {
     DEFAULT_PACE = 8,
@@ -87,9 +84,7 @@ static bool choose_collectors(cli_call *call, gc_request *request) {
         while (*each && g_ascii_strcasecmp((*each)->name, *name) != 0)
             each++;
         if (!*each)
-            return !cli_fail(call,
-                             "there is no collector `%s`: choose from stw, generational, cms, g1 "
-                             "and shenandoah",
+            return !cli_fail(call, "there is no collector `%s`: choose from " ALL_COLLECTORS,
                              *name);
         if (!g_ptr_array_find(request->collectors, *each, NULL))
             g_ptr_array_add(request->collectors, (void *)*each);
@@ -162,60 +157,15 @@ static int refuse_to_explore(cli_call *call, const char *excess) {
                     EXPLORE_THREAD_LIMIT, EXPLORE_EVENT_LIMIT);
 }
 
-typedef struct importing {
-    const text_import *import;
-    double size;
-} importing;
-
-static double fraction_imported(const void *data) {
-    const importing *work = data;
-    return (double)text_import_offset(work->import) / work->size;
-}
-
-/* A line that is left out could be the one that matters, so here it is an error. */
-static inq_trace *open_text(cli_call *call, const char *path) {
-    GStatBuf about = {0};
-    if (g_stat(path, &about) == 0 && explores && about.st_size > EXPLORED_TEXT_LIMIT) {
+static inq_trace *open_any(cli_call *call, const char *path) {
+    if (!cli_is_text_trace(path))
+        return cli_open_trace(call, path);
+    GStatBuf about;
+    if (explores && g_stat(path, &about) == 0 && about.st_size > EXPLORED_TEXT_LIMIT) {
         refuse_to_explore(call, "more than 1 MiB of text");
         return NULL;
     }
-    g_auto(rotation) log = rotation_find(path, true);
-    g_autoptr(text_import) import = text_import_new(NULL, &call->error);
-    if (!import)
-        return NULL;
-    importing work = {import, (double)about.st_size};
-    if (about.st_size)
-        progress_start("Importing", fraction_imported, &work);
-    bool is_read = text_import_read_log(import, &log, &call->error);
-    progress_stop();
-    if (!is_read)
-        return NULL;
-    if (text_import_loss(import)) {
-        cli_fail(call, "%s. `inquest import` makes a trace of the other lines",
-                 text_import_loss(import));
-        return NULL;
-    }
-    g_autofree char *imported = NULL;
-    int fd = g_file_open_tmp("inquest-gc-XXXXXX", &imported, &call->error);
-    if (fd < 0)
-        return NULL;
-    int failure = text_import_write(import, fd);
-    inq_trace *trace = failure ? NULL : cli_open_trace(call, imported);
-    unlink(imported);
-    if (failure)
-        cli_fail(call, "cannot write to %s: %s", imported, g_strerror(failure));
-    return trace;
-}
-
-/* A pipe cannot be looked into and then read again, and only text can come through one. */
-static inq_trace *open_any(cli_call *call, const char *path) {
-    GStatBuf about;
-    if (g_str_equal(path, "-") || (g_stat(path, &about) == 0 && S_ISFIFO(about.st_mode)))
-        return open_text(call, path);
-    g_autoptr(input) in = input_open(path);
-
-    return input_kind_of(in) == INPUT_TEXT_TRACE ? open_text(call, path)
-                                                 : cli_open_trace(call, path);
+    return cli_open_text_trace(call, path);
 }
 
 static int study(cli_call *call, inq_trace *trace, const gc_request *request) {

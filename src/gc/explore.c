@@ -11,6 +11,7 @@
 #include "gc/barriers.h"
 #include "gc/mutator.h"
 #include "heap/mentions.h"
+#include "trace/reading.h"
 
 #include <string.h>
 
@@ -72,9 +73,7 @@ static void note_thread(GArray *threads, const inq_event *event) {
 char *explore_excess(inq_trace *trace) {
     g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(inq_thread_id));
     uint64_t objects = 0, elements = 0;
-    for (const inq_event *event; (event = inq_trace_next(trace));) {
-        if ((int)event->kind < INQ_FIRST_HAPPENING)
-            continue;
+    for (const inq_event *event; (event = next_happening(trace));) {
         note_thread(threads, event);
         objects += introduces_object(event);
         if (introduces_object(event) && inq_trace_class(trace, event->class_id)->holds_references)
@@ -282,15 +281,11 @@ static exploration explore_interleavings(inq_trace *trace, const future *known,
     self.marker.table.are_private = true;
     heap->before_store = before_store;
     heap->listener = &self;
-    for (const inq_event *event; (event = inq_trace_next(trace));) {
-        if ((int)event->kind >= INQ_FIRST_HAPPENING)
-            note_thread(threads, event);
-    }
+    for (const inq_event *event; (event = next_happening(trace));)
+        note_thread(threads, event);
 
     inq_trace_rewind(trace);
-    for (const inq_event *event; !self.result.is_given_up && (event = inq_trace_next(trace));) {
-        if ((int)event->kind < INQ_FIRST_HAPPENING)
-            continue;
+    for (const inq_event *event; !self.result.is_given_up && (event = next_happening(trace));) {
         live_apply(heap, event);
         if (introduces_object(event))
             mutator_admit(&self.marker); /* so that its tables can hold a state */

@@ -2,6 +2,7 @@
 #include "gc/explore.h"
 #include "gc/mutator.h"
 #include "heap/mentions.h"
+#include "trace/reading.h"
 
 #include <inttypes.h>
 
@@ -186,9 +187,7 @@ void explore_draw(inq_trace *trace, const future *known, const gc_setup *setup, 
     const gc_move *move = &g_array_index(setup->script, gc_move, 0);
     const gc_move *end = move + setup->script->len;
     for (const inq_event *event;
-         !sim->marker.counts.lost_objects && (event = inq_trace_next(trace));) {
-        if ((int)event->kind < INQ_FIRST_HAPPENING)
-            continue;
+         !sim->marker.counts.lost_objects && (event = next_happening(trace));) {
         self.stored = NULL;
         simulation_apply(sim, event);
         const char *caption = self.has_begun ? tell_event(&self, event) : NULL;

@@ -1,7 +1,5 @@
 #include "gc/results.h"
 
-#include <stddef.h>
-
 /* Counts that scripts get as they are, under their own names. */
 /* clang-format off */
 #define PLAIN_COUNTS(X)                                                                            \
@@ -42,6 +40,7 @@ void results_for_scripts(const GArray *results, bool is_approximate, report *int
                                             {"nursery_bytes", NULL, REPORT_BYTES},
                                             {"out_of_memory", NULL, REPORT_FLAG},
                                             {"approximate", NULL, REPORT_FLAG},
+                                            {"lost_on_other_schedule", NULL, REPORT_FLAG},
                                             {"floating_bytes", NULL, REPORT_BYTES},
                                             PLAIN_COUNTS(COLUMN){"states", NULL, REPORT_COUNT},
                                             {0}};
@@ -49,7 +48,8 @@ void results_for_scripts(const GArray *results, bool is_approximate, report *int
     EACH_RESULT(it, results) {
         REPORT_ROW(table, name_of(it), barrier_of(it), bytes_if_any(it->setup.heap_bytes),
                    bytes_if_any(it->setup.nursery_bytes), report_flag(it->is_out_of_memory),
-                   report_flag(is_approximate), floating_of(&it->counts),
+                   report_flag(is_approximate), report_flag(it->loses_on_other_schedule),
+                   floating_of(&it->counts),
                    PLAIN_COUNTS(VALUE)(it->explored.markings ? report_count(it->explored.states)
                                                              : report_none()));
     }

@@ -10,6 +10,7 @@ typedef struct gc_result {
     gc_loss loss;
     gc_stale stale;
     bool is_out_of_memory;
+    bool loses_on_other_schedule; /* then that is what its lost objects and bytes count */
     uint64_t last_event;
     exploration explored; /* all 0 for an ordinary run */
 } gc_result;

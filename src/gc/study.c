@@ -1,6 +1,6 @@
 #include "gc/study.h"
 
-#include "gc/results.h"
+#include "gc/study_inside.h"
 #include "heap/moment.h"
 
 #include <math.h>
@@ -11,23 +11,6 @@ enum {
     LEAST_HEAP = 32,
     GLANCE_STATES = 20000, /* of a search that nobody asked for, and so must not be noticed */
 };
-
-const char *const gc_finding_kinds[] = {"lost_object", "stale_reference", "out_of_memory", "stalls",
-                                        NULL};
-
-typedef struct study {
-    inq_trace *trace;
-    const future *known;
-    const gc_request *request;
-    uint64_t peak_live; /* 0 if no size depends on it */
-    bool is_small;      /* enough to explore */
-    GArray *results;
-} study;
-
-static void announce(const study *self, const char *activity, const char *subject) {
-    g_autofree char *text = g_strjoin(" ", activity, subject, NULL);
-    self->request->announce(g_intern_string(text), self->trace);
-}
 
 static bool needs_peak(const GArray *sizes) {
     bool is_relative = false;
@@ -51,11 +34,6 @@ static uint64_t round_size(double bytes) {
 
 static uint64_t resolve(const study *self, gc_size size) {
     return size.bytes ? size.bytes : round_size(size.times_live * (double)self->peak_live);
-}
-
-static uint64_t allocated_bytes(const study *self) {
-    const timeline *line = future_timeline(self->known);
-    return timeline_at(line, line->events).allocated;
 }
 
 static uint64_t choose_heap(const study *self) {
@@ -174,39 +152,6 @@ static bool explore_all(study *self, GError **error) {
     return true;
 }
 
-static void report_pressure(const gc_result *it, telling *words, report *into) {
-    const char *name = it->setup.collector->name, *heap = tell_bytes(words, it->setup.heap_bytes);
-    report_finding *finding = NULL;
-    if (it->is_out_of_memory) {
-        finding = report_add_finding(into, REPORT_WARNING, "out_of_memory",
-                                     "%s runs out of memory in %s, at event %s.", name, heap,
-                                     tell_count(words, it->last_event + 1));
-    } else if (it->counts.stalls) {
-        finding = report_add_finding(into, REPORT_INFO, "stalls",
-                                     "%s stalls the program %s in %s, in %s.", name,
-                                     tell_many(words, it->counts.stalls, "time"),
-                                     tell_many(words, it->counts.cycles, "cycle"), heap);
-    }
-    if (finding) {
-        report_add_detail(finding, "collector", report_name(name));
-        report_add_advice(finding, "`--sweep` finds the heap that it needs.");
-    }
-}
-
-/* On a few events, the paced schedule all but never hits the window in which a barrier fails. */
-static void report_other_schedule(const study *self, const collector *chosen, report *into) {
-    gc_setup setup = set_up(self->request, chosen);
-    setup.has_faulty_cas = false;
-    g_autoptr(GArray) script = explore(self->trace, self->known, &setup, GLANCE_STATES).shortest;
-    if (!script)
-        return;
-    setup.script = script;
-    gc_result result = simulate(self, &setup);
-    results_report_loss(&result, self->trace, self->known, into);
-    report_add_note(into, "%s loses nothing at this pace: its loss is on another schedule.",
-                    chosen->name);
-}
-
 static bool has_lost(const study *self, const collector *chosen) {
     EACH_RESULT(it, self->results) {
         if (it->setup.collector == chosen && it->counts.lost_objects)
@@ -215,132 +160,54 @@ static bool has_lost(const study *self, const collector *chosen) {
     return false;
 }
 
-/* One witness for each collector will do. In a sweep, too small a heap is an answer. */
-static void report_findings(const study *self, bool is_sweep, report *into) {
-    g_auto(telling) words = telling_new(self->trace);
-    const char *has_loss = "", *has_stale = "";
-    EACH_RESULT(it, self->results) {
-        const char *name = it->setup.collector->name;
-        if (it->loss.object && !g_str_equal(has_loss, name)) {
-            has_loss = name;
-            announce(self, "Finding a witness for", name);
-            results_report_loss(it, self->trace, self->known, into);
-        }
-        if (it->counts.stale_references && !g_str_equal(has_stale, name)) {
-            has_stale = name;
-            results_report_stale(it, self->trace, into);
-        }
-        if (!is_sweep)
-            report_pressure(it, &words, into);
-        if (it->explored.is_given_up)
-            report_add_note(into, "The search for %s hit its limit: there may be a shorter loss.",
-                            name);
-    }
-    for (guint i = 0;
-         self->is_small && !self->request->explores && i < self->request->collectors->len; i++) {
-        const collector *chosen = self->request->collectors->pdata[i];
-        if (chosen->step && !has_lost(self, chosen))
-            report_other_schedule(self, chosen, into);
-    }
-}
-
-/* Where there is a grave finding, that is the answer. */
-static void report_verdict(const study *self, report *into) {
-    bool is_settled = !report_has_finding(into, "warning");
-    EACH_RESULT(it, self->results) {
-        is_settled &= !it->explored.is_given_up && !it->is_out_of_memory;
-    }
-    if (is_settled)
-        report_add_fact(into, NULL, "Verdict",
-                        report_text(self->request->explores ? "No schedule loses an object"
-                                                            : "No object was lost in these runs"));
-}
-
-/* A row of zeros is no verdict on a collector. */
-static void note_idle(const study *self, report *into) {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const collector *const *each = collectors; *each; each++) {
-        bool was_tried = false, has_run = false;
-        EACH_RESULT(it, self->results) {
-            was_tried |= it->setup.collector == *each;
-            has_run |= it->setup.collector == *each && (it->counts.cycles || it->is_out_of_memory);
-        }
-        if (was_tried && !has_run)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*each)->name);
-    }
-    if (names->len)
-        report_add_note(into, "The heap never got full enough to start %s: %s.", names->str,
-                        self->request->heaps->len || self->request->nurseries->len
-                            ? "try a smaller one"
-                            : "the trace makes too little garbage");
-}
-
-static void report_notes(const study *self, bool is_approximate, report *into) {
-    gc_counts sum = {0};
-    bool any_is_spared = false;
-    EACH_RESULT(it, self->results) {
-        any_is_spared |= it->setup.rules.barrier && !it->counts.lost_objects;
-        sum.stale_references += it->counts.stale_references;
-        sum.divergences = MAX(sum.divergences, it->counts.divergences);
-    }
-    g_auto(telling) words = telling_new(self->trace);
-    if (is_approximate)
-        report_add_note(into, "This trace does not have every local, so part of each stack is "
-                              "inferred. Record with `--level frames` for the real ones.");
-    if (self->request->explores)
+/* On a few events, the paced schedule all but never hits the window in which a barrier fails. */
+static void try_other_schedules(study *self, const collector *chosen) {
+    gc_setup setup = set_up(self->request, chosen);
+    setup.has_faulty_cas = false;
+    exploration found = explore(self->trace, self->known, &setup, GLANCE_STATES);
+    if (!found.shortest)
         return;
-    note_idle(self, into);
-    if (sum.divergences)
-        report_add_note(into,
-                        "In one run, %s got a referent that the model would have cleared. Such a "
-                        "divergence is no loss, and the referent is kept.",
-                        tell_many(&words, sum.divergences, "weak read"));
-    if (self->request->has_faulty_cas && !sum.stale_references)
-        report_add_note(into, "The fault did no harm: nothing was moved out of the heap's upper "
-                              "half, where references have bit 31 set. Try a smaller --heap.");
-    if (self->is_small && any_is_spared)
-        report_add_note(into, "That is one schedule of many. This trace is small enough for "
-                              "`--explore`, which tries them all.");
-    else if (self->request->barrier && any_is_spared)
-        report_add_note(into, "One schedule with no loss does not prove a barrier sound. A smaller "
-                              "--heap or a slower --pace gives it more chances to fail.");
+    setup.script = found.shortest;
+    gc_result other = simulate(self, &setup);
+    other.explored = found;
+    g_array_append_val(self->others, other);
+    for (guint i = 0; i < self->results->len; i++) {
+        gc_result *paced = &g_array_index(self->results, gc_result, i);
+        if (paced->setup.collector != chosen)
+            continue;
+        paced->loses_on_other_schedule = true;
+        paced->counts.lost_objects = other.counts.lost_objects;
+        paced->counts.lost_bytes = other.counts.lost_bytes;
+    }
 }
 
 static void clear_result(void *result) {
     g_clear_pointer(&((gc_result *)result)->explored.shortest, g_array_unref);
 }
 
+static GArray *new_results(void) {
+    GArray *results = g_array_new(FALSE, FALSE, sizeof(gc_result));
+    g_array_set_clear_func(results, clear_result);
+    return results;
+}
+
 bool gc_study(inq_trace *trace, const future *known, const gc_request *request, report *into,
               GError **error) {
-    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(gc_result));
-    g_array_set_clear_func(results, clear_result);
+    g_autoptr(GArray) results = new_results();
+    g_autoptr(GArray) others = new_results();
     inq_trace_rewind(trace);
     g_autofree char *excess = explore_excess(trace);
-    study self = {trace, known, request, .is_small = !excess, .results = results};
-    bool has_peak = !request->explores && (!request->heaps->len || needs_peak(request->heaps) ||
+    study self = {trace, known, request, .is_small = !excess, .results = results, others};
+    self.has_peak = !request->explores && (!request->heaps->len || needs_peak(request->heaps) ||
                                            needs_peak(request->nurseries));
-    self.peak_live = has_peak ? find_peak(&self) : 0;
+    self.peak_live = self.has_peak ? find_peak(&self) : 0;
     if (request->explores ? !explore_all(&self, error) : !simulate_all(&self, error))
         return false;
-
-    bool is_sweep = request->heaps->len > 1;
-    bool is_approximate = g_strcmp0(inq_trace_property(trace, "level"), "frames") != 0;
-    report_findings(&self, is_sweep, into);
-    report_verdict(&self, into);
-    report_add_fact(into, "events", "Events", report_count(future_timeline(known)->events));
-    if (!request->explores) {
-        report_add_fact(into, "allocated_bytes", "Allocated", report_bytes(allocated_bytes(&self)));
-        report_add_fact(into, "peak_live_bytes", has_peak ? "Most alive at once" : NULL,
-                        has_peak ? report_bytes(self.peak_live) : report_none());
-        report_add_fact(into, "pace", "Pace", report_real(request->pace));
+    for (guint i = 0; self.is_small && !request->explores && i < request->collectors->len; i++) {
+        const collector *chosen = request->collectors->pdata[i];
+        if (chosen->step && !has_lost(&self, chosen))
+            try_other_schedules(&self, chosen);
     }
-    results_for_scripts(results, is_approximate, into);
-    if (is_sweep)
-        results_of_sweep(results, into);
-    if (request->explores)
-        results_of_exploring(results, into);
-    else
-        results_for_people(results, is_approximate, into);
-    report_notes(&self, is_approximate, into);
+    study_report(&self, into);
     return true;
 }

@@ -9,6 +9,7 @@
 #include "gc/witness.h"
 
 #include "heap/mentions.h"
+#include "trace/reading.h"
 
 enum {
     SEARCH_LIMIT = 1000 /* each may visit the whole heap */
@@ -20,7 +21,8 @@ typedef struct watch {
     void (*before_store)(void *listener, const inq_event *event, heap_ref holder, uint32_t slot,
                          heap_ref value);
     heap_ref object, holder;
-    ref_list path; /* from the object back to a grey one; the latest that it had */
+    ref_list path;       /* from the object back to a grey one; the latest that it had */
+    GHashTable *holders; /* of each of those but the last */
     bool has_path, needs_search;
     unsigned searches;
     gc_scene breaking; /* the store that has just broken the path */
@@ -56,8 +58,12 @@ static void find_path(watch *self) {
     self->has_path = walk.parents[self->object] != 0;
     if (self->has_path) {
         heap_ref ref = self->object;
-        for (self->path.count = 0; walk.parents[ref] != ref; ref = walk.parents[ref])
+        g_hash_table_remove_all(self->holders);
+        for (self->path.count = 0; walk.parents[ref] != ref; ref = walk.parents[ref]) {
             refs_push(&self->path, ref);
+            g_hash_table_insert(self->holders, GUINT_TO_POINTER(ref),
+                                GUINT_TO_POINTER(walk.parents[ref]));
+        }
         refs_push(&self->path, ref);
     }
     g_free(walk.parents);
@@ -70,6 +76,10 @@ static bool is_in_cycle(const watch *self) {
     return state->is_marking && state->counts.cycles + 1 == self->story->loss.cycle && self->object;
 }
 
+static heap_ref holder_on_path(const watch *self, heap_ref ref) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(self->holders, GUINT_TO_POINTER(ref)));
+}
+
 static void watch_path(watch *self, const inq_event *event, heap_ref holder, uint32_t slot,
                        heap_ref value) {
     const marker *state = &self->sim->marker;
@@ -79,15 +89,12 @@ static void watch_path(watch *self, const inq_event *event, heap_ref holder, uin
     if (old == value)
         return;
     bool may_mend = !self->has_path && state->colours[holder] != INQ_BLACK;
-    self->needs_search |= may_mend && value == self->object;
-    for (size_t i = 0; i + 1 < self->path.count; i++) {
-        self->needs_search |= may_mend && value == self->path.refs[i];
-        if (self->has_path && old == self->path.refs[i] && holder == self->path.refs[i + 1]) {
-            self->needs_search = true;
-            self->breaking = scene_of_store(state->heap, event, holder, slot, value);
-            self->breaking_holder = state->colours[holder];
-            self->holder_then = self->holder ? state->colours[self->holder] : INQ_WHITE;
-        }
+    self->needs_search |= may_mend && (value == self->object || holder_on_path(self, value));
+    if (self->has_path && holder_on_path(self, old) == holder) {
+        self->needs_search = true;
+        self->breaking = scene_of_store(state->heap, event, holder, slot, value);
+        self->breaking_holder = state->colours[holder];
+        self->holder_then = self->holder ? state->colours[self->holder] : INQ_WHITE;
     }
 }
 
@@ -171,14 +178,12 @@ gc_witness witness_find(inq_trace *trace, const future *known, const gc_setup *s
                         const gc_loss *loss) {
     gc_witness story = {.loss = *loss};
     g_autoptr(simulation) sim = simulation_new(trace, known, setup);
-    watch self = {sim, &story, sim->heap->before_store,
+    watch self = {sim, &story, sim->heap->before_store, .holders = g_hash_table_new(NULL, NULL),
                   .grey_at_hide = g_hash_table_new(NULL, NULL)};
     sim->heap->before_store = watch_store;
     sim->heap->listener = &self;
 
-    for (const inq_event *event; !story.use.kind && (event = inq_trace_next(trace));) {
-        if ((int)event->kind < INQ_FIRST_HAPPENING)
-            continue;
+    for (const inq_event *event; !story.use.kind && (event = next_happening(trace));) {
         if (event->number <= loss->ended) {
             watch_event(&self, event);
             continue;
@@ -197,6 +202,7 @@ gc_witness witness_find(inq_trace *trace, const future *known, const gc_setup *s
             ? INQ_GREY
             : INQ_WHITE;
     refs_clear(&self.path);
+    g_hash_table_unref(self.holders);
     g_hash_table_unref(self.grey_at_hide);
     return story;
 }

@@ -6,6 +6,7 @@
 #include "snapshot/history.h"
 #include "snapshot/naming.h"
 #include "snapshot/why.h"
+#include "trace/reading.h"
 
 #include <inttypes.h>
 
@@ -126,7 +127,7 @@ static void report_death(const snapshot *shown, const future *known, const fate 
     snapshot_node released = find_released(paths, node, &event);
     if (released && !paths->parent[released])
         add_last_loss(heap, released, finding);
-    if (g_strcmp0(inq_trace_property(trace, "level"), "frames") != 0)
+    if (!has_every_local(trace))
         report_add_evidence(finding, "Locals are known only at snapshots of the roots, so the time "
                                      "may be out by the gap between two.");
     if (paths->parent[node] || paths->sort[node] != PATH_INFERRED)

@@ -1,6 +1,7 @@
 #include "snapshot/history.h"
 
 #include "trace/members.h"
+#include "trace/reading.h"
 
 enum {
     FILTER_SIZE = 1 << 14
@@ -65,14 +66,6 @@ static inline void look_at(const scanner *self, const inq_event *event) {
         if (object || value)
             tell(self, event, i, object, value);
     }
-}
-
-static const inq_event *next_happening(inq_trace *trace) {
-    const inq_event *event;
-    do
-        event = inq_trace_next(trace);
-    while (event && (int)event->kind < INQ_FIRST_HAPPENING);
-    return event;
 }
 
 void history_scan(inq_trace *trace, const history_query *query, mention_visitor *visit,
