@@ -89,59 +89,63 @@ public final class SmallDump {
             return isAmongFirst("item " + tag);
         }
         long type = in.getLong(at + (tag == 0x21 ? 12 : 16));
-        return classes.contains(type) && isAmongFirst(type);
-    }
+                return classes.contains(type) && isAmongFirst(type);
+        }
 
-    private void copySegment(int end) {
-        ByteArrayOutputStream items = new ByteArrayOutputStream();
-        for (int start = in.position(); start < end; start = in.position()) {
-            if (readItem()) {
-                items.writeBytes(since(start));
+        private void copySegment(int end) {
+            ByteArrayOutputStream items = new ByteArrayOutputStream();
+            for (int start = in.position(); start < end; start = in.position()) {
+                if (readItem()) {
+                    items.writeBytes(since(start));
+                }
+            }
+            records.writeBytes(
+                ByteBuffer.allocate(9).put((byte) 0x1C).putInt(5, items.size()).array());
+            records.writeBytes(items.toByteArray());
+        }
+
+        private boolean isChosenClass(int body) {
+            long name = in.getLong(body + 16);
+            byte[] symbol = symbols.get(name);
+            return new String(symbol, 17, symbol.length - 17, StandardCharsets.UTF_8)
+                       .matches(CLASSES)
+                && classes.add(in.getLong(body + 4)) && use(name);
+        }
+
+        private void copyRecord() {
+            int start = in.position();
+            int tag = in.get();
+            int body = start + 9;
+            int end = body + in.getInt(start + 5);
+            if (tag == 0x1C) {
+                in.position(body);
+                copySegment(end);
+                return;
+            }
+            in.position(end);
+            if (tag == 0x01) {
+                symbols.put(in.getLong(body), since(start));
+            } else if (tag == 0x02
+                    ? isChosenClass(body)
+                    : isAmongFirst(tag) && (tag != 0x04 || use(in.getLong(body + 8)))) {
+                records.writeBytes(since(start));
             }
         }
-        records.writeBytes(ByteBuffer.allocate(9).put((byte) 0x1C).putInt(5, items.size()).array());
-        records.writeBytes(items.toByteArray());
-    }
 
-    private boolean isChosenClass(int body) {
-        long name = in.getLong(body + 16);
-        byte[] symbol = symbols.get(name);
-        return new String(symbol, 17, symbol.length - 17, StandardCharsets.UTF_8).matches(CLASSES)
-            && classes.add(in.getLong(body + 4)) && use(name);
-    }
-
-    private void copyRecord() {
-        int start = in.position();
-        int tag = in.get();
-        int body = start + 9;
-        int end = body + in.getInt(start + 5);
-        if (tag == 0x1C) {
-            in.position(body);
-            copySegment(end);
-            return;
-        }
-        in.position(end);
-        if (tag == 0x01) {
-            symbols.put(in.getLong(body), since(start));
-        } else if (tag == 0x02 ? isChosenClass(body)
-                : isAmongFirst(tag) && (tag != 0x04 || use(in.getLong(body + 8)))) {
-            records.writeBytes(since(start));
+        public static void main(String[] args) throws IOException {
+            Runnable hidden = () -> System.out.println(args.length);
+            ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .dumpHeap(args[0], true);
+            hidden.run();
+            SmallDump self = new SmallDump(Files.readAllBytes(Path.of(args[0])));
+            ByteArrayOutputStream out = new ByteArrayOutputStream();
+            out.writeBytes(self.since(0));
+            while (self.in.hasRemaining()) {
+                self.copyRecord();
+            }
+            self.usedSymbols.values().forEach(out::writeBytes);
+            out.writeBytes(self.records.toByteArray());
+            Files.write(Path.of(args[1]), out.toByteArray());
+            Files.delete(Path.of(args[0]));
         }
     }
-
-    public static void main(String[] args) throws IOException {
-        Runnable hidden = () -> System.out.println(args.length);
-        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[0], true);
-        hidden.run();
-        SmallDump self = new SmallDump(Files.readAllBytes(Path.of(args[0])));
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        out.writeBytes(self.since(0));
-        while (self.in.hasRemaining()) {
-            self.copyRecord();
-        }
-        self.usedSymbols.values().forEach(out::writeBytes);
-        out.writeBytes(self.records.toByteArray());
-        Files.write(Path.of(args[1]), out.toByteArray());
-        Files.delete(Path.of(args[0]));
-    }
-}
