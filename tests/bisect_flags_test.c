@@ -1,6 +1,6 @@
 /* `inquest bisect flags`, and the parser of command lines under it. */
 #include "bisect/compile_command.h"
-#include "support/run.h"
+#include "support/capped.h"
 
 static compile_command *parsed(const char *line, const char *directory) {
     g_auto(GStrv) argv = g_strsplit(line, " ", -1);
@@ -253,6 +253,45 @@ static void test_real_builds(void) {
                     text_of("2 %s/a.c %s/bad one/made.c [-O0|-Os]", directory, directory));
 }
 
+static void test_pasted_database(void) {
+    const char *entry = "{\"directory\": \"/a\", \"command\": \"cc\u00a0-O2 -c a.c\"}";
+    const char *log = scratch_file("log", "cd /a && cc -O2 -c a.c\n");
+    const char *pasted =
+        text_of("[me@here a]$ cat compile_commands.json\n[\n\u00a0 %s\n]\n[me@here a]$", entry);
+    outcome result = run_inquest("bisect", "flags", log, scratch_file("json", pasted));
+    assert_status(result, 0);
+    assert_contains(result.out, "No flag that changes code differs in the 1 file");
+    result = run_inquest("bisect", "flags", log, scratch_file("json", text_of("[%s,\n{}]", entry)));
+    assert_status(result, 2);
+    assert_contains(result.err, "json:2: the JSON is damaged: an entry has no command");
+}
+
+static void test_double_spaced_log(void) {
+    outcome result = run_inquest(
+        "bisect", "flags", scratch_file("good", "cc -c a.c\ncc -O2 -c b.c \\\n\ncc -c c.c\n"),
+        scratch_file("bad", "cc -c a.c\n\ncc -O2 \\\n\n-c b.c\n\ncc -c c.c\n"));
+    assert_contains(result.out, "No flag that changes code differs in the 3 files");
+}
+
+static void test_limits(void) {
+    static const char *const cases[][2] = {
+        {"yes 'cc -c a.c \\'", "a command is longer than the limit"},
+        {"echo '[{\"arguments\": ['; yes '\"-DSOMETHING_LONG\",' | head -c 5M",
+         "a command is longer than the limit"},
+        {"echo cc -c $(seq -f %g.c 10001)", "a command has more than the limit"},
+        {"yes 'cd aaaaaaaa;' | head -3000 | tr -d '\\n'; yes '(' | head -1000000 | tr -d '\\n'",
+         "has no compiler commands"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *script = text_of("(%s) | \"$0\" bisect flags - \"$1\"", cases[i][0]);
+        outcome result = run_words(
+            concat_words(capping(MODEST_CAPS),
+                         WORDS("sh", "-c", script, INQUEST, scratch_file("log", "cc -c a.c\n"))));
+        assert_status(result, 2);
+        assert_contains(result.err, cases[i][1]);
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/bisect-flags/command-lines", test_command_lines);
@@ -264,6 +303,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/bisect-flags/suggested-command", test_suggested_command);
     g_test_add_func("/bisect-flags/secrets", test_secrets);
     g_test_add_func("/bisect-flags/bad-input", test_bad_input);
+    g_test_add_func("/bisect-flags/pasted-database", test_pasted_database);
+    g_test_add_func("/bisect-flags/double-spaced-log", test_double_spaced_log);
+    g_test_add_func("/bisect-flags/limits", test_limits);
     g_test_add_func("/bisect-flags/real-builds", test_real_builds);
     return g_test_run();
 }

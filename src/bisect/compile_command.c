@@ -4,9 +4,11 @@
 #include "process/words.h"
 
 #include <libiberty/libiberty.h>
+#include <sys/stat.h>
 
 enum {
     MOST_RESPONSE_FILES = 256, /* one may name itself */
+    MOST_RESPONSE_BYTES = 16 << 20,
 };
 
 typedef enum value_form {
@@ -118,6 +120,7 @@ typedef struct expansion {
     const char *directory;
     GPtrArray *words;
     unsigned files_left;
+    off_t bytes_left;
 } expansion;
 
 static void expand(expansion *all, const char *const *words);
@@ -129,8 +132,11 @@ static bool expand_file(expansion *all, const char *name) {
     g_autofree char *path =
         g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(all->directory, name, NULL);
     g_autofree char *text = NULL;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL))
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size > all->bytes_left ||
+        !g_file_get_contents(path, &text, NULL, NULL))
         return false;
+    all->bytes_left -= file.st_size;
     if (*g_strstrip(text)) {
         char **words = buildargv(text); /* as GCC itself reads it */
         expand(all, AS_WORDS(words));
@@ -251,7 +257,8 @@ compile_command *compile_command_new(const char *compiler, const char *const *ar
     self->compiler = own(self, g_strdup(compiler));
     self->is_cxx_driver = strstr(base_name(compiler), "++") || strstr(base_name(compiler), "cxx");
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    expand(&(expansion){self, directory, words, MOST_RESPONSE_FILES}, arguments);
+    expand(&(expansion){self, directory, words, MOST_RESPONSE_FILES, MOST_RESPONSE_BYTES},
+           arguments);
     g_ptr_array_add(words, NULL);
     read_arguments(self, AS_WORDS(words->pdata), words->len - 1);
     return self;

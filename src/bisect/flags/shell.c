@@ -3,6 +3,10 @@
 #include "bisect/flags/paths.h"
 #include "process/words.h"
 
+enum {
+    DEEPEST_SUBSHELL = 100 /* a line with more is no command */
+};
+
 typedef struct scanner {
     slice rest;
     GPtrArray *words;
@@ -109,6 +113,8 @@ static void end_command(scanner *self) {
     if (g_str_equal(words[0], "cd") && words[1]) {
         g_autofree char *before = *directory;
         *directory = path_resolve(before, words[self->words->len - 2]);
+        if (strlen(*directory) > PATH_MAX) /* no cd can lead there */
+            **directory = '\0';
     } else {
         self->visit(words, *directory, self->context);
     }
@@ -125,7 +131,9 @@ static bool scan_next(scanner *self) {
     } else if (starts_with_any(*rest, "\n;&|()")) {
         end_command(self);
         char byte = take_byte(rest);
-        if (byte == '(')
+        if (directories->len > DEEPEST_SUBSHELL)
+            rest->length = 0;
+        else if (byte == '(')
             g_ptr_array_add(directories, g_strdup(directories->pdata[directories->len - 1]));
         else if (byte == ')' && directories->len > 1)
             g_ptr_array_remove_index(directories, directories->len - 1);
