@@ -11,6 +11,8 @@
 static const char programs[] = "^(inquest|build/inquest|java|cc|cmake|make|go|cd|export) ";
 /* These set up the machine, or run this very test. CI and scripts/acceptance run them. */
 static const char run_elsewhere[] = "^(scripts/|bench/run|sudo )";
+/* These searches take long, so only -m slow runs them. */
+static const char slow_commands[] = "^inquest stress (--against|-- .*--race=(frame|slot)$)";
 
 typedef struct command {
     const char *text;
@@ -120,6 +122,10 @@ static void test_page(gconstpointer page) {
         const command *each = &g_array_index(commands, command, i);
         if (matches(run_elsewhere, each->text))
             continue;
+        if (!g_test_slow() && matches(slow_commands, each->text)) {
+            g_test_message("skipped without -m slow: %s", each->text);
+            continue;
+        }
         remove_outputs(directory, each->text);
         outcome result = run_in(directory, text_of("%s%s", settings, each->text));
         /* A command that finds what it looks for exits with 1. */
