@@ -311,10 +311,11 @@ static void test_late_mentions(void) {
 
     inq_trace *trace = inq_trace_open(path);
     g_autoptr(future) known = future_scan(trace, NULL);
-    future_cursor *cursor = future_cursor_new(known);
+    future_cursor cursor;
+    future_cursor_init(&cursor, known);
     for (uint32_t i = 0; i < count; i++)
-        g_assert_cmpuint(future_last_mention(cursor, 2 * i + 1), ==, last[i]);
-    future_cursor_free(cursor);
+        g_assert_cmpuint(future_last_mention(&cursor, 2 * i + 1), ==, last[i]);
+    future_cursor_clear(&cursor);
     inq_trace_close(trace);
 }
 

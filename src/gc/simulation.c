@@ -132,7 +132,7 @@ void simulation_apply(simulation *sim, const inq_event *event) {
 
 void simulation_run(simulation *sim) {
     feed source;
-    feed_start(&source, sim->heap->trace, NULL, NULL);
+    feed_start(&source, sim->heap->trace, (feed_plan){.warm_up = live_warm_up, .cache = sim->heap});
     for (const inq_event *event; !sim->is_out_of_memory && (event = feed_next(&source));)
         simulation_apply(sim, event);
     feed_stop(&source);

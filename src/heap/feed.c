@@ -1,13 +1,17 @@
 #include "heap/feed.h"
 
+#include "heap/mentions.h"
 #include "trace/members.h"
 
 #include <stdatomic.h>
 
 enum {
     BATCH_EVENTS = 1 << 12,
-    BATCH_VALUES = 1 << 14, /* and then those of one more event */
-    BATCH_COUNT = 8,
+    BATCH_VALUES = 1 << 12, /* and then those of one more event */
+    BATCH_COUNT = 12,
+    HANDED_BACK = 4, /* batches at once, since waking the other thread is dear */
+    COLD_LIMIT = 1 << 12,
+    RECENT_IDS = 1 << 13,
 };
 
 typedef struct batch {
@@ -15,19 +19,33 @@ typedef struct batch {
     packed_event packed[BATCH_EVENTS];
     GArray *whole;  /* of inq_event */
     GArray *values; /* their lists, one after another */
+    size_t cold_count;
+    inq_object_id cold[COLD_LIMIT + 1];
 } batch;
 
 struct feed_inside {
     inq_trace *trace;
-    event_listener *listener;
-    void *data;
+    feed_plan plan;
     GThread *thread;
     GAsyncQueue *empty, *full;
     atomic_bool is_stopping;
     batch *current;
+    size_t taken;
     guint whole_taken, values_taken;
     batch batches[BATCH_COUNT];
+
+    /* The other thread's. */
+    batch *filling;
+    uint64_t next_number; /* a packed event's, which the taker works out from the one before */
+    uint32_t recent[RECENT_IDS]; /* the low halves of ids, by their lowest bits */
 };
+
+static packed_event keep_whole(batch *into, const inq_event *event) {
+    g_array_append_vals(into->whole, event, 1);
+    if (HAS_MEMBER(event, values))
+        g_array_append_vals(into->values, event->values.ids, event->values.count);
+    return (packed_event){0};
+}
 
 static inline packed_event pack(batch *into, const inq_event *event) {
     packed_event packed = {event->kind,   event->site,   event->context, event->index,
@@ -48,51 +66,74 @@ static inline packed_event pack(batch *into, const inq_event *event) {
     case INQ_ENTER ... INQ_UNWIND:
         return packed;
     default:
-        g_array_append_vals(into->whole, event, 1);
-        if (HAS_MEMBER(event, values))
-            g_array_append_vals(into->values, event->values.ids, event->values.count);
-        return (packed_event){0};
+        return keep_whole(into, event);
     }
 }
 
-static size_t fill(const struct feed_inside *in, batch *into) {
+/* Without a branch, which would be a coin toss. */
+static inline void note_if_cold(void *data, inq_object_id id) {
+    struct feed_inside *in = data;
+    batch *into = in->filling;
+    uint32_t *recent = &in->recent[id % RECENT_IDS];
+    into->cold[into->cold_count] = id;
+    into->cold_count += (*recent != (uint32_t)id) & (into->cold_count < COLD_LIMIT);
+    *recent = (uint32_t)id;
+}
+
+static size_t fill(struct feed_inside *in, batch *into) {
+    const feed_plan plan = in->plan;
     g_array_set_size(into->whole, 0);
     g_array_set_size(into->values, 0);
+    into->cold_count = 0;
+    in->filling = into;
     size_t count = 0;
     for (const inq_event *event; count < BATCH_EVENTS && into->values->len < BATCH_VALUES &&
-                                 (event = inq_trace_next(in->trace));) {
-        if (in->listener)
-            in->listener(in->data, event);
-        if ((int)event->kind >= INQ_FIRST_HAPPENING)
-            into->packed[count++] = pack(into, event);
+                                 (event = inq_trace_next(in->trace)) &&
+                                 event->number < plan.before;) {
+        if (plan.listener)
+            plan.listener(plan.data, event);
+        if ((int)event->kind < INQ_FIRST_HAPPENING || (plan.wants && !plan.wants(plan.data, event)))
+            continue;
+        into->packed[count++] = G_LIKELY(event->number == in->next_number)
+                                    ? pack(into, event)
+                                    : keep_whole(into, event);
+        in->next_number = event->number + 1;
+        if (introduces_object(event))
+            in->recent[event->object % RECENT_IDS] = (uint32_t)event->object;
+        else if (plan.warm_up)
+            each_mention(event, note_if_cold, in);
     }
     return count;
 }
 
 static void *decode_ahead(void *data) {
     struct feed_inside *in = data;
-    for (size_t count = 1; count;) {
-        batch *next = g_async_queue_pop(in->empty);
+    batch *next = NULL;
+    for (size_t count = 1, filled = 0; count; filled++) {
+        next = filled % HANDED_BACK ? next + 1 : g_async_queue_pop(in->empty);
         next->count = count = in->is_stopping ? 0 : fill(in, next);
         g_async_queue_push(in->full, next);
     }
     return NULL;
 }
 
-void feed_start(feed *self, inq_trace *trace, event_listener *listener, void *data) {
+void feed_start(feed *self, inq_trace *trace, feed_plan plan) {
     struct feed_inside *in = g_new0(struct feed_inside, 1);
     *self = (feed){.event.number = UINT64_MAX, .inside = in};
     in->trace = trace;
-    in->listener = listener;
-    in->data = data;
+    in->plan = plan;
+    in->plan.before = plan.before ? plan.before : UINT64_MAX;
     in->empty = g_async_queue_new();
     in->full = g_async_queue_new();
     for (batch *each = in->batches; each < in->batches + BATCH_COUNT; each++) {
         each->whole = g_array_new(FALSE, FALSE, sizeof(inq_event));
         each->values = g_array_sized_new(FALSE, FALSE, sizeof(inq_object_id), BATCH_VALUES);
-        g_async_queue_push(in->empty, each);
+        if ((each - in->batches) % HANDED_BACK == 0)
+            g_async_queue_push(in->empty, each);
     }
     inq_trace_rewind(trace);
+    if (plan.from)
+        inq_trace_seek_event(trace, plan.from);
     in->thread = g_thread_new("decoder", decode_ahead, in);
 }
 
@@ -101,12 +142,15 @@ static bool take_batch(feed *self) {
     struct feed_inside *in = self->inside;
     if (in->current && in->current->count == 0)
         return false;
-    if (in->current)
-        g_async_queue_push(in->empty, in->current);
+    if (in->taken && in->taken % HANDED_BACK == 0)
+        g_async_queue_push(in->empty, in->current + 1 - HANDED_BACK);
     in->current = g_async_queue_pop(in->full);
+    in->taken++;
     in->whole_taken = in->values_taken = 0;
     self->next = in->current->packed;
     self->end = self->next + in->current->count;
+    if (in->plan.warm_up && !in->is_stopping)
+        in->plan.warm_up(in->plan.cache, in->current->cold, in->current->cold_count);
     return in->current->count > 0;
 }
 
@@ -130,8 +174,10 @@ const inq_event *feed_next_slowly(feed *self) {
     if (self->next == self->end)
         return take_batch(self) ? feed_next(self) : NULL;
     self->next++;
-    inq_event *event = &self->event;
-    *event = g_array_index(in->current->whole, inq_event, in->whole_taken++);
+    inq_event *event = &g_array_index(in->current->whole, inq_event, in->whole_taken++);
+    self->event.number = event->number;
+    self->event.nanos = event->nanos;
+    self->event.thread = event->thread;
     event->text = ""; /* the reader's is gone */
     if (HAS_MEMBER(event, values)) {
         event->values.ids = &g_array_index(in->current->values, inq_object_id, in->values_taken);

@@ -22,10 +22,25 @@ typedef struct feed {
 
 typedef void event_listener(void *data, const inq_event *event);
 
+/* Any member may be left out. */
+typedef struct feed_plan {
+    uint64_t from, before; /* the numbers of the first event, and of the first that is not wanted */
+
+    /* These run on the other thread. The listener hears of every event, and of the definitions too
+     * if they start from 0. */
+    event_listener *listener;
+    bool (*wants)(void *data, const inq_event *event);
+    void *data;
+
+    /* Told of the objects that the next few thousand events name, and the last few thousand did
+     * not, so that it can fetch them into the cache all at once. */
+    void (*warm_up)(const void *cache, const inq_object_id *ids, size_t count);
+    const void *cache;
+} feed_plan;
+
 /* Rewinds the trace, which until feed_stop() may be asked only for names, and for those only if it
- * has been read to its end before. A listener hears of every event, definitions too, on the other
- * thread. */
-void feed_start(feed *self, inq_trace *trace, event_listener *listener, void *data);
+ * has been read to its end before. */
+void feed_start(feed *self, inq_trace *trace, feed_plan plan);
 void feed_stop(feed *self);
 
 const inq_event *feed_next_slowly(feed *self);

@@ -26,7 +26,7 @@ enum {
     EPOCH_OBJECTS = 1 << 15,
     WINDOW_SIZE = 1 << 16,
     LATE_LIMIT = 1 << 17,
-    PENDING_LIMIT = 64,
+    AHEAD = 32,
 };
 
 typedef struct epoch {
@@ -39,7 +39,11 @@ typedef struct id_run {
 } id_run;
 
 typedef struct override {
-    uint64_t index, last_mention;
+    uint64_t index;
+    union {
+        inq_object_id id; /* until the other has been looked up */
+        uint64_t last_mention;
+    };
 } override;
 
 struct future {
@@ -59,27 +63,26 @@ typedef struct scanner {
     future *known;
     uint64_t now, allocated;
     id_map late;
-    id_entry pending[PENDING_LIMIT]; /* late mentions, while their places in the map are fetched */
-    size_t pending_count, count;
+    id_entry pending[AHEAD];
+    size_t late_count, count;
     newcomer newcomers[EPOCH_OBJECTS];
     uint16_t window[WINDOW_SIZE]; /* a guess at a newcomer's index, by the low bits of its id */
     id_run runs[EPOCH_OBJECTS];
     uint16_t spans[EPOCH_OBJECTS];
 } scanner;
 
-static void settle_pending(scanner *self) {
-    for (size_t i = 0; i < self->pending_count; i++) {
-        uint64_t *late = id_map_place(&self->late, self->pending[i].id);
-        *late = MAX(*late, self->pending[i].value);
-    }
-    self->pending_count = 0;
+static inline void keep_latest(id_map *mentions, id_entry mention) {
+    uint64_t *latest = id_map_place(mentions, mention.id);
+    *latest = MAX(*latest, mention.value);
 }
 
+/* Each waits in a ring while its place in the map is fetched. */
 static inline void add_late(scanner *self, inq_object_id id, uint64_t number) {
     id_map_prefetch(&self->late, id);
-    self->pending[self->pending_count++] = (id_entry){id, number};
-    if (self->pending_count == PENDING_LIMIT)
-        settle_pending(self);
+    id_entry *oldest = &self->pending[self->late_count++ % AHEAD];
+    if (oldest->id)
+        keep_latest(&self->late, *oldest);
+    *oldest = (id_entry){id, number};
 }
 
 static void end_epoch(scanner *self, bool is_last) {
@@ -97,7 +100,8 @@ static void end_epoch(scanner *self, bool is_last) {
             self->runs[run_count++] = (id_run){each->id, 1};
         each->id = 0;
     }
-    settle_pending(self);
+    for (int i = 0; i < AHEAD; i++)
+        add_late(self, 0, 0); /* empties the ring */
     spill *file = self->known->file;
     epoch ended = {.runs = spill_write(file, self->runs, run_count * sizeof *self->runs),
                    .spans = spill_write(file, self->spans, self->count * sizeof *self->spans)};
@@ -138,7 +142,7 @@ static void scan_forward(future *known, inq_trace *trace) {
     id_map_init(&self->late);
     uint64_t nanos = 0, events = 0;
     feed source;
-    feed_start(&source, trace, NULL, NULL);
+    feed_start(&source, trace, (feed_plan){0});
     for (const inq_event *event; (event = feed_next(&source));) {
         self->now = events++;
         if (G_UNLIKELY(timeline_wants(&known->line, self->now)))
@@ -157,18 +161,59 @@ static void scan_forward(future *known, inq_trace *trace) {
     id_map_clear(&self->late);
 }
 
-static void take_overrides(id_map *carried, const GArray *runs, GArray *overrides) {
-    override next = {0};
-    g_array_set_size(overrides, 0);
-    for (guint i = 0; i < runs->len && carried->count; i++) {
-        id_run run = g_array_index(runs, id_run, i);
-        for (uint64_t j = 0; j < run.count; j++, next.index++) {
-            id_map_prefetch(carried, run.first + j + PENDING_LIMIT);
-            if (!id_map_find(carried, run.first + j)->id)
-                continue;
-            next.last_mention = id_map_take(carried, run.first + j);
-            g_array_append_val(overrides, next);
+/* Late mentions on their way back to their objects' births. */
+typedef struct cargo {
+    id_map latest;
+    id_map words; /* a bit for each id, 64 to an entry: most objects are not among them */
+} cargo;
+
+static inq_object_id word_of(inq_object_id id) {
+    return id / 64 + 1;
+}
+
+static void load(cargo *carried, const id_entry *late, size_t count) {
+    /* First, or entries in the order of their hashes pile up. */
+    while (carried->latest.count + count > carried->latest.mask / 2)
+        id_map_grow(&carried->latest);
+    for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count) {
+            id_map_prefetch(&carried->latest, late[i + AHEAD].id);
+            id_map_prefetch(&carried->words, word_of(late[i + AHEAD].id));
         }
+        keep_latest(&carried->latest, late[i]);
+        *id_map_place(&carried->words, word_of(late[i].id)) |= UINT64_C(1) << late[i].id % 64;
+    }
+}
+
+/* Takes the bits of `count` ids that share a word, and returns them with the first one's lowest. */
+static uint64_t take_bits(id_map *words, inq_object_id first, uint64_t count) {
+    id_entry *word = id_map_find(words, word_of(first));
+    uint64_t bits = word->value >> first % 64 & UINT64_MAX >> (64 - count);
+    word->value ^= bits << first % 64;
+    if (bits && !word->value)
+        id_map_take(words, word->id);
+    return bits;
+}
+
+static void unload(cargo *carried, const GArray *runs, GArray *overrides) {
+    g_array_set_size(overrides, 0);
+    uint64_t index = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        for (id_run run = g_array_index(runs, id_run, i); run.count;) {
+            uint64_t count = MIN(run.count, 64 - run.first % 64);
+            for (uint64_t bits = take_bits(&carried->words, run.first, count); bits;
+                 bits &= bits - 1) {
+                int place = __builtin_ctzll(bits);
+                id_map_prefetch(&carried->latest, run.first + place);
+                g_array_append_vals(overrides, &(override){index + place, {run.first + place}}, 1);
+            }
+            index += count;
+            run = (id_run){run.first + count, run.count - count};
+        }
+    }
+    for (guint i = 0; i < overrides->len; i++) {
+        override *each = &g_array_index(overrides, override, i);
+        each->last_mention = id_map_take(&carried->latest, each->id);
     }
 }
 
@@ -176,24 +221,20 @@ static void scan_backward(future *known) {
     g_autoptr(GArray) late = g_array_new(FALSE, FALSE, sizeof(id_entry));
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(id_run));
     g_autoptr(GArray) overrides = g_array_new(FALSE, FALSE, sizeof(override));
-    id_map carried;
-    id_map_init(&carried);
+    cargo carried;
+    id_map_init(&carried.latest);
+    id_map_init(&carried.words);
     for (guint e = known->epochs->len; e-- > 0;) {
         epoch *each = &g_array_index(known->epochs, epoch, e);
         spill_read(known->file, each->late, late);
-        while (carried.count + late->len > carried.mask / 2)
-            id_map_grow(&carried); /* first, or entries in the order of their hashes pile up */
-        for (guint i = 0; i < late->len; i++) {
-            id_entry entry = g_array_index(late, id_entry, i);
-            uint64_t *latest = id_map_place(&carried, entry.id);
-            *latest = MAX(*latest, entry.value);
-        }
+        load(&carried, (const id_entry *)late->data, late->len);
         spill_read(known->file, each->runs, runs);
-        take_overrides(&carried, runs, overrides);
+        unload(&carried, runs, overrides);
         each->overrides =
             spill_write(known->file, overrides->data, overrides->len * sizeof(override));
     }
-    id_map_clear(&carried);
+    id_map_clear(&carried.latest);
+    id_map_clear(&carried.words);
 }
 
 future *future_scan(inq_trace *trace, GError **error) {
@@ -231,23 +272,21 @@ uint64_t future_last_instance(const future *known, inq_class_id class_id) {
     return class_id < numbers->len ? g_array_index(numbers, uint64_t, class_id) : 0;
 }
 
-struct future_cursor {
-    const future *known;
-    guint epoch, index, override;
-    GArray *spans, *overrides;
-};
-
-future_cursor *future_cursor_new(const future *known) {
-    future_cursor *cursor = g_new(future_cursor, 1);
+void future_cursor_init(future_cursor *cursor, const future *known) {
     *cursor = (future_cursor){known, .spans = g_array_new(FALSE, FALSE, sizeof(uint16_t)),
                               .overrides = g_array_new(FALSE, FALSE, sizeof(override))};
-    return cursor;
 }
 
-void future_cursor_free(future_cursor *cursor) {
+future_cursor future_cursor_copy(const future_cursor *cursor) {
+    future_cursor copy = *cursor;
+    copy.spans = g_array_copy(cursor->spans);
+    copy.overrides = g_array_copy(cursor->overrides);
+    return copy;
+}
+
+void future_cursor_clear(future_cursor *cursor) {
     g_array_unref(cursor->spans);
     g_array_unref(cursor->overrides);
-    g_free(cursor);
 }
 
 uint64_t future_last_mention(future_cursor *cursor, uint64_t born) {

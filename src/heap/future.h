@@ -21,9 +21,16 @@ inq_class_id future_mirrored_class(const future *known, inq_object_id mirror);
 /* The number of the last event that introduces an instance. */
 uint64_t future_last_instance(const future *known, inq_class_id class_id);
 
-typedef struct future_cursor future_cursor;
-future_cursor *future_cursor_new(const future *known);
-void future_cursor_free(future_cursor *cursor);
+typedef struct future_cursor {
+    const future *known;
+    guint epoch, index;        /* of the next object */
+    GArray *spans, *overrides; /* of that epoch */
+    guint override;
+} future_cursor;
+
+void future_cursor_init(future_cursor *cursor, const future *known);
+future_cursor future_cursor_copy(const future_cursor *cursor);
+void future_cursor_clear(future_cursor *cursor);
 /* The number of the last event that names the next object, which event `born` introduces. Ask once
  * for each alloc, alloc_array and found, in order. */
 uint64_t future_last_mention(future_cursor *cursor, uint64_t born);

@@ -6,29 +6,35 @@ enum {
     FIRST_SIZE = 1 << 10
 };
 
+static id_entry *new_entries(size_t count) {
+    id_entry *entries = g_aligned_alloc(count, sizeof *entries, CACHE_LINE);
+    prefer_huge_pages(entries, count * sizeof *entries);
+    return memset(entries, 0, count * sizeof *entries);
+}
+
 void id_map_init(id_map *map) {
-    *map = (id_map){g_new0(id_entry, FIRST_SIZE), .mask = FIRST_SIZE - 1};
+    *map = (id_map){new_entries(FIRST_SIZE), .mask = FIRST_SIZE - 1};
 }
 
 void id_map_clear(id_map *map) {
-    g_clear_pointer(&map->entries, g_free);
+    g_clear_pointer(&map->entries, g_aligned_free);
 }
 
 void id_map_grow(id_map *map) {
-    g_autofree id_entry *old = map->entries;
+    id_entry *old = map->entries;
     size_t size = map->mask + 1;
-    map->entries = g_new0(id_entry, 2 * size);
-    prefer_huge_pages(map->entries, 2 * size * sizeof(id_entry));
+    map->entries = new_entries(2 * size);
     map->mask = 2 * size - 1;
     for (size_t i = 0; i < size; i++) {
         if (old[i].id)
             *id_map_find(map, old[i].id) = old[i];
     }
+    g_aligned_free(old);
 }
 
 static size_t probes_between(const id_map *map, size_t from, size_t to) {
-    const uint64_t inverse = UINT64_C(0xCCCCCCCCCCCCCCCD);
-    G_STATIC_ASSERT(UINT64_C(0xCCCCCCCCCCCCCCCD) * ID_MAP_STRIDE == 1);
+    const uint64_t inverse = UINT64_C(0xFF00FF00FF00FF01);
+    G_STATIC_ASSERT(UINT64_C(0xFF00FF00FF00FF01) * ID_MAP_STRIDE == 1);
     return (to - from) * inverse & map->mask;
 }
 

@@ -6,9 +6,10 @@
 
 #include <glib.h>
 
-/* Odd, so that probing reaches every place, and long enough to clear a run of four neighbours. */
 enum {
-    ID_MAP_STRIDE = 5
+    /* So many neighbours share a page, whose translation costs more than the fetch itself. */
+    ID_MAP_RUN = 256,
+    ID_MAP_STRIDE = ID_MAP_RUN + 1, /* clears a run; odd, so that probing reaches every place */
 };
 
 typedef struct id_entry {
@@ -30,12 +31,16 @@ uint64_t id_map_take(id_map *map, inq_object_id id);
 GArray *id_map_drain(id_map *map);
 
 static inline size_t id_map_home(const id_map *map, inq_object_id id) {
-    uint64_t hash = (id >> 2) * UINT64_C(0x9E3779B97F4A7C15);
-    return ((hash >> __builtin_clzll(map->mask) & ~UINT64_C(3)) + (id + (hash >> 20)) % 4);
+    uint64_t hash = id / ID_MAP_RUN * UINT64_C(0x9E3779B97F4A7C15);
+    return ((hash >> __builtin_clzll(map->mask)) + id % ID_MAP_RUN) & map->mask;
 }
 
-static inline void id_map_prefetch(const id_map *map, inq_object_id id) {
-    __builtin_prefetch(&map->entries[id_map_home(map, id)]);
+/* The first two probes. Unless it is inlined early, GCC drops it, as having no effect. */
+static inline __attribute__((always_inline)) void id_map_prefetch(const id_map *map,
+                                                                  inq_object_id id) {
+    size_t home = id_map_home(map, id);
+    __builtin_prefetch(&map->entries[home]);
+    __builtin_prefetch(&map->entries[(home + ID_MAP_STRIDE) & map->mask]);
 }
 
 /* The id's entry, or the empty one where it would go, whose value is 0. */

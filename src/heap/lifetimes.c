@@ -23,6 +23,7 @@ enum {
     LEAST_GROWTH = 1 << 16, /* objects */
     NURSERY = 1 << 12,      /* objects */
     DIGIT_BITS = 8,
+    SLOTS_AHEAD = 8,
 };
 
 typedef struct seed {
@@ -45,22 +46,27 @@ static inline void mark(void *data, heap_ref ref) {
         return;
     self->marks[ref] = 1;
     self->stack[self->depth++] = ref;
-    __builtin_prefetch(&self->heap->objects[ref]);
 }
 
 static void mark_root(void *data, const live_root *root) {
     mark(data, root->ref);
 }
 
-/* The stack serves as a queue, so that each object has been fetched by the time its turn comes. */
+/* The stack serves as a queue, so that each object can be fetched before its turn comes. */
 static void mark_living(collection *self) {
     const live_heap *heap = self->heap;
     for (size_t i = self->first;; i++) {
-        for (size_t next = 0; next < self->depth; next++)
+        for (size_t next = 0; next < self->depth; next++) {
+            live_prefetch_ahead(heap, self->stack, next, self->depth);
+            if (next + SLOTS_AHEAD < self->depth)
+                __builtin_prefetch(
+                    live_slots(heap, &heap->objects[self->stack[next + SLOTS_AHEAD]]));
             live_each_strong(heap, self->stack[next], mark, self);
+        }
         self->depth = 0;
         if (i == heap->count)
             return;
+        live_prefetch_ahead(heap, heap->order, i, heap->count);
         heap_ref ref = heap->order[i];
         if (!self->marks[ref] && live_is_awaited(heap, &heap->objects[ref]))
             mark(self, ref);
@@ -103,6 +109,7 @@ static void tell_deaths(const lifetimes *self, collection state) {
     g_autofree seed *seeds = g_new(seed, heap->count - state.first);
     size_t count = 0;
     for (size_t i = state.first; i < heap->count; i++) {
+        live_prefetch_ahead(heap, heap->order, i, heap->count);
         heap_ref ref = heap->order[i];
         if (!heap->marks[ref])
             seeds[count++] = (seed){heap->objects[ref].needed, ref};
@@ -110,6 +117,10 @@ static void tell_deaths(const lifetimes *self, collection state) {
     g_autofree seed *spare = g_new(seed, count);
     const seed *sorted = sort_seeds(seeds, spare, count);
     while (count-- > 0) {
+        if (count >= 2 * SLOTS_AHEAD) {
+            __builtin_prefetch(&heap->objects[sorted[count - 2 * SLOTS_AHEAD].ref]);
+            __builtin_prefetch(live_slots(heap, &heap->objects[sorted[count - SLOTS_AHEAD].ref]));
+        }
         state.stamp = sorted[count].stamp;
         state.stack[0] = sorted[count].ref;
         state.depth = heap->objects[sorted[count].ref].needed == state.stamp;

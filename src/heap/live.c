@@ -1,39 +1,15 @@
 #include "heap/live.h"
 
 #include "heap/huge_pages.h"
-#include "heap/id_map.h"
-#include "heap/layouts.h"
-#include "heap/live_roots.h"
+#include "heap/live_inside.h"
 
 #include <string.h>
 
 enum {
-    WINDOW_SIZE = 1 << 17,
     BRIEF_SPAN = 1 << 18, /* events */
     FIRST_CAPACITY = 1 << 8,
     PREFETCH_AHEAD = 8,
-};
-
-/* Most objects are named only briefly. Those are found by their id's low bits, and need no map. */
-typedef struct window_entry {
-    inq_object_id id;
-    heap_ref ref;
-    uint32_t needed; /* the low half */
-} window_entry;
-
-struct live_inside {
-    const future *known;
-    future_cursor *cursor;
-    layouts fields;
-    uint32_t *field_slots;
-    uint32_t mirror_slots; /* before a mirror's statics */
-    live_roots roots;
-    size_t capacity, slot_capacity;
-    heap_ref *vacant;
-    size_t vacant_count;
-    GArray *remembered; /* of size_t: the slots of old objects that have held young ones */
-    id_map listed;
-    window_entry window[WINDOW_SIZE];
+    WARM_UP_RUN = 128,
 };
 
 static void number_slots(live_heap *heap, inq_class_id id, bool statics) {
@@ -70,12 +46,14 @@ static void lay_out_classes(live_heap *heap) {
         number_slots(heap, id, true);
 }
 
+/* By mmap, since each object must fill one line of the cache and not straddle two. */
 static void grow_objects(live_heap *heap) {
+    G_STATIC_ASSERT(sizeof(live_object) == CACHE_LINE);
     struct live_inside *in = heap->inside;
+    size_t old_size = in->capacity * sizeof(live_object);
     in->capacity = MAX(FIRST_CAPACITY, in->capacity + in->capacity / 2);
     g_assert(in->capacity < UINT32_MAX); /* which would take 300 GB */
-    heap->objects = g_renew(live_object, heap->objects, in->capacity);
-    prefer_huge_pages(heap->objects, in->capacity * sizeof(live_object));
+    heap->objects = pages_resize(heap->objects, old_size, in->capacity * sizeof(live_object));
     heap->order = g_renew(heap_ref, heap->order, in->capacity);
     heap->marks = g_renew(uint8_t, heap->marks, in->capacity);
     in->vacant = g_renew(heap_ref, in->vacant, in->capacity);
@@ -84,6 +62,7 @@ static void grow_objects(live_heap *heap) {
 static void grow_slots(live_heap *heap) {
     heap->inside->slot_capacity = heap->slots_used + heap->slots_used / 2 + FIRST_CAPACITY;
     heap->slots = g_renew(heap_ref, heap->slots, heap->inside->slot_capacity);
+    prefer_huge_pages(heap->slots, heap->inside->slot_capacity * sizeof(heap_ref));
 }
 
 live_heap *live_heap_new(inq_trace *trace, const future *known) {
@@ -91,7 +70,8 @@ live_heap *live_heap_new(inq_trace *trace, const future *known) {
     *heap = (live_heap){trace, .ref_limit = 1, .inside = g_new0(struct live_inside, 1)};
     struct live_inside *in = heap->inside;
     in->known = known;
-    in->cursor = future_cursor_new(known);
+    in->window = pages_resize(NULL, 0, WINDOW_SIZE * sizeof(window_entry));
+    future_cursor_init(&in->cursor, known);
     layouts_init(&in->fields, trace);
     live_roots_init(&in->roots, heap);
     id_map_init(&in->listed);
@@ -106,20 +86,27 @@ live_heap *live_heap_new(inq_trace *trace, const future *known) {
 
 void live_heap_free(live_heap *heap) {
     struct live_inside *in = heap->inside;
-    future_cursor_free(in->cursor);
+    future_cursor_clear(&in->cursor);
     layouts_clear(&in->fields);
     live_roots_clear(&in->roots);
     id_map_clear(&in->listed);
     g_free(in->field_slots);
     g_free(in->vacant);
     g_array_unref(in->remembered);
+    pages_free(heap->objects, in->capacity * sizeof(live_object));
+    pages_free(in->window, WINDOW_SIZE * sizeof(window_entry));
     g_free(in);
-    g_free(heap->objects);
     g_free(heap->slots);
     g_free(heap->classes);
     g_free(heap->order);
     g_free(heap->marks);
     g_free(heap);
+}
+
+/* The object may have been swept since. */
+static inline heap_ref look_up(const live_heap *heap, inq_object_id id) {
+    const window_entry *entry = &heap->inside->window[id % WINDOW_SIZE];
+    return entry->id == id ? entry->ref : (heap_ref)id_map_find(&heap->inside->listed, id)->value;
 }
 
 static inline heap_ref find(const live_heap *heap, inq_object_id id) {
@@ -133,6 +120,24 @@ static inline heap_ref find(const live_heap *heap, inq_object_id id) {
 
 heap_ref live_find(const live_heap *heap, inq_object_id id) {
     return find(heap, id);
+}
+
+/* Each step needs what the one before has fetched, and so runs some way behind it. */
+void live_warm_up(const void *data, const inq_object_id *ids, size_t count) {
+    const live_heap *heap = data;
+    const struct live_inside *in = heap->inside;
+    heap_ref refs[WARM_UP_RUN];
+    for (size_t run; (run = MIN(count, WARM_UP_RUN)); ids += run, count -= run) {
+        for (size_t i = 0; i < run; i++) {
+            __builtin_prefetch(&in->window[ids[i] % WINDOW_SIZE]);
+            id_map_prefetch(&in->listed, ids[i]);
+        }
+        for (size_t i = 0; i < run; i++) {
+            refs[i] = look_up(heap, ids[i]);
+            __builtin_prefetch(&heap->objects[refs[i]]);
+            __builtin_prefetch(&heap->marks[refs[i]]);
+        }
+    }
 }
 
 static void list_object(live_heap *heap, heap_ref ref) {
@@ -185,7 +190,7 @@ static void introduce(live_heap *heap, const inq_event *event) {
     *object = (live_object){
         .id = event->object,
         .born = heap->now,
-        .needed = future_last_mention(in->cursor, heap->now),
+        .needed = future_last_mention(&in->cursor, heap->now),
         .size = event->size,
         .is_found = is_found,
         .first_slot = heap->slots_used,
@@ -205,8 +210,9 @@ static void introduce(live_heap *heap, const inq_event *event) {
     memset(live_slots(heap, object), 0, object->slot_count * sizeof(heap_ref));
 }
 
-static inline void set_slot(live_heap *heap, const inq_event *event, heap_ref holder, uint64_t slot,
-                            inq_object_id id) {
+static inline __attribute__((always_inline)) void set_slot(live_heap *heap, const inq_event *event,
+                                                           heap_ref holder, uint64_t slot,
+                                                           inq_object_id id) {
     const live_object *object = &heap->objects[holder];
     if (slot >= object->slot_count)
         return;
@@ -338,6 +344,7 @@ static void sweep_from(live_heap *heap, size_t first, const uint8_t *keeps) {
         heap->slots_used = heap->objects[heap->order[first]].first_slot;
     heap->count = first;
     for (size_t i = first; i < count; i++) {
+        live_prefetch_ahead(heap, heap->order, i, count);
         heap_ref ref = heap->order[i];
         if (keeps[ref]) {
             heap->order[heap->count++] = ref;

@@ -89,11 +89,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(live_heap, live_heap_free)
 /* Give it every event of the trace, from the start. */
 void live_apply(live_heap *heap, const inq_event *event);
 
+/* For feed_plan.warm_up. */
+void live_warm_up(const void *heap, const inq_object_id *ids, size_t count);
+
 /* Finds an object that the current or a later event names; 0 if it has been swept. */
 heap_ref live_find(const live_heap *heap, inq_object_id id);
 
 static inline heap_ref *live_slots(const live_heap *heap, const live_object *object) {
     return heap->slots + object->first_slot;
+}
+
+/* For a loop that is at `refs[i]`, and reads each of the objects. */
+static inline __attribute__((always_inline)) void
+live_prefetch_ahead(const live_heap *heap, const heap_ref *refs, size_t i, size_t count) {
+    const size_t ahead = 24;
+    if (i + ahead < count)
+        __builtin_prefetch(&heap->objects[refs[i + ahead]]);
 }
 
 static inline bool live_is_awaited(const live_heap *heap, const live_object *object) {

@@ -27,6 +27,35 @@ void live_roots_init(live_roots *roots, live_heap *heap) {
     roots->frames.listener = heap;
 }
 
+static GHashTable *copy_table(GHashTable *table, void *(*copy_value)(void *value)) {
+    GHashTable *copy = g_hash_table_new_similar(table);
+    GHashTableIter each;
+    void *key, *value;
+    for (g_hash_table_iter_init(&each, table); g_hash_table_iter_next(&each, &key, &value);)
+        g_hash_table_insert(copy, key, copy_value ? copy_value(value) : value);
+    return copy;
+}
+
+static void *copy_held(void *held) {
+    return g_array_copy(held);
+}
+
+static void *copy_counts(void *counts) {
+    return copy_table(counts, NULL);
+}
+
+live_roots live_roots_copy(const live_roots *roots) {
+    live_roots copy = *roots;
+    copy.frames = stacks_copy(&roots->frames);
+    copy.has_frames =
+        g_memdup2(roots->has_frames, inq_trace_limits(roots->heap->trace).methods * sizeof(bool));
+    copy.threads = copy_table(roots->threads, copy_held);
+    copy.standing = copy_counts(roots->standing);
+    copy.loaded = copy_table(roots->loaded, copy_counts);
+    copy.pinned = g_array_copy(roots->pinned);
+    return copy;
+}
+
 void live_roots_clear(live_roots *roots) {
     stacks_clear(&roots->frames);
     g_free(roots->has_frames);

@@ -18,6 +18,8 @@ typedef struct live_roots {
 } live_roots;
 
 void live_roots_init(live_roots *roots, live_heap *heap);
+/* For the same heap. */
+live_roots live_roots_copy(const live_roots *roots);
 void live_roots_clear(live_roots *roots);
 
 /* Takes any event. */

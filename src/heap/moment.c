@@ -2,18 +2,30 @@
 
 #include "heap/occupancy.h"
 
+static void advance(lifetimes *replay, feed_plan plan, uint64_t last_nanos) {
+    plan.warm_up = live_warm_up;
+    plan.cache = replay->heap;
+    feed source;
+    feed_start(&source, replay->heap->trace, plan);
+    for (const inq_event *event; (event = feed_next(&source)) && event->nanos <= last_nanos;)
+        lifetimes_apply(replay, event);
+    feed_stop(&source);
+}
+
+void heap_advance(lifetimes *replay, uint64_t from, uint64_t before, event_listener *on_event) {
+    if (from < before)
+        advance(replay, (feed_plan){from, before, on_event, .data = replay->data}, UINT64_MAX);
+}
+
 live_heap *heap_replay(inq_trace *trace, const future *known, moment when,
                        replay_listener listener) {
     g_assert(when.kind != MOMENT_PEAK);
-    uint64_t last_event = when.kind == MOMENT_EVENT ? when.value : UINT64_MAX;
-    uint64_t last_nanos = when.kind == MOMENT_TIME ? when.value : UINT64_MAX;
     lifetimes replay = {live_heap_new(trace, known), listener.on_death, .data = listener.data};
-    feed source;
-    feed_start(&source, trace, listener.on_event, listener.data);
-    for (const inq_event *event;
-         (event = feed_next(&source)) && event->number <= last_event && event->nanos <= last_nanos;)
-        lifetimes_apply(&replay, event);
-    feed_stop(&source);
+    advance(&replay,
+            (feed_plan){.before = when.kind == MOMENT_EVENT ? when.value + 1 : 0,
+                        .listener = listener.on_event,
+                        .data = listener.data},
+            when.kind == MOMENT_TIME ? when.value : UINT64_MAX);
     lifetimes_collect(&replay);
     return replay.heap;
 }

@@ -38,4 +38,8 @@ typedef struct replay_listener {
 live_heap *heap_replay(inq_trace *trace, const future *known, moment when,
                        replay_listener listener);
 
+/* A replay in parts: applies the events from `from`, which must be the next, up to `before`. It
+ * leaves some of the dead uncollected. `on_event` is as above, and gets the replay's data. */
+void heap_advance(lifetimes *replay, uint64_t from, uint64_t before, event_listener *on_event);
+
 #endif

@@ -5,6 +5,10 @@
 #include <unistd.h>
 #include <zstd.h>
 
+enum {
+    LEVEL = -8 /* speed matters more than size */
+};
+
 struct spill {
     int fd;
     int failure; /* an errno */
@@ -39,7 +43,7 @@ spilled spill_write(spill *file, const void *bytes, size_t size) {
     if (file->failure || size == 0)
         return (spilled){0};
     GByteArray *packed = g_byte_array_set_size(file->packed, (guint)ZSTD_compressBound(size));
-    size_t length = ZSTD_compressCCtx(file->packer, packed->data, packed->len, bytes, size, -1);
+    size_t length = ZSTD_compressCCtx(file->packer, packed->data, packed->len, bytes, size, LEVEL);
     errno = ENOSPC; /* what a short write means */
     if (ZSTD_isError(length) || write(file->fd, packed->data, length) != (ssize_t)length)
         file->failure = errno;
@@ -47,15 +51,19 @@ spilled spill_write(spill *file, const void *bytes, size_t size) {
     return (spilled){file->size - length, (uint32_t)length, (uint32_t)size};
 }
 
-void spill_read(spill *file, spilled block, GArray *into) {
-    g_array_set_size(into, file->failure ? 0 : block.size / g_array_get_element_size(into));
-    if (into->len == 0)
+void spill_read_into(spill *file, spilled block, void *bytes) {
+    if (file->failure || block.size == 0)
         return;
     GByteArray *packed = g_byte_array_set_size(file->packed, block.packed_size);
     if (pread(file->fd, packed->data, packed->len, (off_t)block.offset) != (ssize_t)packed->len ||
-        ZSTD_decompressDCtx(file->unpacker, into->data, block.size, packed->data, packed->len) !=
+        ZSTD_decompressDCtx(file->unpacker, bytes, block.size, packed->data, packed->len) !=
             block.size)
         g_error("a temporary file in %s cannot be read back", g_get_tmp_dir());
+}
+
+void spill_read(spill *file, spilled block, GArray *into) {
+    g_array_set_size(into, file->failure ? 0 : block.size / g_array_get_element_size(into));
+    spill_read_into(file, block, into->data);
 }
 
 bool spill_is_sound(const spill *file, GError **error) {

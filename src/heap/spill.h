@@ -18,6 +18,7 @@ void spill_free(spill *file);
 
 /* After a failure, these do nothing, and blocks come back empty. */
 spilled spill_write(spill *file, const void *bytes, size_t size);
+void spill_read_into(spill *file, spilled block, void *bytes);
 /* Replaces the array's contents. */
 void spill_read(spill *file, spilled block, GArray *into);
 

@@ -14,6 +14,22 @@ void stacks_init(stacks *all, const inq_trace *trace) {
     };
 }
 
+stacks stacks_copy(const stacks *all) {
+    stacks copy = *all;
+    copy.current = NULL;
+    copy.threads = g_hash_table_new_similar(all->threads);
+    GHashTableIter each;
+    void *key, *value;
+    for (g_hash_table_iter_init(&each, all->threads);
+         g_hash_table_iter_next(&each, &key, &value);) {
+        thread_stack *stack = g_memdup2(value, sizeof *stack);
+        stack->frames = g_memdup2(stack->frames, stack->frame_capacity * sizeof *stack->frames);
+        stack->slots = g_memdup2(stack->slots, stack->slot_capacity * sizeof *stack->slots);
+        g_hash_table_insert(copy.threads, key, stack);
+    }
+    return copy;
+}
+
 void stacks_clear(stacks *all) {
     g_hash_table_unref(all->threads);
 }

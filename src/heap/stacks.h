@@ -42,6 +42,7 @@ typedef struct stacks {
 } stacks;
 
 void stacks_init(stacks *all, const inq_trace *trace);
+stacks stacks_copy(const stacks *all);
 void stacks_clear(stacks *all);
 
 /* Takes any event. For a local or a parameter, returns what its slot held before; otherwise 0. */

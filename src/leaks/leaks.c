@@ -1,6 +1,7 @@
 /* Replays a trace to see which cohorts grow, then looks into the heap to see what holds them. */
 #include "leaks/leaks.h"
 
+#include "heap/bookmark.h"
 #include "heap/moment.h"
 #include "heap/occupancy.h"
 #include "leaks/blame.h"
@@ -66,22 +67,21 @@ static void mark_lapsed(root_paths *paths) {
 }
 
 typedef struct scene {
-    live_heap *heap;
     snapshot *graph;
     root_paths *paths;
 } scene;
 
-static scene scene_of(live_heap *heap) {
-    snapshot *graph = snapshot_of_heap(heap);
+static scene scene_of(lifetimes *replay) {
+    lifetimes_collect(replay);
+    snapshot *graph = snapshot_of_heap(replay->heap);
     root_paths *paths = paths_find(graph);
     mark_lapsed(paths);
-    return (scene){heap, graph, paths};
+    return (scene){graph, paths};
 }
 
 static void scene_clear(scene *self) {
     paths_free(self->paths);
     snapshot_free(self->graph);
-    live_heap_free(self->heap);
 }
 
 void leaks_find(inq_trace *trace, const future *known, const char *path, report *into) {
@@ -89,20 +89,34 @@ void leaks_find(inq_trace *trace, const future *known, const char *path, report 
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(outside_sample));
     survey seen = {all, .samples = samples};
     occupancy_init(&seen.live, future_timeline(known));
-    scene then = scene_of(heap_replay(trace, known, (moment){.kind = MOMENT_END},
-                                      (replay_listener){note_memory, note_death, &seen}));
-    occupancy_finish(&seen.live, then.heap);
-    cohorts_finish(all, then.heap, then.paths);
+
+    /* Only the end shows which moment of the ending to examine. */
+    g_autoptr(live_heap) heap = live_heap_new(trace, known);
+    lifetimes replay = {heap, note_death, .data = &seen};
+    uint64_t ending = stage_first_event(&all->stages, TREND_ENDING);
+    heap_advance(&replay, 0, ending, note_memory);
+    g_autoptr(bookmark) at_ending = bookmark_new(heap);
+    heap_advance(&replay, ending, UINT64_MAX, note_memory);
+    scene then = scene_of(&replay);
+    occupancy_finish(&seen.live, heap);
+    cohorts_finish(all, heap, then.paths);
 
     int stage = stage_to_examine(all);
     if (stage < STAGE_COUNT) {
         scene_clear(&then);
-        uint64_t next = stage_first_event(&all->stages, stage);
-        then = scene_of(heap_at(trace, known, (moment){MOMENT_EVENT, MAX(next, 1) - 1}));
+        if (at_ending) {
+            bookmark_return(at_ending, heap);
+        } else {
+            live_heap_free(heap);
+            heap = live_heap_new(trace, known);
+        }
+        replay = (lifetimes){.heap = heap};
+        heap_advance(&replay, at_ending ? ending : 0, stage_first_event(&all->stages, stage), NULL);
+        then = scene_of(&replay);
     }
-    g_autoptr(GPtrArray) suspects = suspects_find(all, then.heap, then.paths);
+    g_autoptr(GPtrArray) suspects = suspects_find(all, heap, then.paths);
     suspects_drop_slight(suspects);
-    suspects_blame(suspects, all, then.heap, then.paths);
+    suspects_blame(suspects, all, heap, then.paths);
     suspects_sift(suspects, all, &seen.live, stage);
 
     findings_report(&(leak_case){path, all, suspects, then.paths, &seen.live, samples}, into);

@@ -1,11 +1,8 @@
 #include "snapshot/history.h"
 
+#include "heap/sieve.h"
 #include "trace/members.h"
 #include "trace/reading.h"
-
-enum {
-    FILTER_SIZE = 1 << 14
-};
 
 #define GET(event, member) (HAS_MEMBER(event, member) ? (event)->member : 0)
 
@@ -17,8 +14,7 @@ typedef struct scanner {
     const history_query *query;
     mention_visitor *visit;
     void *data;
-    GHashTable *indexes;        /* id -> its index + 1 */
-    bool may_want[FILTER_SIZE]; /* by an id's low bits: spares nearly every look-up */
+    id_map indexes; /* each id's, plus 1 */
 } scanner;
 
 static mention mention_of(const inq_event *event, uint32_t nth_value) {
@@ -38,10 +34,8 @@ static mention mention_of(const inq_event *event, uint32_t nth_value) {
     };
 }
 
-static inline size_t find(const scanner *self, inq_object_id id) {
-    return G_UNLIKELY(self->may_want[id % FILTER_SIZE])
-               ? GPOINTER_TO_SIZE(g_hash_table_lookup(self->indexes, &id))
-               : 0;
+static size_t find(const scanner *self, inq_object_id id) {
+    return id_map_find(&self->indexes, id)->value;
 }
 
 static void tell(const scanner *self, const inq_event *event, uint32_t nth_value, size_t object,
@@ -53,7 +47,10 @@ static void tell(const scanner *self, const inq_event *event, uint32_t nth_value
         self->visit(self->data, object - 1, &each);
 }
 
-static inline void look_at(const scanner *self, const inq_event *event) {
+static void look_at(void *data, const inq_event *event) {
+    const scanner *self = data;
+    if (ignored_kinds & INQ_KIND_BIT(event->kind))
+        return;
     size_t object = HAS_MEMBER(event, object) ? find(self, event->object) : 0;
     if (!HAS_MEMBER(event, values)) {
         size_t value = HAS_MEMBER(event, value) ? find(self, event->value) : 0;
@@ -70,22 +67,14 @@ static inline void look_at(const scanner *self, const inq_event *event) {
 
 void history_scan(inq_trace *trace, const history_query *query, mention_visitor *visit,
                   void *data) {
-    g_autoptr(GHashTable) indexes = g_hash_table_new(g_int64_hash, g_int64_equal);
-    scanner self = {query, visit, data, .indexes = indexes};
+    scanner self = {query, visit, .data = data};
+    id_map_init(&self.indexes);
     for (size_t i = query->count; i-- > 0;) {
-        if (!query->ids[i])
-            continue;
-        g_hash_table_insert(indexes, (void *)&query->ids[i], GSIZE_TO_POINTER(i + 1));
-        self.may_want[query->ids[i] % FILTER_SIZE] = true;
+        if (query->ids[i])
+            *id_map_place(&self.indexes, query->ids[i]) = i + 1;
     }
-    inq_trace_rewind(trace);
-    if (query->from)
-        inq_trace_seek_event(trace, query->from);
-    for (const inq_event *event;
-         (event = next_happening(trace)) && event->number <= query->until;) {
-        if (!(ignored_kinds & INQ_KIND_BIT(event->kind)))
-            look_at(&self, event);
-    }
+    sieve_trace(trace, &self.indexes, query->from, query->until, look_at, &self);
+    id_map_clear(&self.indexes);
 }
 
 typedef struct keeper {
@@ -130,6 +119,6 @@ void histories_free(history *histories, size_t count) {
 mention history_event(inq_trace *trace, uint64_t number) {
     inq_trace_rewind(trace);
     inq_trace_seek_event(trace, number);
-    const inq_event *event = next_happening(trace);
+    const inq_event *event = inq_trace_next(trace);
     return event ? mention_of(event, 0) : (mention){0};
 }

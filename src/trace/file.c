@@ -65,8 +65,13 @@ void trace_file_open(trace_file *file, const char *path) {
         trace_file_end(file, INQ_UNREADABLE, "damaged at offset 12: reserved bytes are not zero");
 }
 
+void trace_file_borrow(trace_file *file, const trace_file *lender) {
+    *file = (trace_file){g_strdup(lender->path), lender->fd, .is_borrowed = true,
+                         .size = lender->size, .next_offset = sizeof(file_header)};
+}
+
 void trace_file_close(trace_file *file) {
-    if (file->fd >= 0)
+    if (file->fd >= 0 && !file->is_borrowed)
         close(file->fd);
     if (file->index)
         g_array_unref(file->index);

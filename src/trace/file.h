@@ -10,6 +10,7 @@
 typedef struct trace_file {
     char *path;
     int fd;
+    bool is_borrowed;
     uint64_t size;
     _Atomic uint64_t next_offset; /* a progress meter may read it from another thread */
     index_entry chunk;            /* the current one */
@@ -22,6 +23,8 @@ typedef struct trace_file {
 } trace_file;
 
 void trace_file_open(trace_file *file, const char *path);
+/* A second place in the same open file. */
+void trace_file_borrow(trace_file *file, const trace_file *lender);
 void trace_file_close(trace_file *file);
 void trace_file_rewind(trace_file *file);
 

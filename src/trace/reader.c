@@ -4,6 +4,7 @@
 #include "trace/dictionary.h"
 #include "trace/file.h"
 #include "trace/generations.h"
+#include "trace/twin.h"
 
 #include <sys/mman.h>
 
@@ -17,7 +18,9 @@ struct inq_trace {
     uint32_t in_chunk; /* events of this chunk that follow the batch */
     uint64_t next_number;
     uint64_t definitions_read, definitions_known; /* the second outlasts a rewind */
-    uint64_t end; /* events of both sorts, if a rewind came after the last */
+    uint64_t end;    /* events of both sorts, if a rewind came after the last */
+    uint64_t length; /* the happenings among those */
+    bool is_twin;
     bool is_seeking;
     uint64_t sought_number, sought_nanos;
     uint64_t wanted_kinds;
@@ -29,7 +32,7 @@ struct inq_trace {
     ZSTD_DCtx *zstd;
 };
 
-inq_trace *inq_trace_open(const char *path) {
+static inq_trace *new_reader(void) {
     inq_trace *trace = g_new0(inq_trace, 1);
     trace->wanted_kinds = trace->end = UINT64_MAX;
     trace->alignment = OBJECT_ALIGNMENT;
@@ -39,16 +42,36 @@ inq_trace *inq_trace_open(const char *path) {
     if (trace->decoder == MAP_FAILED)
         g_error("out of memory");
     trace->zstd = ZSTD_createDCtx();
+    return trace;
+}
+
+inq_trace *inq_trace_open(const char *path) {
+    inq_trace *trace = new_reader();
     dictionary_init(&trace->names);
     trace_file_open(&trace->file, path);
     return trace;
+}
+
+uint64_t trace_known_length(const inq_trace *trace) {
+    return trace->length;
+}
+
+inq_trace *trace_twin(const inq_trace *trace) {
+    inq_trace *twin = new_reader();
+    twin->is_twin = true;
+    twin->end = trace->end;
+    twin->definitions_known = UINT64_MAX; /* so that it never writes to the names */
+    twin->names = trace->names;
+    trace_file_borrow(&twin->file, &trace->file);
+    return twin;
 }
 
 void inq_trace_close(inq_trace *trace) {
     if (!trace)
         return;
     trace_file_close(&trace->file);
-    dictionary_clear(&trace->names);
+    if (!trace->is_twin)
+        dictionary_clear(&trace->names);
     generations_clear(&trace->generations);
     ZSTD_freeDCtx(trace->zstd);
     munmap(trace->decoder, sizeof(decoder));
@@ -242,8 +265,10 @@ void inq_trace_want(inq_trace *trace, uint64_t kinds) {
 }
 
 void inq_trace_rewind(inq_trace *trace) {
-    if (trace->file.is_over)
-        trace->end = trace->next_number + trace->definitions_read;
+    if (trace->file.is_over) {
+        trace->length = trace->next_number;
+        trace->end = trace->length + trace->definitions_read;
+    }
     trace->event = (inq_event){0};
     trace->in_batch = trace->in_chunk = 0;
     trace->next_number = trace->definitions_read = trace->sought_number = trace->sought_nanos = 0;

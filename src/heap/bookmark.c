@@ -1,0 +1,100 @@
+#include "heap/bookmark.h"
+
+#include "heap/live_inside.h"
+#include "heap/spill.h"
+
+enum {
+    BLOCK_SIZE = 1 << 18
+};
+
+struct bookmark {
+    live_heap heap; /* for its numbers only */
+    size_t vacant_count;
+    id_map listed; /* likewise */
+    future_cursor cursor;
+    live_roots roots;
+    GArray *remembered;
+    spill *file;
+    GArray *blocks; /* of spilled */
+};
+
+typedef void block_visitor(const bookmark *mark, guint number, void *bytes, size_t size);
+
+/* None of these arrays ever shrinks, so what was saved always fits back. */
+static void each_block(const bookmark *mark, const live_heap *heap, block_visitor *visit) {
+    struct live_inside *in = heap->inside;
+    const struct {
+        void *start;
+        size_t size;
+    } arrays[] = {
+        {heap->objects, heap->ref_limit * sizeof *heap->objects},
+        {heap->marks, heap->ref_limit * sizeof *heap->marks},
+        {heap->slots, heap->slots_used * sizeof *heap->slots},
+        {heap->order, heap->count * sizeof *heap->order},
+        {heap->classes, inq_trace_limits(heap->trace).classes * sizeof *heap->classes},
+        {in->vacant, in->vacant_count * sizeof *in->vacant},
+        {in->listed.entries, (in->listed.mask + 1) * sizeof *in->listed.entries},
+        {in->window, WINDOW_SIZE * sizeof *in->window},
+    };
+    guint number = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
+        for (size_t at = 0; at < arrays[i].size; at += BLOCK_SIZE)
+            visit(mark, number++, (char *)arrays[i].start + at,
+                  MIN(arrays[i].size - at, BLOCK_SIZE));
+    }
+}
+
+static void save_block(const bookmark *mark, G_GNUC_UNUSED guint number, void *bytes, size_t size) {
+    spilled block = spill_write(mark->file, bytes, size);
+    g_array_append_val(mark->blocks, block);
+}
+
+static void load_block(const bookmark *mark, guint number, void *bytes, G_GNUC_UNUSED size_t size) {
+    spill_read_into(mark->file, g_array_index(mark->blocks, spilled, number), bytes);
+}
+
+bookmark *bookmark_new(const live_heap *heap) {
+    const struct live_inside *in = heap->inside;
+    g_autoptr(bookmark) mark = g_new(bookmark, 1);
+    *mark = (bookmark){
+        .heap = *heap,
+        .vacant_count = in->vacant_count,
+        .listed = in->listed,
+        .cursor = future_cursor_copy(&in->cursor),
+        .roots = live_roots_copy(&in->roots),
+        .remembered = g_array_copy(in->remembered),
+        .file = spill_new(),
+        .blocks = g_array_new(FALSE, FALSE, sizeof(spilled)),
+    };
+    each_block(mark, heap, save_block);
+    return spill_is_sound(mark->file, NULL) ? g_steal_pointer(&mark) : NULL;
+}
+
+void bookmark_free(bookmark *mark) {
+    future_cursor_clear(&mark->cursor);
+    live_roots_clear(&mark->roots);
+    g_array_unref(mark->remembered);
+    spill_free(mark->file);
+    g_array_unref(mark->blocks);
+    g_free(mark);
+}
+
+void bookmark_return(const bookmark *mark, live_heap *heap) {
+    live_heap later = *heap;
+    *heap = mark->heap;
+    heap->objects = later.objects;
+    heap->marks = later.marks;
+    heap->slots = later.slots;
+    heap->order = later.order;
+
+    struct live_inside *in = heap->inside;
+    in->vacant_count = mark->vacant_count;
+    in->listed = (id_map){in->listed.entries, mark->listed.mask, mark->listed.count};
+    future_cursor_clear(&in->cursor);
+    in->cursor = future_cursor_copy(&mark->cursor);
+    live_roots_clear(&in->roots);
+    in->roots = live_roots_copy(&mark->roots);
+    g_array_unref(in->remembered);
+    in->remembered = g_array_copy(mark->remembered);
+    each_block(mark, heap, load_block);
+}
