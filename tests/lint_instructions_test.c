@@ -1,5 +1,6 @@
 /* The decoder against objdump and LLVM, and what is known of results against arithmetic. */
 #include "binary/disassembler.h"
+#include "binary/riscv_encoding.h"
 #include "lint/bits.h"
 #include "support/cross.h"
 
@@ -107,7 +108,7 @@ static void test_compressed_against_llvm(void) {
                                             : disassemble(ISA_RISCV64, (const uint8_t *)&half, 2);
         if (brief.length == 0 || g_str_has_prefix(brief.text, "c.")) /* a hint */
             continue;
-        uint32_t word = rv_expand((uint16_t)half);
+        uint32_t word = riscv_expand((uint16_t)half);
         rv_instruction code = decode(word);
         disassembly whole = disassemble(ISA_RISCV64, (const uint8_t *)&word, 4);
         if ((half & 0xf003) == 0x8002 && code.operation == RV_ADD && code.rs1 == RV_ZERO)

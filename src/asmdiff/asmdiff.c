@@ -37,12 +37,6 @@ static isa set_of(const code_file *file) {
     return ((const code_member *)file->members->pdata[0])->set;
 }
 
-static const char *cpu_name(const code_file *file) {
-    return set_of(file) == ISA_X86_64    ? "x86-64"
-           : set_of(file) == ISA_AARCH64 ? "aarch64"
-                                         : "riscv64";
-}
-
 static bool can_decode(const code_file *file, GError **error) {
     const char *problem = file->members->len ? disassembler_problem(set_of(file)) : NULL;
     if (problem)
@@ -55,7 +49,8 @@ static bool can_compare(const code_file *before, const code_file *after, GError 
         return can_decode(before, error) && can_decode(after, error);
     if (set_of(before) != set_of(after)) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is for %s, but %s is for %s",
-                    before->path, cpu_name(before), after->path, cpu_name(after));
+                    before->path, code_cpu_name(before->members->pdata[0]), after->path,
+                    code_cpu_name(after->members->pdata[0]));
         return false;
     }
     return can_decode(before, error);

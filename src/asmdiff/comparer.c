@@ -30,8 +30,7 @@ static bool are_counterparts(const routine *before, const routine *after) {
 
 static bool have_same_anchor(const GArray *before, int64_t first, const GArray *after,
                              int64_t second) {
-    return code_count_below(before, 0, (uint64_t)first) ==
-           code_count_below(after, 0, (uint64_t)second);
+    return code_count_below(before, (uint64_t)first) == code_count_below(after, (uint64_t)second);
 }
 
 static bool code_matches(comparer *self, const place *before, const place *after) {

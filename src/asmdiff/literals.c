@@ -112,7 +112,7 @@ size_t literals_size(const place *self) {
         return MIN(size, self->size);
     const GArray *starts = self->unit->starts;
     const GPtrArray *symbols = self->unit->member->symbols;
-    size_t start = code_count_below(starts, 0, self->address + 1);
+    size_t start = code_count_below(starts, self->address + 1);
     size_t symbol = code_symbols_before(self->unit->member, self->address + 1);
     if (start < starts->len)
         size = MIN(size, g_array_index(starts, uint64_t, start) - self->address);

@@ -64,11 +64,6 @@ void code_free_dwarf(code_member *member) {
     g_clear_pointer(&reader->unit_ranges, g_array_unref);
 }
 
-static int compare_ranges(const void *a, const void *b) {
-    const unit_range *first = a, *second = b;
-    return CODE_ORDER(first->start, second->start);
-}
-
 /* Clang writes no index of addresses, on which libdw's own search relies. */
 static GArray *index_units(Dwarf *dwarf) {
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(unit_range));
@@ -82,7 +77,7 @@ static GArray *index_units(Dwarf *dwarf) {
                 g_array_append_val(ranges, range);
         }
     }
-    g_array_sort(ranges, compare_ranges);
+    g_array_sort(ranges, code_compare_addresses);
     return ranges;
 }
 
@@ -90,9 +85,7 @@ bool code_unit_at(code_member *member, uint64_t address, Dwarf_Die *unit) {
     code_reader *reader = member->reader;
     if (!reader->unit_ranges)
         reader->unit_ranges = index_units(code_dwarf(member));
-    size_t count = code_count_below(reader->unit_ranges, offsetof(unit_range, start), address + 1);
-    const unit_range *last =
-        count ? &g_array_index(reader->unit_ranges, unit_range, count - 1) : NULL;
+    const unit_range *last = code_last_up_to(reader->unit_ranges, address);
     if (!last || address >= last->end)
         return false;
     *unit = last->unit;

@@ -134,24 +134,34 @@ void code_file_close(code_file *self) {
     g_free(self);
 }
 
+const char *code_cpu_name(const code_member *member) {
+    return member->set == ISA_X86_64    ? "x86-64"
+           : member->set == ISA_AARCH64 ? "aarch64"
+                                        : "riscv64";
+}
+
 int code_compare_addresses(const void *a, const void *b) {
     return CODE_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-size_t code_count_below(const GArray *array, size_t offset, uint64_t key) {
-    size_t low = 0, high = array->len, stride = g_array_get_element_size((GArray *)array);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (*(const uint64_t *)(array->data + middle * stride + offset) < key)
-            low = middle + 1;
-        else
-            high = middle;
+size_t code_count_below(const GArray *sorted, uint64_t address) {
+    size_t low = 0, count = sorted->len, stride = g_array_get_element_size((GArray *)sorted);
+    while (count) { /* without a branch, which could not be predicted */
+        size_t half = count / 2;
+        bool is_below = *(const uint64_t *)(sorted->data + (low + half) * stride) < address;
+        low += is_below * (count - half);
+        count = half;
     }
     return low;
 }
 
+const void *code_last_up_to(const GArray *sorted, uint64_t address) {
+    size_t count = code_count_below(sorted, address + 1);
+    return count ? sorted->data + (count - 1) * g_array_get_element_size((GArray *)sorted) : NULL;
+}
+
 size_t code_relocations_before(const code_member *member, uint64_t address) {
-    return code_count_below(member->relocations, offsetof(code_relocation, address), address);
+    return code_count_below(member->relocations, address);
 }
 
 const code_relocation *code_relocation_at(const code_member *member, uint64_t address) {
@@ -209,26 +219,12 @@ size_t code_symbols_before(const code_member *member, uint64_t address) {
 }
 
 const code_section *code_section_at(const code_member *member, uint64_t address) {
-    size_t count = code_count_below(member->sections, offsetof(code_section, address), address + 1);
-    const code_section *last =
-        count ? &g_array_index(member->sections, code_section, count - 1) : NULL;
+    const code_section *last = code_last_up_to(member->sections, address);
     return last && address - last->address < last->size ? last : NULL;
 }
 
-const code_section *code_section_named(const code_member *member, const char *name) {
-    for (guint i = 0; i < member->sections->len; i++) {
-        const code_section *each = &g_array_index(member->sections, code_section, i);
-        if (strcmp(each->name, name) == 0)
-            return each;
-    }
-    return NULL;
-}
-
 const code_function *code_function_at(const code_member *member, uint64_t address) {
-    size_t count =
-        code_count_below(member->functions, offsetof(code_function, address), address + 1);
-    const code_function *last =
-        count ? &g_array_index(member->functions, code_function, count - 1) : NULL;
+    const code_function *last = code_last_up_to(member->functions, address);
     return last && address - last->address < last->size ? last : NULL;
 }
 

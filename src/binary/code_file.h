@@ -17,8 +17,8 @@
 
 /* One that is loaded into memory. */
 typedef struct code_section {
-    const char *name;
     uint64_t address, size;
+    const char *name;
     const uint8_t *bytes; /* NULL if the file holds none, as for .bss */
     uint64_t flags;       /* SHF_* */
     uint64_t entry_size;
@@ -64,11 +64,11 @@ typedef struct code_member {
 } code_member;
 
 typedef struct code_function {
+    uint64_t address, size;
     const char *name; /* as the linker spells it; NULL if it has no symbol */
     code_member *member;
     const code_symbol *const *symbols; /* all that start here: the one with `name`, then aliases */
     size_t symbol_count;
-    uint64_t address, size;
     const uint8_t *bytes;
     const code_relocation *relocations; /* those within it */
     size_t relocation_count;
@@ -88,6 +88,9 @@ typedef struct code_file {
 code_file *code_file_open(const char *path, const char *debug_directory, GError **error);
 void code_file_close(code_file *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(code_file, code_file_close)
+
+/* x86-64, aarch64 or riscv64. */
+const char *code_cpu_name(const code_member *member);
 
 /* Each of these gives what holds the address, or NULL. */
 const code_section *code_section_at(const code_member *member, uint64_t address);
@@ -114,13 +117,12 @@ uint64_t code_listed_address(const code_member *member, uint64_t address);
 /* The demangled name, or "sub_1a2b" by its address. The caller frees it. */
 char *code_function_title(const code_function *function);
 
-/* How many elements of an array that is sorted by the uint64_t at `offset` are below `key`. */
-size_t code_count_below(const GArray *array, size_t offset, uint64_t key);
-
 #define CODE_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Orders uint64_t. */
+/* These are for arrays of addresses, or of anything whose first field is one. */
 int code_compare_addresses(const void *a, const void *b);
+size_t code_count_below(const GArray *sorted, uint64_t address);
+const void *code_last_up_to(const GArray *sorted, uint64_t address); /* or NULL */
 
 /* What follows reads DWARF when it is first asked for, and is for one thread at a time. */
 

@@ -1,6 +1,7 @@
 /* Where functions start and end: by symbols, else by the unwind table, else by what is called. */
-#include "binary/code_fields.h"
 #include "binary/code_reader.h"
+#include "binary/code_unwound.h"
+#include "binary/riscv_encoding.h"
 
 static bool holds_functions(const code_section *section) {
     return section->flags & SHF_EXECINSTR && section->bytes &&
@@ -9,11 +10,6 @@ static bool holds_functions(const code_section *section) {
 
 static uint64_t end_of(const code_section *section) {
     return section->address + section->size;
-}
-
-static int compare_ranges(const void *a, const void *b) {
-    const code_range *first = a, *second = b;
-    return CODE_ORDER(first->start, second->start);
 }
 
 static size_t aarch64_padding_at(const uint8_t *bytes, size_t size) {
@@ -30,9 +26,9 @@ static size_t padding_at(isa set, const uint8_t *bytes, size_t size) {
     if (set == ISA_AARCH64)
         return aarch64_padding_at(bytes, size);
     if (set == ISA_RISCV64)
-        return size >= 2 && code_number(bytes, 2) <= 1      ? 2
-               : size >= 4 && code_number(bytes, 4) == 0x13 ? 4
-                                                            : 0;
+        return size >= 2 && code_number(bytes, 2) <= 1           ? 2
+               : size >= 4 && code_number(bytes, 4) == RISCV_NOP ? 4
+                                                                 : 0;
     size_t at = 0;
     while (at + 1 < size && (bytes[at] == 0x66 || bytes[at] == 0x2e))
         at++;
@@ -63,12 +59,11 @@ static int64_t offset_of_transfer(isa set, const uint8_t *bytes, size_t size, bo
         *is_call = word >> 31;
         return code_bits(word, 26, 5) == 5 ? code_signed(word, 26) * 4 : 0;
     }
-    *is_call = (word & 0xfff) == 0x0ef || (word & 0xfff) == 0x097;
-    if ((word & 0x7f) == 0x17 && (next & 0x7f) == 0x67) /* auipc, jalr */
+    word = riscv_word(word);
+    *is_call = code_bits(word, 7, 5) == 1; /* it writes ra */
+    if (riscv_opcode_of(word) == RISCV_AUIPC && riscv_opcode_of(next) == RISCV_JALR)
         return riscv_upper(word) + riscv_lower(next);
-    return (word & 0x7f) == 0x6f       ? riscv_jal_offset(word)
-           : (word & 0xe003) == 0xa001 ? riscv_short_jump_offset(word)
-                                       : 0;
+    return riscv_opcode_of(word) == RISCV_JAL ? riscv_jal_offset(word) : 0;
 }
 
 /* `jumps` gets code_range, from the jump to its target. */
@@ -91,7 +86,7 @@ static void add_tail_callees(GArray *starts, const GArray *jumps) {
     g_autoptr(GArray) known = g_array_copy(starts);
     for (guint i = 0; i < jumps->len; i++) {
         code_range way = g_array_index(jumps, code_range, i);
-        if (code_count_below(known, 0, way.start + 1) != code_count_below(known, 0, way.end + 1))
+        if (code_count_below(known, way.start + 1) != code_count_below(known, way.end + 1))
             g_array_append_val(starts, way.end);
     }
 }
@@ -126,16 +121,14 @@ typedef struct finder {
 static uint64_t next_likely_start(finder *self, uint64_t after) {
     if (!self->starts)
         self->starts = likely_starts(self->member);
-    size_t next = code_count_below(self->starts, 0, after + 1);
+    size_t next = code_count_below(self->starts, after + 1);
     return next < self->starts->len ? g_array_index(self->starts, uint64_t, next) : UINT64_MAX;
 }
 
 static code_range next_unwound(finder *self, uint64_t from) {
-    if (!self->unwound) {
+    if (!self->unwound)
         self->unwound = code_unwound_ranges(self->member);
-        g_array_sort(self->unwound, compare_ranges);
-    }
-    size_t next = code_count_below(self->unwound, offsetof(code_range, start), from);
+    size_t next = code_count_below(self->unwound, from);
     return next < self->unwound->len ? g_array_index(self->unwound, code_range, next)
                                      : (code_range){UINT64_MAX, UINT64_MAX};
 }

@@ -72,11 +72,6 @@ static bool read_header(code_member *self, GError **error) {
     return true;
 }
 
-static int compare_sections(const void *a, const void *b) {
-    const code_section *first = a, *second = b;
-    return CODE_ORDER(first->address, second->address);
-}
-
 static bool read_sections(code_member *self, GError **error) {
     code_reader *reader = self->reader;
     size_t size, names = 0;
@@ -102,21 +97,17 @@ static bool read_sections(code_member *self, GError **error) {
         if (!(header.sh_flags & SHF_ALLOC) ||
             (!self->is_object && (!header.sh_size || (!is_stored && header.sh_flags & SHF_TLS))))
             continue;
-        code_section section = {name,
-                                self->is_object ? next : header.sh_addr,
-                                header.sh_size,
-                                is_stored ? bytes + header.sh_offset : NULL,
-                                header.sh_flags,
-                                header.sh_entsize};
+        code_section section = {
+            self->is_object ? next : header.sh_addr,     header.sh_size,  name,
+            is_stored ? bytes + header.sh_offset : NULL, header.sh_flags, header.sh_entsize};
         g_array_append_val(self->sections, section);
         addresses[i] = section.address;
         next += (header.sh_size / SECTION_GAP + 2) * SECTION_GAP;
     }
-    g_array_sort(self->sections, compare_sections);
+    g_array_sort(self->sections, code_compare_addresses);
     reader->numbered = g_new0(const code_section *, reader->section_count);
     for (size_t i = 1; i < reader->section_count; i++) {
-        size_t place =
-            code_count_below(self->sections, offsetof(code_section, address), addresses[i]);
+        size_t place = code_count_below(self->sections, addresses[i]);
         if (addresses[i])
             reader->numbered[i] = &g_array_index(self->sections, code_section, place);
     }
@@ -247,11 +238,6 @@ static int compare_symbols(const void *a, const void *b) {
     return order ? order : strcmp(first->name, second->name);
 }
 
-static int compare_relocations(const void *a, const void *b) {
-    const code_relocation *first = a, *second = b;
-    return CODE_ORDER(first->address, second->address);
-}
-
 static bool read_relocations(code_member *self, const symbol_table *table, GError **error) {
     code_reader *reader = self->reader;
     bool is_sorted = true;
@@ -282,7 +268,7 @@ static bool read_relocations(code_member *self, const symbol_table *table, GErro
         }
     }
     if (!is_sorted)
-        g_array_sort(self->relocations, compare_relocations);
+        g_array_sort(self->relocations, code_compare_addresses);
     return true;
 }
 

@@ -21,10 +21,6 @@ typedef struct code_reader {
     GArray *unit_ranges;
 } code_reader;
 
-typedef struct code_range {
-    uint64_t start, end;
-} code_range;
-
 /* A file's contents, in private pages that libelf may write to. */
 GBytes *code_map_file(const char *path, GError **error);
 Elf *code_elf_of(GBytes *contents);
@@ -37,10 +33,5 @@ void code_member_free(code_member *self);
 void code_find_debug_files(code_member *member, const char *path, const char *debug_directory);
 void code_find_functions(code_member *member);
 void code_free_dwarf(code_member *member);
-
-const code_section *code_section_named(const code_member *member, const char *name);
-
-/* Of code_range: the functions that .eh_frame describes, in no order. */
-GArray *code_unwound_ranges(const code_member *member);
 
 #endif

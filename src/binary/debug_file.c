@@ -7,8 +7,7 @@
 
 static const char system_directory[] = "/usr/lib/debug";
 
-/* In hex, or NULL. */
-static char *build_id_of(Elf *elf) {
+char *debug_build_id(Elf *elf) {
     const void *bytes;
     ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
     if (size < 2)
@@ -46,7 +45,7 @@ static GPtrArray *places_to_look(const char *path, const char *extra, const char
 char *debug_file_find(Elf *elf, const char *path, const char *directory) {
     GElf_Word checksum = 0;
     const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
-    g_autofree char *id = build_id_of(elf);
+    g_autofree char *id = debug_build_id(elf);
     g_autoptr(GBytes) own = code_map_file(path, NULL);
     g_autoptr(GPtrArray) places = places_to_look(path, directory, id, link);
     for (guint i = 0; i < places->len; i++) {
@@ -54,7 +53,7 @@ char *debug_file_find(Elf *elf, const char *path, const char *directory) {
         if (!contents || (own && g_bytes_equal(contents, own)))
             continue;
         Elf *candidate = code_elf_of(contents);
-        g_autofree char *its_id = build_id_of(candidate);
+        g_autofree char *its_id = debug_build_id(candidate);
         elf_end(candidate);
         if (id && its_id ? strcmp(id, its_id) == 0
                          : crc32_z(0, g_bytes_get_data(contents, NULL),

@@ -4,6 +4,9 @@
 
 #include <libelf.h>
 
+/* In hex; NULL if it has none. The caller frees it. */
+char *debug_build_id(Elf *elf);
+
 /* The path of the one for `elf`, which was read from `path`; or NULL. One from another build is
  * ignored. `directory`, or NULL, is searched before the usual places. The caller frees it. */
 char *debug_file_find(Elf *elf, const char *path, const char *directory);

@@ -1,5 +1,7 @@
 #include "binary/image.h"
 
+#include "binary/debug_file.h"
+
 #include <gelf.h>
 #include <string.h>
 
@@ -15,22 +17,6 @@ typedef struct identity {
     GBytes *layout; /* the program headers; NULL if it is no ELF file */
 } identity;
 
-static char *build_id_among(Elf_Data *notes) {
-    GElf_Nhdr header;
-    size_t next = 0, name, body;
-    while (notes && (next = gelf_getnote(notes, next, &header, &name, &body))) {
-        const uint8_t *bytes = notes->d_buf;
-        if (header.n_type != NT_GNU_BUILD_ID || header.n_namesz != sizeof "GNU" ||
-            memcmp(bytes + name, "GNU", sizeof "GNU") != 0)
-            continue;
-        GString *hex = g_string_new(NULL);
-        for (size_t i = 0; i < header.n_descsz; i++)
-            g_string_append_printf(hex, "%02x", bytes[body + i]);
-        return g_string_free(hex, FALSE);
-    }
-    return NULL;
-}
-
 static identity identify(const void *bytes, size_t size) {
     identity result = {0};
     Elf *elf = elf_memory((char *)bytes, size);
@@ -38,12 +24,9 @@ static identity identify(const void *bytes, size_t size) {
     if (elf_getphdrnum(elf, &count) == 0 && count) {
         GByteArray *layout = g_byte_array_new();
         GElf_Phdr header;
-        for (size_t i = 0; i < count && gelf_getphdr(elf, (int)i, &header); i++) {
+        for (size_t i = 0; i < count && gelf_getphdr(elf, (int)i, &header); i++)
             g_byte_array_append(layout, (const guint8 *)&header, sizeof header);
-            if (header.p_type == PT_NOTE && !result.build_id)
-                result.build_id = build_id_among(elf_getdata_rawchunk(elf, (int64_t)header.p_offset,
-                                                                      header.p_filesz, ELF_T_NHDR));
-        }
+        result.build_id = debug_build_id(elf);
         result.layout = g_byte_array_free_to_bytes(layout);
     }
     elf_end(elf);

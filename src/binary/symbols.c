@@ -2,8 +2,8 @@
 
 #include "binary/debug_file.h"
 #include "binary/demangle.h"
+#include "binary/dies.h"
 
-#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -109,19 +109,15 @@ static const char *readable_name(symbols *self, const char *symbol) {
 }
 
 static const char *name_of_inlined(symbols *self, Dwarf_Die *call) {
-    Dwarf_Attribute attribute;
-    const char *linked =
-        dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute));
+    const char *linked = die_text(call, DW_AT_linkage_name);
     return readable_name(self, linked ? linked : dwarf_diename(call));
 }
 
 static source_place place_of_call(Dwarf_Die *unit, Dwarf_Die *call) {
     source_place place = {0};
-    Dwarf_Attribute attribute;
     Dwarf_Word file, line;
     Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) == 0 &&
-        dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) == 0 &&
+    if (die_number(call, DW_AT_call_file, &file) && die_number(call, DW_AT_call_line, &line) &&
         dwarf_getsrcfiles(unit, &files, NULL) == 0)
         place = (source_place){NULL, dwarf_filesrc(files, file, NULL, NULL), (unsigned)line};
     return place;

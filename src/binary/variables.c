@@ -1,8 +1,8 @@
 #include "binary/variables.h"
 
 #include "binary/demangle.h"
+#include "binary/dies.h"
 
-#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
 
@@ -10,19 +10,6 @@ enum {
     MAX_DEPTH = 32, /* of types or scopes within each other */
     MAX_DIMENSIONS = 8,
 };
-
-#define EACH_CHILD(child, parent)                                                                  \
-    for (int more = dwarf_child(parent, child); more == 0; more = dwarf_siblingof(child, child))
-
-static bool type_of(Dwarf_Die *thing, Dwarf_Die *type) {
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(thing, DW_AT_type, &attribute), type);
-}
-
-static bool number_of(Dwarf_Die *thing, unsigned name, Dwarf_Word *number) {
-    Dwarf_Attribute attribute;
-    return dwarf_formudata(dwarf_attr(thing, name, &attribute), number) == 0;
-}
 
 static bool is_at(Dwarf_Die *variable, uint64_t address) {
     Dwarf_Attribute location, indexed;
@@ -40,7 +27,7 @@ static bool is_at(Dwarf_Die *variable, uint64_t address) {
 
 static bool find_variable(Dwarf_Die *scope, uint64_t address, int depth, Dwarf_Die *found) {
     Dwarf_Die child;
-    EACH_CHILD(&child, scope) {
+    DIE_EACH_CHILD(&child, scope) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_variable && is_at(&child, address)) {
             *found = child;
@@ -62,27 +49,27 @@ static bool enter_array(Dwarf_Die *type, Dwarf_Word *offset, GString *name) {
     if (dwarf_aggregate_size(type, &stride) != 0)
         return false;
     Dwarf_Die range;
-    EACH_CHILD(&range, type) {
+    DIE_EACH_CHILD(&range, type) {
         if (count == MAX_DIMENSIONS)
             return false;
-        if (number_of(&range, DW_AT_upper_bound, &lengths[count]))
+        if (die_number(&range, DW_AT_upper_bound, &lengths[count]))
             lengths[count++]++;
-        else if (number_of(&range, DW_AT_count, &lengths[count]))
+        else if (die_number(&range, DW_AT_count, &lengths[count]))
             count++;
     }
     for (size_t i = 0; i < count && lengths[i] && (stride /= lengths[i]); i++) {
         g_string_append_printf(name, "[%" PRIu64 "]", *offset / stride);
         *offset %= stride;
     }
-    return type_of(type, type);
+    return die_type(type, type);
 }
 
 static bool enter_structure(Dwarf_Die *type, Dwarf_Word *offset, GString *name) {
     Dwarf_Die member, member_type;
-    EACH_CHILD(&member, type) {
+    DIE_EACH_CHILD(&member, type) {
         Dwarf_Word start, size;
-        if (!number_of(&member, DW_AT_data_member_location, &start) ||
-            !type_of(&member, &member_type) || dwarf_aggregate_size(&member_type, &size) != 0 ||
+        if (!die_number(&member, DW_AT_data_member_location, &start) ||
+            !die_type(&member, &member_type) || dwarf_aggregate_size(&member_type, &size) != 0 ||
             *offset - start >= size)
             continue;
         if (dwarf_diename(&member))
@@ -117,7 +104,7 @@ static bool find_type(Dwfl_Module *module, uint64_t address, Dwarf_Die *type) {
     Dwarf_Die variable;
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
         if (find_variable(unit, address - bias, 0, &variable))
-            return type_of(&variable, type);
+            return die_type(&variable, type);
     }
     return false;
 }

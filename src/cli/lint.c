@@ -19,7 +19,7 @@ static bool check(cli_call *call, linter *checker, const char *path) {
         cli_fail(call,
                  "%s is for %s, and lint checks only riscv64's lr.w loops: to compare two builds, "
                  "try `inquest asmdiff`",
-                 path, first->set == ISA_X86_64 ? "x86-64" : "aarch64");
+                 path, code_cpu_name(first));
     else
         cli_fail(call, "%s", error->message);
     return false;

@@ -16,8 +16,8 @@
 #include "lint/dataflow.h"
 
 #include "binary/code_fields.h"
+#include "binary/code_unwound.h"
 #include "lint/execute.h"
-#include "lint/landing_pads.h"
 
 enum {
     MOST_STEPS = 1 << 20,
@@ -166,7 +166,7 @@ static void jump_to_register(search *self, const state *now, const step *jump, u
 /* Returns whether it comes back. */
 static bool call(search *self, state *now, const step *each, uint32_t index) {
     call_effect effect = call_effect_of(self->whole, each, self->depth);
-    uint64_t pad = landing_pad_of(self->whole->survey->call_sites, each->address);
+    uint64_t pad = code_landing_pad(self->whole->survey->call_sites, each->address);
     if (pad) {
         g_autoptr(state) thrown = state_copy(now);
         execute_call(thrown, &(call_effect){.written = RV_CALLER_SAVED, .result.known = ANY_BITS},

@@ -1,6 +1,6 @@
 #include "lint/lint.h"
 
-#include "binary/code_fields.h"
+#include "binary/riscv_encoding.h"
 #include "lint/wording.h"
 
 #include <inttypes.h>

@@ -93,9 +93,6 @@ typedef struct rv_instruction {
 /* `size` is at least 1. An instruction that does not fit in it is illegal. */
 rv_instruction rv_decode(const uint8_t *bytes, size_t size);
 
-/* The ordinary instruction that a compressed one stands for. */
-uint32_t rv_expand(uint16_t half);
-
 const char *rv_register_name(unsigned number);
 
 static inline bool rv_is_branch(const rv_instruction *instruction) {

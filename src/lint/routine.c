@@ -1,7 +1,5 @@
 #include "lint/routine.h"
 
-#include "binary/code_fields.h"
-
 static uint64_t target_of(const code_relocation *relocation) {
     return relocation->symbol && relocation->symbol->section
                ? relocation->symbol->address + (uint64_t)relocation->addend
@@ -56,8 +54,8 @@ GArray *routine_decode(const code_function *function) {
     size_t relocations_left = function->member->is_object ? function->relocation_count : 0;
     step before, next;
     for (uint64_t at = 0; at < function->size; at += next.code.length, before = next) {
-        next = (step){rv_decode(function->bytes + at, function->size - at),
-                      .address = function->address + at};
+        next = (step){function->address + at,
+                      .code = rv_decode(function->bytes + at, function->size - at)};
         link_step(&next, at ? &before : NULL);
         for (; relocations_left && relocation->address <= next.address; relocations_left--)
             relocate(&next, relocation++);
@@ -66,12 +64,8 @@ GArray *routine_decode(const code_function *function) {
     return steps;
 }
 
-static int compare_address(const void *address, const void *each) {
-    uint64_t wanted = *(const uint64_t *)address, found = ((const step *)each)->address;
-    return (wanted > found) - (wanted < found);
-}
-
 uint32_t routine_find(const GArray *steps, uint64_t address) {
-    const step *found = bsearch(&address, steps->data, steps->len, sizeof(step), compare_address);
-    return found ? (uint32_t)(found - (const step *)steps->data) : NO_STEP;
+    const step *found = code_last_up_to(steps, address);
+    return found && found->address == address ? (uint32_t)(found - (const step *)steps->data)
+                                              : NO_STEP;
 }

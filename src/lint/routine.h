@@ -13,8 +13,8 @@ typedef enum step_link {
 } step_link;
 
 typedef struct step {
-    rv_instruction code;
     uint64_t address;
+    rv_instruction code;
     uint64_t target;           /* 0 if it is not in this file */
     const code_symbol *symbol; /* that a relocation names, or NULL */
     step_link link;

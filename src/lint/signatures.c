@@ -1,6 +1,6 @@
 #include "lint/signatures.h"
 
-#include <dwarf.h>
+#include "binary/dies.h"
 
 enum {
     DEEPEST_SCOPE = 32,
@@ -36,20 +36,10 @@ void signatures_free(signatures *self) {
     g_free(self);
 }
 
-static const char *text_of(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
 static bool has_flag(Dwarf_Die *die, unsigned name) {
     Dwarf_Attribute attribute;
     bool flag;
     return dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) == 0 && flag;
-}
-
-static bool type_of(Dwarf_Die *die, Dwarf_Die *type) {
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
 }
 
 static void index_function(unit_index *index, Dwarf_Die *function, bool has_plain_name) {
@@ -58,7 +48,7 @@ static void index_function(unit_index *index, Dwarf_Die *function, bool has_plai
     Dwarf_Addr base, start, end;
     if (dwarf_ranges(function, 0, &base, &start, &end) > 0)
         g_hash_table_insert(index->by_address, GSIZE_TO_POINTER(start), copy);
-    const char *name = text_of(function, DW_AT_linkage_name);
+    const char *name = die_text(function, DW_AT_linkage_name);
     name = name || !has_plain_name ? name : dwarf_diename(function);
     /* GCC declares its built-in functions without their types. */
     if (name &&
@@ -68,8 +58,7 @@ static void index_function(unit_index *index, Dwarf_Die *function, bool has_plai
 
 static void index_scope(unit_index *index, Dwarf_Die *scope, unsigned depth) {
     Dwarf_Die each;
-    for (int status = dwarf_child(scope, &each); status == 0;
-         status = dwarf_siblingof(&each, &each)) {
+    DIE_EACH_CHILD(&each, scope) {
         int tag = dwarf_tag(&each);
         if (tag == DW_TAG_subprogram)
             index_function(index, &each, depth == 0 && !dwarf_hasattr(&each, DW_AT_specification));
@@ -104,10 +93,10 @@ typedef enum passing {
 static passing read_type(Dwarf_Die *holder, typed *into) {
     Dwarf_Die declared, bare, underlying;
     *into = (typed){.known = ANY_BITS, .name = dwarf_diename(holder)};
-    if (!type_of(holder, &declared) || dwarf_peel_type(&declared, &bare) != 0)
+    if (!die_type(holder, &declared) || dwarf_peel_type(&declared, &bare) != 0)
         return PASSED_OTHERWISE;
     into->type = dwarf_diename(&declared) ? dwarf_diename(&declared) : dwarf_diename(&bare);
-    if (dwarf_tag(&bare) == DW_TAG_enumeration_type && type_of(&bare, &underlying))
+    if (dwarf_tag(&bare) == DW_TAG_enumeration_type && die_type(&bare, &underlying))
         dwarf_peel_type(&underlying, &bare);
     int tag = dwarf_tag(&bare), size = dwarf_bytesize(&bare);
     if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
@@ -116,10 +105,9 @@ static passing read_type(Dwarf_Die *holder, typed *into) {
         into->is_known = true;
         return PASSED_AS_INTEGER;
     }
-    Dwarf_Attribute attribute;
     Dwarf_Word encoding;
     if (tag != DW_TAG_base_type || size < 1 || size > 8 ||
-        dwarf_formudata(dwarf_attr(&bare, DW_AT_encoding, &attribute), &encoding) != 0)
+        !die_number(&bare, DW_AT_encoding, &encoding))
         return PASSED_OTHERWISE;
     bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
     into->is_known = is_signed || encoding == DW_ATE_unsigned || encoding == DW_ATE_unsigned_char ||
@@ -161,8 +149,7 @@ static void read_parameters(Dwarf_Die *function, const code_function *code, bool
     bool is_unoptimized = true, is_contradicted = false;
     int next = 0;
     Dwarf_Die each;
-    for (int status = dwarf_child(function, &each); status == 0;
-         status = dwarf_siblingof(&each, &each)) {
+    DIE_EACH_CHILD(&each, function) {
         if (dwarf_tag(&each) != DW_TAG_formal_parameter)
             continue;
         typed parameter;
@@ -212,7 +199,7 @@ signature signature_at(signatures *self, const code_function *function) {
     if (!die || !follows_abi(&unit))
         return found;
     bool is_countable = read_result(die, &found);
-    const char *producer = text_of(&unit, DW_AT_producer);
+    const char *producer = die_text(&unit, DW_AT_producer);
     if (!is_c(&unit) || has_flag(die, DW_AT_prototyped))
         read_parameters(die, function, is_countable, producer && g_str_has_prefix(producer, "GNU "),
                         &found);

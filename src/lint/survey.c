@@ -1,7 +1,7 @@
 #include "lint/survey.h"
 
 #include "binary/code_fields.h"
-#include "lint/landing_pads.h"
+#include "binary/code_unwound.h"
 #include "lint/routine.h"
 
 /* A function's own start is no news. */
@@ -64,7 +64,7 @@ survey *survey_of(const code_member *member) {
     survey *self = g_new(survey, 1);
     *self = (survey){g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                      g_array_new(FALSE, FALSE, sizeof(uint64_t)),
-                     g_array_new(FALSE, FALSE, sizeof(uint64_t)), call_sites_of(member)};
+                     g_array_new(FALSE, FALSE, sizeof(uint64_t)), code_call_sites(member)};
     for (guint i = 0; i < member->functions->len; i++)
         add_code(self, &g_array_index(member->functions, code_function, i));
     for (guint i = 0; i < member->sections->len; i++)
@@ -91,7 +91,6 @@ void survey_free(survey *self) {
 }
 
 uint64_t address_after(const GArray *addresses, uint64_t address) {
-    size_t next =
-        address == UINT64_MAX ? addresses->len : code_count_below(addresses, 0, address + 1);
+    size_t next = address == UINT64_MAX ? addresses->len : code_count_below(addresses, address + 1);
     return next < addresses->len ? g_array_index(addresses, uint64_t, next) : UINT64_MAX;
 }
