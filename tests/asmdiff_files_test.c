@@ -1,6 +1,6 @@
 /* `inquest asmdiff` as users call it: names, kinds of file, reports and refusals. */
 #include "asmdiff/asmdiff.h"
-#include "support/run.h"
+#include "support/capped.h"
 
 #include <glib/gstdio.h>
 
@@ -69,6 +69,12 @@ static void test_report(void) {
         "other", "", "");
     assert_status(run_inquest("asmdiff", "--function=nothing", "good.o", "bad.o"), 2);
     assert_names(compare("good.o", "good.o", 0), "", "", "");
+
+    words without_llvm = WORDS("env", "INQUEST_LLVM=missing", INQUEST, "asmdiff", "good.o");
+    assert_status(run_words(concat_words(without_llvm, WORDS("good.o"))), 0);
+    outcome refused = run_words(concat_words(without_llvm, WORDS("bad.o")));
+    assert_status(refused, 2);
+    assert_contains(refused.err, "install libllvm");
 }
 
 static void test_cpp_names(void) {
@@ -80,6 +86,50 @@ static void test_cpp_names(void) {
     assert_names(compare("a.o", "b.o", 1), "gc::Heap::run(long)", "gc::young(char)",
                  "gc::old(char)");
     assert_contains(run_inquest("asmdiff", "a.o", "b.o").out, " gc::sweep(int)\n");
+}
+
+/* No instruction changes when a class starts to inherit a method. */
+static void test_vtables(void) {
+    prepare("echo 'struct Shape { virtual int area(); virtual int sides(); };\n"
+            "struct Square : Shape { int area(); OVERRIDE }; int Shape::area() { return 1; }\n"
+            "int Shape::sides() { return 2; } int Square::area() { return 3; } DEFINE\n"
+            "Shape *make() { return new Square; }' > a.cc\n"
+            "c++ -O2 -fPIC -fvisibility=hidden -c a.cc -o a.o '-DOVERRIDE=int sides();' \\\n"
+            "    '-DDEFINE=int Square::sides() { return 4; }'\n"
+            "c++ -O2 -fPIC -fvisibility=hidden -c a.cc -o b.o '-DOVERRIDE=int other();' \\\n"
+            "    '-DDEFINE=int Square::other() { return 4; }'\n"
+            "for n in a b; do objcopy --redefine-sym _ZN6Square5otherEv=_ZN6Square5sidesEv $n.o\n"
+            "  cc -shared $n.o -o $n.so; strip -o $n.bare $n.so\n"
+            "  cc -shared $n.o -o $n.packed -Wl,-z,pack-relative-relocs; done");
+    static const char *const cases[][3] = {{"a.o", "b.o", "^vtable for Square$"},
+                                           {"a.so", "b.so", "^vtable for Square$"},
+                                           {"a.packed", "b.packed", "^vtable for Square$"},
+                                           {"a.bare", "b.bare", "^data_\\w+$"},
+                                           {"a.so", "b.bare", "^data_\\w+$"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        json_t *answer = compare(cases[i][0], cases[i][1], 1);
+        assert_names(answer, "", "", "");
+        g_assert_true(g_regex_match_simple(cases[i][2], column(answer, "tables", "name"), 0, 0));
+    }
+    const char *text = run_inquest("asmdiff", "a.o", "b.o").out;
+    g_assert_true(g_regex_match_simple(
+        "- \\w+  .quad Square::sides\\(\\)\n +\\+ \\w+  .quad Shape::sides\\(\\)\n", text, 0, 0));
+    compare("a.so", "a.packed", 0);
+    compare("a.so", "a.bare", 0);
+    assert_status(run_inquest("asmdiff", "--opcodes", "a.o", "b.o"), 0);
+}
+
+/* GCC calls them count.0 and count.1, and numbers them anew when another comes. */
+static void test_static_namesakes(void) {
+    prepare("echo '#define COUNTER(name) int *name(void) { static int count; return &count; }\n"
+            "COUNTER(hits) COUNTER(misses) MORE int total(void) { return *USED(); }' > a.c\n"
+            "build() { cc -O2 -c a.c -o $1.o -DUSED=$2 -DMORE=$3; cc -shared $1.o -o $1.so; }\n"
+            "build a hits; build b misses; build c hits 'COUNTER(more)'; build d misses "
+            "'COUNTER(more)'");
+    assert_names(compare("a.o", "b.o", 1), "total", "", "");
+    assert_names(compare("a.so", "b.so", 1), "total", "", "");
+    assert_names(compare("a.o", "c.o", 1), "", "more", "");
+    assert_names(compare("a.o", "d.o", 1), "total", "more", "");
 }
 
 /* Two files have a `helper` each, and change places. */
@@ -171,6 +221,29 @@ static void test_refusals(void) {
     assert_names(compare("none.a", "a.a", 1), "", "f", "");
 }
 
+static void test_limits(void) {
+    prepare("echo 'int f(void) { return 1; }' > a.c; cc -g -c a.c; cc -s -shared a.o -o a.so\n"
+            "head -c 40M /dev/zero > zeros; xz -0 -k zeros\n"
+            "for n in $(seq 100); do cat zeros.xz; done > bomb.xz\n"
+            "objcopy --add-section .gnu_debugdata=bomb.xz a.so mini.so\n"
+            "objcopy --add-section .debug_loc=zeros a.o packed.o; rm zeros\n"
+            "objcopy --compress-debug-sections packed.o\n"
+            "echo 'huge: .fill 16 << 20' | as -o huge.o\n"
+            "for n in $(seq 5000); do echo \"f$n: nop; .size f$n, end - f$n\"; done > nested.s\n"
+            "echo '.fill 100000; end:' | as nested.s - -o nested.o");
+    static const char *const cases[][2] = {
+        {"mini.so", "mini.so: section .gnu_debugdata would unpack to over 100 times its size"},
+        {"packed.o", "packed.o: section .debug_loc would unpack to over 100 times its size"},
+        {"huge.o", "huge.o: huge has 16 MiB of code or more"},
+        {"nested.o", "nested.o: damaged: its functions overlap"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        outcome result = run_capped(MODEST_CAPS, "asmdiff", "a.o", cases[i][0]);
+        assert_status(result, 2);
+        assert_contains(result.err, cases[i][1]);
+    }
+}
+
 /* Any answer will do but a crash, a hang, or an error that does not name the file. */
 static void test_damage(const void *cpu) {
     prepare(text_of("cc='%s-linux-gnu-gcc -O2 -g -fPIC'; $cc -c '" SOURCE_DIR
@@ -208,10 +281,13 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/asmdiff/report", test_report);
     g_test_add_func("/asmdiff/cpp-names", test_cpp_names);
+    g_test_add_func("/asmdiff/vtables", test_vtables);
+    g_test_add_func("/asmdiff/static-namesakes", test_static_namesakes);
     g_test_add_func("/asmdiff/namesakes-and-archives", test_namesakes_and_archives);
     g_test_add_func("/asmdiff/aliases-and-clones", test_aliases_and_clones);
     g_test_add_func("/asmdiff/debug-files", test_debug_files);
     g_test_add_func("/asmdiff/refusals", test_refusals);
+    g_test_add_func("/asmdiff/limits", test_limits);
     g_test_add_data_func("/asmdiff/damage/x86_64", "x86_64", test_damage);
     g_test_add_data_func("/asmdiff/damage/aarch64", "aarch64", test_damage);
     g_test_add_data_func("/asmdiff/damage/riscv64", "riscv64", test_damage);

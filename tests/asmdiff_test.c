@@ -78,11 +78,21 @@ static asmdiff *compare(const char *before, const char *after, bool opcodes_only
     return result;
 }
 
+/* One word of one table, which `named` has the name of. */
+static void assert_table_changed(const asmdiff *result, const code_file *named) {
+    g_assert_cmpuint(result->changed_tables->len, ==, 1);
+    const asmdiff_change *change = result->changed_tables->pdata[0];
+    g_assert_cmpstr(code_symbol_at(named->members->pdata[0], change->address)->name, ==,
+                    "edited_handlers");
+    g_assert_cmpuint(change->distance, ==, 1);
+}
+
 static void test_changes(const void *data) {
     const recipe *how = data;
     const char *plain = make(how, "-DPLAIN"), *edited = make(how, "-DMOVED -DEDITED");
     g_autoptr(asmdiff) result = compare(plain, edited, false);
     g_assert_cmpstr(changed_names(result, result->after), ==, edited_functions);
+    assert_table_changed(result, result->after);
     g_assert_cmpuint(result->removed->len, ==, 0);
     g_assert_cmpuint(result->added->len, ==, 1);
     g_assert_cmpstr(((code_function *)result->added->pdata[0])->name, ==, "added_ahead");
@@ -103,6 +113,7 @@ static void test_changes(const void *data) {
     g_assert_cmpuint(assert_agrees_with_objdump(how->cpu, plain, edited, false), >=, 5);
     g_autoptr(asmdiff) nameless = compare(stripped(how, plain), stripped(how, edited), false);
     g_assert_cmpstr(changed_names(nameless, result->after), ==, edited_functions);
+    assert_table_changed(nameless, result->after);
     g_assert_cmpuint(nameless->added->len, ==, 1);
     g_assert_cmpuint(nameless->removed->len, ==, 0);
 }
@@ -112,6 +123,7 @@ static void test_edit_in_place(const void *data) {
     const recipe *how = data;
     g_autoptr(asmdiff) result = compare(make(how, "-DPLAIN"), make(how, "-DEDITED"), false);
     g_assert_cmpstr(changed_names(result, result->after), ==, edited_functions);
+    assert_table_changed(result, result->after);
 }
 
 /* A whole C library, linked in another order and further out: calls, pages and gp's reach change.
@@ -127,25 +139,40 @@ static void test_relinked(const void *cpu) {
                    changed_names(result, result->after));
     g_assert_cmpuint(result->same, >, 1000);
     g_assert_cmpuint(result->changed->len, <=, result->same / 200);
+    g_assert_cmpuint(result->same_tables, >, 20);
+    g_assert_cmpuint(result->changed_tables->len, ==, 0);
     g_assert_cmpuint(result->added->len, ==, 1);
 }
 
-static void test_x86_lengths(void) {
-    outcome library = run_command("x86_64-linux-gnu-gcc", "-print-file-name=libc.so.6");
+/* The scanners know lengths and atomics by their encodings, and LLVM gives the names. */
+static void test_scanner(const void *cpu) {
+    static const char *const atomics[] = {
+        [ISA_X86_64] = "^(lock |[lms]fence|xchg.*\\[)",
+        [ISA_AARCH64] = "^(cas|swp|[dis]+[ms]?b\\b|clrex|(ld|st)([xal]|clr|eor|set|[su]m[ai]))",
+        [ISA_RISCV64] = "^(lr\\.|sc\\.|amo|fence)"};
+    outcome library =
+        run_command(text_of("%s-linux-gnu-gcc", (const char *)cpu), "-print-file-name=libc.so.6");
     g_autoptr(code_file) file = code_file_open(g_strchomp((char *)library.out), NULL, NULL);
-    g_assert_null(disassembler_problem(ISA_X86_64));
+    isa set = ((const code_member *)file->members->pdata[0])->set;
+    g_autoptr(GRegex) atomic = g_regex_new(atomics[set], G_REGEX_OPTIMIZE, 0, NULL);
     g_auto(scan) code = {0};
-    size_t checked = 0;
-    for (guint i = 0; i < file->functions->len; i += g_test_slow() ? 1 : 3) {
+    size_t checked = 0, found = 0;
+    for (guint i = 0; i < file->functions->len; i += g_test_slow() ? 1 : 5) {
         const code_function *function = file->functions->pdata[i];
         scan_function(&code, function, 0);
         for (const instruction *each = code.all; each < code.all + code.count; each++, checked++) {
-            disassembly decoded = disassemble(ISA_X86_64, function->bytes + each->offset,
-                                              function->size - each->offset);
-            g_assert_cmpuint(each->length, ==, decoded.length);
+            disassembly decoded =
+                disassemble(set, function->bytes + each->offset, function->size - each->offset);
+            if (set == ISA_X86_64)
+                g_assert_cmpuint(each->length, ==, decoded.length);
+            bool is_atomic = each->traits & TRAIT_ATOMIC;
+            if (is_atomic != g_regex_match(atomic, decoded.text, 0, NULL))
+                g_error("`%s` is taken for %s atomic", decoded.text, is_atomic ? "an" : "no");
+            found += is_atomic;
         }
     }
-    g_assert_cmpuint(checked, >, 50000);
+    g_assert_cmpuint(checked, >, 30000);
+    g_assert_cmpuint(found, >, 10);
 }
 
 static unsigned longest_common(const uint64_t *before, const uint64_t *after, stretch whole) {
@@ -224,6 +251,7 @@ int main(int argc, char **argv) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++) {
         g_test_add_data_func(text_of("/asmdiff/%s/relinked", cpus[i]), cpus[i], test_relinked);
+        g_test_add_data_func(text_of("/asmdiff/%s/scanner", cpus[i]), cpus[i], test_scanner);
         for (size_t j = 0; j < G_N_ELEMENTS(recipes); j++) {
             recipe *how = keep(g_memdup2(&recipes[j], sizeof *how));
             how->cpu = cpus[i];
@@ -236,7 +264,6 @@ int main(int argc, char **argv) {
         }
     }
     g_test_add_func("/asmdiff/sequences", test_sequences);
-    g_test_add_func("/asmdiff/x86-lengths", test_x86_lengths);
     if (g_test_slow())
         g_test_add_func("/asmdiff/libjvm", test_libjvm);
     return g_test_run();

@@ -135,36 +135,48 @@ static const char *body(GRand *random) {
     }
 }
 
+/* With which compilers a swap is right whatever the value. The others only pass by luck. */
+typedef enum soundness {
+    UNSOUND,
+    SOUND_WITH_CLANG,
+    SOUND
+} soundness;
+
 static const struct swap {
     const char *type, *code;
+    soundness sound;
 } swaps[] = {
-    {"uint32_t", "BUILTIN(uint32_t)"},
-    {"uint32_t", "BUILTIN(uint32_t)"},
-    {"int32_t", "BUILTIN(int32_t)"},
-    {"uint32_t", "BY_HAND(e)"},
-    {"uint32_t", "BY_HAND(e)"},
-    {"uint32_t", "BY_HAND((int32_t)e)"},
-    {"int8_t", "BUILTIN(int8_t)"},
-    {"uint16_t", "BUILTIN(uint16_t)"},
-    {"uint8_t", "MASKED((int32_t)(255u << SHIFT), (int32_t)((uint32_t)(uint8_t)e << SHIFT))"},
-    {"uint8_t", "MASKED((int32_t)(255u << SHIFT), (int32_t)((uint32_t)e << SHIFT))"},
-    {"uint8_t", "MASKED((int32_t)(255u << SHIFT), (uint64_t)(uint8_t)e << SHIFT)"},
-    {"uint8_t", "MASKED(255ul << SHIFT, (uint64_t)(uint8_t)e << SHIFT)"},
-    {"uint8_t", "MASKED(255ul << SHIFT, (int32_t)((uint32_t)(uint8_t)e << SHIFT))"},
+    {"uint32_t", "BUILTIN(uint32_t)", SOUND_WITH_CLANG},
+    {"uint32_t", "BUILTIN(uint32_t)", SOUND_WITH_CLANG},
+    {"int32_t", "BUILTIN(int32_t)", SOUND_WITH_CLANG},
+    {"uint32_t", "BY_HAND(e)", UNSOUND},
+    {"uint32_t", "BY_HAND(e)", UNSOUND},
+    {"uint32_t", "BY_HAND((int32_t)e)", SOUND},
+    {"int8_t", "BUILTIN(int8_t)", SOUND_WITH_CLANG},
+    {"uint16_t", "BUILTIN(uint16_t)", SOUND_WITH_CLANG},
+    {"uint8_t", "MASKED((int32_t)(255u << SHIFT), (int32_t)((uint32_t)(uint8_t)e << SHIFT))",
+     SOUND},
+    {"uint8_t", "MASKED((int32_t)(255u << SHIFT), (int32_t)((uint32_t)e << SHIFT))", UNSOUND},
+    {"uint8_t", "MASKED((int32_t)(255u << SHIFT), (uint64_t)(uint8_t)e << SHIFT)", UNSOUND},
+    {"uint8_t", "MASKED(255ul << SHIFT, (uint64_t)(uint8_t)e << SHIFT)", SOUND},
+    {"uint8_t", "MASKED(255ul << SHIFT, (int32_t)((uint32_t)(uint8_t)e << SHIFT))", UNSOUND},
 };
 
 typedef struct batch {
     const char *shapes, *driver; /* a source and an object */
+    const soundness *sound;      /* of each shape */
 } batch;
 
 static batch generate(guint32 seed, int count) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GString) shapes = g_string_new(text_of("%s%s", common, helpers));
     g_autoptr(GString) main = g_string_new(text_of("%s%sint main(void) {\n", common, driver));
+    soundness *sound = keep(g_new(soundness, count));
     for (int i = 0; i < count; i++) {
         const char *a = PICK(random, types), *b = PICK(random, types), *e = PICK(random, types);
         const char *statements = body(random);
         const struct swap *swap = &PICK(random, swaps);
+        sound[i] = swap->sound;
         const char *value = text_of("uint64_t value_%d(%s a, %s b)", i, a, b);
         const char *shape = text_of("int shape_%d(void *p, unsigned lane, %s a, %s b)", i, a, b);
         g_string_append_printf(shapes, "%s { %s e; %s return e; }\n%s { %s e; %s %s; }\n", value, e,
@@ -173,19 +185,19 @@ static batch generate(guint32 seed, int count) {
     }
     const char *source = scratch_file("driver.c", g_string_append(main, "}\n")->str);
     return (batch){scratch_file("shapes.c", shapes->str),
-                   cross_build(CROSS_GCC " -c", WORDS(source), "driver.o")};
+                   cross_build(CROSS_GCC " -c", WORDS(source), "driver.o"), sound};
 }
 
 typedef struct score {
     unsigned proved, unknown, suspect;
 } score;
 
-static score wrong_scores, right_scores;
+static score wrong_scores, lucky_scores, sound_scores;
 
 /* --verbose shows each verdict that is not the best one. */
 static void count(score *into, const json_t *finding, const char *context) {
     const char *verdict = text_in(finding, "verdict");
-    bool is_right = into == &right_scores;
+    bool is_right = into != &wrong_scores;
     if (g_test_verbose() && !g_str_equal(verdict, is_right ? "proved" : "suspect"))
         g_test_message("%s, but %s: %s: %s %s (%s)", is_right ? "behaves" : "misbehaves", verdict,
                        json_string_value(json_array_get(json_object_get(finding, "evidence"), 0)),
@@ -195,9 +207,15 @@ static void count(score *into, const json_t *finding, const char *context) {
     into->suspect += g_str_equal(verdict, "suspect");
 }
 
+static bool is_sound(batch shapes, const char *name, const char *command) {
+    return shapes.sound[strtoul(name + strlen("shape_"), NULL, 10)] >=
+           (g_str_has_prefix(command, CROSS_CLANG) ? SOUND_WITH_CLANG : SOUND);
+}
+
 /* A shape's loop may have been copied, and then its worst verdict counts. `names` is the findings
  * for the same code with its symbols. */
-static void judge(const char *path, json_t *names, const char *failures, const char *context) {
+static void judge(batch shapes, const char *path, json_t *names, const char *failures,
+                  const char *context) {
     g_autoptr(GHashTable) worst = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_address = g_hash_table_new(g_str_hash, g_str_equal);
     size_t i;
@@ -218,13 +236,14 @@ static void judge(const char *path, json_t *names, const char *failures, const c
         if (!finding || g_str_equal(text_in(finding, "verdict"), "proved"))
             g_error("%s misbehaves, and is %s in %s (%s)", *name, finding ? "proved" : "missing",
                     path, context);
+        g_assert_false(is_sound(shapes, *name, context));
         count(&wrong_scores, finding, context);
         g_hash_table_remove(worst, *name);
     }
     GHashTableIter rest;
     g_hash_table_iter_init(&rest, worst);
-    for (void *each; g_hash_table_iter_next(&rest, NULL, &each);)
-        count(&right_scores, each, context);
+    for (void *name, *each; g_hash_table_iter_next(&rest, &name, &each);)
+        count(is_sound(shapes, name, context) ? &sound_scores : &lucky_scores, each, context);
 }
 
 static void try_build(batch shapes, const char *compiler, const char *flags) {
@@ -234,20 +253,24 @@ static void try_build(batch shapes, const char *compiler, const char *flags) {
     const char *program = cross_build(link, WORDS(object, shapes.driver, "-latomic"), "shapes");
     outcome run = run_command("qemu-riscv64", "-L", CROSS_LIBRARIES "..", program);
     assert_status(run, 0);
-    judge(object, NULL, run.out, command);
-    judge(program, NULL, run.out, command);
-    judge(cross_build("riscv64-linux-gnu-strip", WORDS(program), "stripped"),
+    judge(shapes, object, NULL, run.out, command);
+    judge(shapes, program, NULL, run.out, command);
+    judge(shapes, cross_build("riscv64-linux-gnu-strip", WORDS(program), "stripped"),
           lint_findings(program), run.out, command);
 }
 
 static void check_scores(void) {
-    score wrong = wrong_scores, right = right_scores;
+    score wrong = wrong_scores, lucky = lucky_scores, sound = sound_scores;
     g_test_message("misbehaving: %u suspect, %u unknown", wrong.suspect, wrong.unknown);
-    g_test_message("behaving: %u proved, %u unknown, %u suspect", right.proved, right.unknown,
-                   right.suspect);
+    g_test_message("unsound, but behaving: %u proved, %u unknown, %u suspect", lucky.proved,
+                   lucky.unknown, lucky.suspect);
+    g_test_message("sound: %u proved, %u unknown, %u suspect", sound.proved, sound.unknown,
+                   sound.suspect);
     g_assert_cmpuint(wrong.suspect, >, wrong.unknown);
-    g_assert_cmpuint(right.proved, >, 2 * (right.unknown + right.suspect));
-    wrong_scores = right_scores = (score){0};
+    g_assert_cmpuint(lucky.proved, >, 2 * (lucky.unknown + lucky.suspect));
+    g_assert_cmpuint(sound.proved, >, 2 * sound.unknown);
+    g_assert_cmpuint(sound.proved, >, 50 * sound.suspect);
+    wrong_scores = lucky_scores = sound_scores = (score){0};
 }
 
 static void test_some(void) {

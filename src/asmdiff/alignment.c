@@ -12,11 +12,11 @@ static size_t count_padding(const scan *code, size_t first) {
                : 0;
 }
 
-aligned_side aligned_side_of(routine *owner, GHashTable *spellings) {
-    aligned_side side = {.routine = owner, .spellings = spellings};
+aligned_side aligned_side_of(routine *owner, spellings *known) {
+    aligned_side side = {.routine = owner, .spellings = known};
     scan *code = &side.code;
     code->all = g_new(instruction, code->capacity = owner->instruction_count);
-    scan_function(code, owner->code, owner->unit->global_pointer);
+    routine_scan(owner, code);
 
     scan_mark_targets(code);
     side.lines = g_new(line, code->count);
@@ -36,10 +36,11 @@ aligned_side aligned_side_of(routine *owner, GHashTable *spellings) {
         *added = (line){.code = each};
         for (size_t j = 0; j < each->reference_count; j++) {
             const reference *to = &each->references[j];
-            if (scan_is_within(code, to))
-                *(added->places[j] = own++) = place_in_code(owner, to->address, to->is_unsure);
-            else
-                added->places[j] = *outer++;
+            bool is_within = scan_is_within(code, to);
+            if (is_within)
+                *own = place_in_code(owner, to->address, to->is_unsure);
+            added->places[j] = is_within ? own++ : *outer++;
+            __builtin_prefetch(added->places[j]);
         }
     }
     return side;
@@ -58,12 +59,20 @@ typedef enum strictness {
     BY_OPCODE
 } strictness;
 
+/* A function without a name goes by its pair's. */
+static uint64_t hint_of(const place *at) {
+    const routine *own = at->name || at->offset ? NULL : at->routine;
+    if (!own || !own->partner)
+        return at->hint;
+    return own->partner->name ? own->partner->name : hash_mix(0, routine_pair_id(own));
+}
+
 static uint64_t hash_line(const aligned_side *side, uint32_t index, strictness by) {
     if (by != BY_BYTES_AND_PLACES)
         return by == BY_TEXT ? line_spelling(side, index)->hash
                              : line_spelling(side, index)->opcode_hash;
     const line *each = &side->lines[index];
-    return hash_instruction(each->places[0] ? each->places[0]->hint : 0, each->code);
+    return hash_instruction(each->places[0] ? hint_of(each->places[0]) : 0, each->code);
 }
 
 static bool is_same_line(const alignment *self, uint32_t index, strictness by) {
@@ -117,9 +126,9 @@ static void set_anchors(alignment *self) {
     g_array_set_size(after->anchors, count);
 }
 
-alignment alignment_of(routine *before, routine *after, GHashTable *spellings, bool opcodes_only) {
-    alignment self = {.before = aligned_side_of(before, spellings),
-                      .after = aligned_side_of(after, spellings)};
+alignment alignment_of(routine *before, routine *after, spellings *known, bool opcodes_only) {
+    alignment self = {.before = aligned_side_of(before, known),
+                      .after = aligned_side_of(after, known)};
     self.matches = g_new(uint32_t, self.before.count);
     for (uint32_t i = 0; i < self.before.count; i++)
         self.matches[i] = UNMATCHED;

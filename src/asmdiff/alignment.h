@@ -14,7 +14,7 @@ typedef struct line {
 
 typedef struct aligned_side {
     routine *routine;
-    GHashTable *spellings;
+    spellings *spellings;
     scan code;
     place *own_places; /* those within the function */
     line *lines;       /* without what only the layout decides, such as padding */
@@ -25,7 +25,7 @@ typedef struct aligned_side {
 } aligned_side;
 
 /* With no anchors yet. */
-aligned_side aligned_side_of(routine *owner, GHashTable *spellings);
+aligned_side aligned_side_of(routine *owner, spellings *known);
 void aligned_side_clear(aligned_side *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(aligned_side, aligned_side_clear)
 
@@ -44,7 +44,7 @@ typedef struct alignment {
     bool opcodes_differ;
 } alignment;
 
-alignment alignment_of(routine *before, routine *after, GHashTable *spellings, bool opcodes_only);
+alignment alignment_of(routine *before, routine *after, spellings *known, bool opcodes_only);
 void alignment_clear(alignment *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(alignment, alignment_clear)
 

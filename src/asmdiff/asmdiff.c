@@ -1,10 +1,12 @@
 #include "asmdiff/asmdiff.h"
 
 #include "asmdiff/comparer.h"
+#include "asmdiff/measure.h"
 #include "asmdiff/pairing.h"
+#include "asmdiff/tables.h"
 
 enum {
-    NEAR = 8 /* instructions */
+    LARGEST_FUNCTION = 16 /* MiB. Each instruction takes over 100 bytes while it is compared */
 };
 
 /* One file's share of the work that the two can do at once. */
@@ -18,12 +20,27 @@ typedef struct side {
 static void *open_side(void *data) {
     side *self = data;
     self->file = code_file_open(self->path, self->debug_directory, &self->error);
+    for (guint i = 0; self->file && !self->error && i < self->file->functions->len; i++) {
+        const code_function *each = self->file->functions->pdata[i];
+        g_autofree char *title =
+            each->size >> 20 >= LARGEST_FUNCTION ? code_function_title(each) : NULL;
+        if (title)
+            g_set_error(&self->error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                        "%s: %s has %d MiB of code or more, which is too much for one function",
+                        self->path, title, LARGEST_FUNCTION);
+    }
     return NULL;
 }
 
 static void *digest_side(void *data) {
     side *self = data;
     self->digested = edition_new(self->file);
+    tables_find_named(self->digested);
+    return NULL;
+}
+
+static void *complete_side(void *data) {
+    edition_complete(((side *)data)->digested);
     return NULL;
 }
 
@@ -33,110 +50,27 @@ static void for_both(void *first, void *second, GThreadFunc work) {
     g_thread_join(other);
 }
 
-static isa set_of(const code_file *file) {
-    return ((const code_member *)file->members->pdata[0])->set;
-}
-
-static bool can_decode(const code_file *file, GError **error) {
-    const char *problem = file->members->len ? disassembler_problem(set_of(file)) : NULL;
-    if (problem)
-        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOSYS, problem);
-    return !problem;
+static void digest_and_pair(side *first, side *second) {
+    for_both(first, second, digest_side);
+    edition *before = first->digested, *after = second->digested;
+    pair_by_name(before->functions, after->functions);
+    pair_nameless(before->functions, after->functions);
+    tables_find_nameless(before, after);
+    for_both(first, second, complete_side);
+    pair_tables(before->tables, after->tables);
 }
 
 static bool can_compare(const code_file *before, const code_file *after, GError **error) {
     if (!before->members->len || !after->members->len) /* an empty archive is for any CPU */
-        return can_decode(before, error) && can_decode(after, error);
-    if (set_of(before) != set_of(after)) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is for %s, but %s is for %s",
-                    before->path, code_cpu_name(before->members->pdata[0]), after->path,
-                    code_cpu_name(after->members->pdata[0]));
-        return false;
-    }
-    return can_decode(before, error);
-}
-
-/* Such as aarch64's out-of-line atomics, whatever their name. */
-static bool wraps_atomic(routine *callee, GHashTable *spellings) {
-    if (callee->instruction_count <= NEAR * 2 && !callee->has_sought_atomic) {
-        g_auto(aligned_side) code = aligned_side_of(callee, spellings);
-        for (uint32_t i = 0; i < code.count; i++) {
-            if (line_spelling(&code, i)->is_atomic)
-                callee->wraps_atomic = true;
-        }
-        callee->has_sought_atomic = true;
-    }
-    return callee->wraps_atomic;
-}
-
-static bool is_atomic(const aligned_side *code, uint32_t index) {
-    const line *each = &code->lines[index];
-    static const char *const helpers[] = {"__aarch64_cas", "__aarch64_swp", "__aarch64_ld",
-                                          "__atomic_", "__sync_"};
-    const place *to = each->places[0];
-    if (to && to->routine && !to->offset && wraps_atomic(to->routine, code->spellings))
         return true;
-    bool is_reserved = to && !to->offset && to->name && to->name[0] == '_' && to->name[1] == '_';
-    for (size_t i = 0; is_reserved && i < G_N_ELEMENTS(helpers); i++) {
-        if (g_str_has_prefix(to->name, helpers[i]))
-            return true;
-    }
-    return line_spelling(code, index)->is_atomic;
+    const code_member *first = before->members->pdata[0], *second = after->members->pdata[0];
+    if (first->set != second->set)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is for %s, but %s is for %s",
+                    before->path, code_cpu_name(first), after->path, code_cpu_name(second));
+    return first->set == second->set;
 }
 
-/* Lines before `*unseen` have been looked at. */
-static bool has_atomic_near(const aligned_side *code, uint32_t start, uint32_t end,
-                            uint32_t *unseen) {
-    for (*unseen = MAX(*unseen, start - MIN(start, NEAR)); *unseen < MIN(code->count, end + NEAR);
-         ++*unseen) {
-        if (is_atomic(code, *unseen))
-            return true;
-    }
-    return false;
-}
-
-static bool is_in_constants(const alignment *pair, stretch gap) {
-    for (uint32_t i = gap.before_start; !pair->opcodes_differ && i < gap.before_end; i++) {
-        const line *before = &pair->before.lines[i], *after = &pair->after.lines[i];
-        if (!before->places[0] || !after->places[0] ||
-            !place_is_same_constant(before->places[0], after->places[0]) ||
-            memcmp(before->code->bytes, after->code->bytes, sizeof after->code->bytes) != 0)
-            return false;
-    }
-    return !pair->opcodes_differ;
-}
-
-static asmdiff_change measure(const alignment *pair) {
-    const aligned_side *before = &pair->before, *after = &pair->after;
-    asmdiff_change change = {.before = before->routine->code,
-                             .after = after->routine->code,
-                             .instructions = after->count,
-                             .opcodes_differ = pair->opcodes_differ,
-                             .is_in_constants = true};
-    uint32_t unseen_before = 0, unseen_after = 0;
-    for (stretch gap = {0}; alignment_next_gap(pair, &gap);) {
-        if (!change.gaps) {
-            change.gaps = g_array_new(FALSE, FALSE, sizeof gap);
-            change.address =
-                change.after->address +
-                (after->count ? after->lines[MIN(gap.after_start, after->count - 1)].code->offset
-                              : 0);
-        }
-        g_array_append_val(change.gaps, gap);
-        size_t removed = gap.before_end - gap.before_start, added = gap.after_end - gap.after_start;
-        change.is_in_constants = change.is_in_constants && is_in_constants(pair, gap);
-        change.removed += removed;
-        change.added += added;
-        change.distance += MAX(removed, added);
-        change.is_near_atomic =
-            change.is_near_atomic ||
-            has_atomic_near(before, gap.before_start, gap.before_end, &unseen_before) ||
-            has_atomic_near(after, gap.after_start, gap.after_end, &unseen_after);
-    }
-    return change;
-}
-
-/* Two functions that the quick test could not show to be the same. */
+/* Two that the quick test could not show to be the same. */
 typedef struct doubt {
     routine *before, *after;
     const routine *titled; /* the one whose name is shown */
@@ -160,33 +94,47 @@ static void *align_doubts(void *data) {
     for (guint i; (i = self->shared->taken++) < all->len;) {
         doubt *each = &g_array_index(all, doubt, i);
         g_auto(alignment) pair = comparer_align(&self->own, each->before, each->after);
-        each->change = measure(&pair);
-        each->change.name = each->change.distance ? code_function_title(each->titled->code) : NULL;
+        each->change = measure_change(&pair);
+        each->change.name = each->change.distance ? routine_title(each->titled) : NULL;
         if (self->shared->progress)
             *self->shared->progress = (double)i / all->len;
     }
     return NULL;
 }
 
-static void settle_doubts(asmdiff *self, doubts *open) {
+static void count_same(asmdiff *self, const routine *each) {
+    ++*(each->is_table ? &self->same_tables : &self->same);
+}
+
+/* Only this needs LLVM, which takes longer to load than small files take to compare. */
+static bool settle_doubts(asmdiff *self, doubts *open, GError **error) {
+    if (!open->all->len)
+        return true;
+    const char *problem = disassembler_problem(self->comparer->before->units->member->set);
+    if (problem) {
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOSYS, problem);
+        return false;
+    }
     worker first = {open, *self->comparer}, second = first;
     second.own.spellings = spellings_new();
     for_both(&first, &second, align_doubts);
-    g_hash_table_unref(second.own.spellings);
+    spellings_free(second.own.spellings);
     for (guint i = 0; i < open->all->len; i++) {
-        const asmdiff_change *change = &g_array_index(open->all, doubt, i).change;
-        self->distance += change->distance;
-        if (change->distance)
-            g_ptr_array_add(self->changed, g_memdup2(change, sizeof *change));
+        const doubt *each = &g_array_index(open->all, doubt, i);
+        self->distance += each->change.distance;
+        if (each->change.distance)
+            g_ptr_array_add(each->after->is_table ? self->changed_tables : self->changed,
+                            g_memdup2(&each->change, sizeof each->change));
         else
-            self->same++;
+            count_same(self, each->after);
     }
+    return true;
 }
 
 static void compare_quickly(asmdiff *self, GArray *open, routine *before, routine *after,
                             const routine *titled) {
     if (comparer_is_plainly_same(self->comparer, before, after))
-        self->same++;
+        count_same(self, after);
     else
         g_array_append_vals(open, &(doubt){.before = before, .after = after, .titled = titled}, 1);
 }
@@ -200,21 +148,23 @@ static bool is_wanted(const routine *each, const char *part) {
         if (strstr(each->code->symbols[i]->name, part))
             return true;
     }
-    g_autofree char *title = code_function_title(each->code);
+    g_autofree char *title = routine_title(each);
     return strstr(title, part);
 }
 
+/* A table comes or goes with the code that uses it. */
 static void add_lonely(asmdiff *self, GPtrArray *list, const routine *each) {
+    if (each->is_table)
+        return;
     g_ptr_array_add(list, (void *)each->code);
     self->distance += each->instruction_count;
 }
 
-static void compare_all(asmdiff *self, const asmdiff_options *options) {
-    const edition *before = self->comparer->before, *after = self->comparer->after;
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(doubt));
-    for (size_t i = 0; i < after->count; i++) {
-        routine *each = &after->routines[i], *partner = each->partner;
-        if (!is_wanted(each, options->function) && !is_wanted(partner, options->function))
+static void compare_pairs(asmdiff *self, routines before, routines after, const char *part,
+                          GArray *open) {
+    for (size_t i = 0; i < after.count; i++) {
+        routine *each = &after.all[i], *partner = each->partner;
+        if (!is_wanted(each, part) && !is_wanted(partner, part))
             continue;
         if (partner)
             compare_quickly(self, open, partner, each,
@@ -222,16 +172,24 @@ static void compare_all(asmdiff *self, const asmdiff_options *options) {
         else
             add_lonely(self, self->added, each);
     }
-    for (size_t i = 0; i < before->count; i++) {
-        routine *each = &before->routines[i], *partner = each->partner;
-        if ((partner && partner->partner == each) || !is_wanted(each, options->function))
+    for (size_t i = 0; i < before.count; i++) {
+        routine *each = &before.all[i], *partner = each->partner;
+        if ((partner && partner->partner == each) || !is_wanted(each, part))
             continue;
         if (partner)
             compare_quickly(self, open, each, partner, each);
         else
             add_lonely(self, self->removed, each);
     }
-    settle_doubts(self, &(doubts){.all = open, .progress = options->progress});
+}
+
+static bool compare_all(asmdiff *self, const asmdiff_options *options, GError **error) {
+    const edition *before = self->comparer->before, *after = self->comparer->after;
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(doubt));
+    compare_pairs(self, before->functions, after->functions, options->function, open);
+    if (!options->opcodes_only)
+        compare_pairs(self, before->tables, after->tables, options->function, open);
+    return settle_doubts(self, &(doubts){.all = open, .progress = options->progress}, error);
 }
 
 static int compare_changes(const void *a, const void *b) {
@@ -264,14 +222,13 @@ asmdiff *asmdiff_compare(const char *before, const char *after, const asmdiff_op
     }
     if (!can_compare(first, second, error))
         return NULL;
-    for_both(&sides[0], &sides[1], digest_side);
-    pair_by_name(sides[0].digested, sides[1].digested);
-    pair_nameless(sides[0].digested, sides[1].digested);
+    digest_and_pair(&sides[0], &sides[1]);
 
-    asmdiff *self = g_new(asmdiff, 1);
+    g_autoptr(asmdiff) self = g_new(asmdiff, 1);
     *self = (asmdiff){.before = g_steal_pointer(&first),
                       .after = g_steal_pointer(&second),
                       .changed = g_ptr_array_new_with_free_func(free_change),
+                      .changed_tables = g_ptr_array_new_with_free_func(free_change),
                       .added = g_ptr_array_new(),
                       .removed = g_ptr_array_new(),
                       .comparer = g_new(comparer, 1)};
@@ -280,18 +237,21 @@ asmdiff *asmdiff_compare(const char *before, const char *after, const asmdiff_op
                                  .opcodes_only = options->opcodes_only,
                                  .is_filtered = options->function != NULL,
                                  .spellings = spellings_new()};
-    compare_all(self, options);
+    if (!compare_all(self, options, error))
+        return NULL;
     g_ptr_array_sort(self->changed, compare_changes);
-    return self;
+    g_ptr_array_sort(self->changed_tables, compare_changes);
+    return g_steal_pointer(&self);
 }
 
 void asmdiff_free(asmdiff *self) {
     g_ptr_array_unref(self->changed);
+    g_ptr_array_unref(self->changed_tables);
     g_ptr_array_unref(self->added);
     g_ptr_array_unref(self->removed);
     edition_free(self->comparer->before);
     edition_free(self->comparer->after);
-    g_hash_table_unref(self->comparer->spellings);
+    spellings_free(self->comparer->spellings);
     g_free(self->comparer);
     code_file_close(self->before);
     code_file_close(self->after);

@@ -22,14 +22,17 @@ typedef struct asmdiff_change {
     bool opcodes_differ;   /* else only operands do */
     bool is_in_constants;  /* the instructions are the same, but a named constant they use is not */
     bool is_near_atomic;   /* a difference is at or near an atomic instruction or a fence */
-    GArray *gaps;          /* for the listing */
+    /* For the listing. */
+    struct routine *compared[2];
+    GArray *gaps;
 } asmdiff_change;
 
 typedef struct asmdiff {
     code_file *before, *after;
     GPtrArray *changed;         /* of asmdiff_change: those near atomics first, then the smallest */
+    GPtrArray *changed_tables;  /* likewise: vtables and such, whose "instructions" are words */
     GPtrArray *added, *removed; /* of code_function */
-    size_t same;                /* functions */
+    size_t same, same_tables;
     /* How much code changed: the distance of each change, and the instructions of each function
      * that was added or removed. 0 if and only if the code is the same. */
     size_t distance;

@@ -33,13 +33,18 @@ static bool have_same_anchor(const GArray *before, int64_t first, const GArray *
     return code_count_below(before, (uint64_t)first) == code_count_below(after, (uint64_t)second);
 }
 
+/* Without names, there is no telling which of two such functions is which. */
+static bool are_twins(const routine *before, const routine *after) {
+    return (!before->name || !after->name) && before->shape == after->shape && !before->place_count;
+}
+
 static bool code_matches(comparer *self, const place *before, const place *after) {
     routine *first = before->routine, *second = after->routine;
     const alignment *current = self->current;
     if (current && first == current->before.routine && second == current->after.routine)
         return have_same_anchor(current->before.anchors, before->offset, current->after.anchors,
                                 after->offset);
-    if (!are_counterparts(first, second))
+    if (!are_counterparts(first, second) && !are_twins(first, second))
         return false;
     if (before->offset == after->offset)
         return true;
@@ -73,11 +78,6 @@ static bool tables_match(comparer *self, const place *before, const place *after
             return false;
     }
     return true;
-}
-
-static bool is_whole_string(const place *at) {
-    const char *text = at && at->kind == PLACE_LITERAL ? literals_text(at) : NULL;
-    return text && *text && !literals_number(at->unit->member, at->address - 1, 1);
 }
 
 /* How many bytes at the start of two literals are offsets of the same strings. SIZE_MAX if one of
@@ -116,7 +116,8 @@ static size_t first_difference(comparer *self, const place *before, const place 
         place *from = count == 8 ? place_behind(before->unit, before->address + at) : NULL;
         place *to = count == 8 ? place_behind(after->unit, after->address + at) : NULL;
         /* A number that has not changed may yet be the address of a string that has. */
-        if (is_equal && !is_relocated && !(is_whole_string(from) && is_whole_string(to)))
+        if (is_equal && !is_relocated &&
+            !(literals_is_whole_string(from) && literals_is_whole_string(to)))
             continue;
         if (from && to ? depth < MAX_POINTER_DEPTH && !places_match(self, from, to, depth + 1)
                        : from || to || !is_equal)
@@ -174,8 +175,8 @@ static bool constants_match(comparer *self, place *before, place *after, unsigne
     return false;
 }
 
-/* A table of pointers in a stripped file. Only those to strings and labels count, since one to a
- * function may be a vtable's. */
+/* A table of pointers in a stripped file. Only those to strings and labels count: those to
+ * functions are for tables.h. */
 static bool nameless_tables_match(comparer *self, const place *before, const place *after) {
     if (!literals_is_pointer_table(before) || !literals_is_pointer_table(after))
         return true;
@@ -269,11 +270,21 @@ static bool are_beside_same_symbol(const comparer *self, const place *before, co
 static bool is_surely_address(const place *at) {
     if (at->kind != PLACE_LITERAL)
         return at->kind == PLACE_TABLE || (at->kind <= PLACE_NAMED && !at->offset);
-    return is_whole_string(at) || at->address % 8 == 0;
+    return literals_is_whole_string(at) || at->address % 8 == 0;
 }
 
 static bool is_data(const place *at) {
     return at->kind != PLACE_CODE && at->kind != PLACE_NUMBER;
+}
+
+/* Two that no unchanged code uses may be anything. */
+static bool may_be_partners(const place *before, const place *after) {
+    return before->partner ? before->partner->address == after->address : !after->partner;
+}
+
+static bool are_same_variable(const place *before, const place *after) {
+    return before->numbered && after->numbered ? may_be_partners(before->numbered, after->numbered)
+                                               : before->numbered == after->numbered;
 }
 
 static bool are_same(comparer *self, place *before, place *after, unsigned depth) {
@@ -285,15 +296,14 @@ static bool are_same(comparer *self, place *before, place *after, unsigned depth
     if (before->kind == PLACE_TABLE && after->kind == PLACE_TABLE)
         return tables_match(self, before, after);
     if (before->name && after->name)
-        return before->hint && before->hint == after->hint &&
+        return before->hint && before->hint == after->hint && are_same_variable(before, after) &&
                constants_match(self, before, after, depth);
     if (!is_data(before) || !is_data(after))
         return false;
     if (before->kind != PLACE_NAMELESS && after->kind != PLACE_NAMELESS)
         return literals_bytes(before) && literals_bytes(after) &&
                literals_match(self, before, after, depth);
-    return (before->partner ? before->partner->address == after->address : !after->partner) &&
-           (depth || nameless_tables_match(self, before, after));
+    return may_be_partners(before, after) && (depth || nameless_tables_match(self, before, after));
 }
 
 static bool places_match(comparer *self, place *before, place *after, unsigned depth) {
@@ -302,7 +312,7 @@ static bool places_match(comparer *self, place *before, place *after, unsigned d
     if (before->known_match == after)
         return true;
     if (!are_same(self, before, after, depth))
-        return !place_is_same_constant(before, after) &&
+        return !(before->name && before->hint == after->hint) &&
                are_beside_same_symbol(self, before, after);
     if (!depth && !self->current)
         before->known_match = after;

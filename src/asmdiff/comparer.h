@@ -7,7 +7,7 @@
 typedef struct comparer {
     edition *before, *after;
     bool opcodes_only, is_filtered;
-    GHashTable *spellings;
+    spellings *spellings;
     const routine *user;      /* the earlier of the two being compared */
     const alignment *current; /* theirs, or NULL */
 } comparer;

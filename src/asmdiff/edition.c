@@ -2,6 +2,7 @@
 
 #include "asmdiff/literals.h"
 
+#include <inttypes.h>
 #include <xxhash.h>
 
 uint64_t text_hash(const char *text) {
@@ -24,15 +25,29 @@ routine *unit_routine_at(const unit *self, uint64_t address) {
     return found ? self->routines + (found - (code_function *)self->member->functions->data) : NULL;
 }
 
+void routine_scan(const routine *self, scan *into) {
+    if (self->is_table)
+        scan_table(into, self->code);
+    else
+        scan_function(into, self->code, self->unit->global_pointer);
+}
+
+char *routine_title(const routine *self) {
+    return self->is_table && !self->name ? g_strdup_printf("data_%" PRIx64, self->code->address)
+                                         : code_function_title(self->code);
+}
+
 static void digest(routine *self, scan *code) {
     GPtrArray *uses = self->unit->edition->uses;
-    scan_function(code, self->code, self->unit->global_pointer);
+    routine_scan(self, code);
     self->instruction_count = (uint32_t)code->count;
     self->first_place = uses->len;
     uint64_t shape = 0;
+    unsigned traits = 0;
     for (size_t i = 0; i < code->count; i++) {
         const instruction *each = &code->all[i];
         shape = hash_instruction(shape, each);
+        traits |= each->traits;
         for (const reference *to = each->references; to < each->references + each->reference_count;
              to++) {
             bool is_within = scan_is_within(code, to);
@@ -44,6 +59,7 @@ static void digest(routine *self, scan *code) {
         }
     }
     self->shape = shape;
+    self->has_atomic = traits & TRAIT_ATOMIC;
     self->place_count = uses->len - self->first_place;
 }
 
@@ -69,55 +85,75 @@ static uint64_t hash_member(const code_member *member, GHashTable *repeated) {
     return text_hash(member->name);
 }
 
+/* `bounds` is of code_function. */
+static void add_routines(routines *to, unit *owner, const GArray *bounds, bool are_tables) {
+    for (guint i = 0; i < bounds->len; i++) {
+        const code_function *code = &g_array_index(bounds, code_function, i);
+        const char *source = code->name ? code->symbols[0]->source : NULL;
+        to->all[to->count++] = (routine){.code = code,
+                                         .unit = owner,
+                                         .name = name_hash(code->name),
+                                         .origin = hash_mix(owner->origin, text_hash(source)),
+                                         .is_table = are_tables};
+    }
+}
+
+static void digest_all(routines some) {
+    g_auto(scan) code = {0};
+    for (size_t i = 0; i < some.count; i++)
+        digest(&some.all[i], &code);
+}
+
 edition *edition_new(code_file *file) {
     edition *self = g_new(edition, 1);
     *self = (edition){.file = file,
                       .units = g_new0(unit, file->members->len),
-                      .routines = g_new0(routine, file->functions->len),
-                      .count = file->functions->len,
+                      .functions.all = g_new(routine, file->functions->len + 1),
                       .uses = g_ptr_array_sized_new(1),
                       .blocks = g_ptr_array_new_with_free_func(g_free)};
     g_mutex_init(&self->lock);
+    id_map_init(&self->known_places);
     g_autoptr(GHashTable) repeated = repeated_member_names(file);
-    g_auto(scan) code = {0};
-    routine *next = self->routines;
     for (guint i = 0; i < file->members->len; i++) {
-        const code_member *member = file->members->pdata[i];
-        uint64_t member_hash = hash_member(member, repeated);
-        unit *each = &self->units[i];
-        *each = (unit){member,
-                       self,
-                       next,
-                       scan_global_pointer(member),
-                       g_hash_table_new(NULL, NULL),
-                       g_array_new(FALSE, FALSE, sizeof(uint64_t))};
-        for (guint j = 0; j < member->functions->len; j++) {
-            const code_function *function = &g_array_index(member->functions, code_function, j);
-            *next++ = (routine){
-                .code = function,
-                .unit = each,
-                .name = name_hash(function->name),
-                .origin = hash_mix(
-                    member_hash, text_hash(function->name ? function->symbols[0]->source : NULL))};
-        }
-        for (guint j = 0; j < member->functions->len; j++)
-            digest(&each->routines[j], &code);
-        literals_find_starts(each);
+        code_member *member = file->members->pdata[i];
+        self->units[i] = (unit){.member = member,
+                                .edition = self,
+                                .routines = self->functions.all + self->functions.count,
+                                .global_pointer = scan_global_pointer(member),
+                                .origin = hash_member(member, repeated),
+                                .table_bounds = g_array_new(FALSE, FALSE, sizeof(code_function)),
+                                .starts = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+        add_routines(&self->functions, &self->units[i], member->functions, false);
     }
+    digest_all(self->functions);
     return self;
 }
 
+void edition_complete(edition *self) {
+    size_t count = 0;
+    for (guint i = 0; i < self->file->members->len; i++)
+        count += self->units[i].table_bounds->len;
+    self->tables.all = g_new(routine, count + 1);
+    for (guint i = 0; i < self->file->members->len; i++)
+        add_routines(&self->tables, &self->units[i], self->units[i].table_bounds, true);
+    digest_all(self->tables);
+    for (guint i = 0; i < self->file->members->len; i++)
+        literals_find_starts(&self->units[i]);
+}
+
 void edition_free(edition *self) {
-    for (size_t i = 0; i < self->count; i++)
-        g_clear_pointer(&self->routines[i].anchors, g_array_unref);
+    for (size_t i = 0; i < self->functions.count; i++)
+        g_clear_pointer(&self->functions.all[i].anchors, g_array_unref);
     for (guint i = 0; i < self->file->members->len; i++) {
-        g_hash_table_unref(self->units[i].places);
+        g_array_unref(self->units[i].table_bounds);
         g_array_unref(self->units[i].starts);
     }
     g_ptr_array_unref(self->uses);
     g_ptr_array_unref(self->blocks);
+    id_map_clear(&self->known_places);
     g_mutex_clear(&self->lock);
     g_free(self->units);
-    g_free(self->routines);
+    g_free(self->functions.all);
+    g_free(self->tables.all);
     g_free(self);
 }

@@ -4,6 +4,7 @@
 #define INQUEST_ASMDIFF_EDITION_H
 
 #include "asmdiff/scan.h"
+#include "heap/id_map.h"
 
 typedef struct routine {
     const code_function *code;
@@ -13,41 +14,60 @@ typedef struct routine {
     uint64_t origin; /* a hash of its source file and archive member */
     uint32_t instruction_count, own_place_count;
     uint32_t first_place, place_count; /* in its edition's `uses` */
-    _Atomic bool has_sought_atomic, wraps_atomic;
+    bool has_atomic;
+    bool is_table;           /* no code: see tables.h */
     struct routine *partner; /* in the other build, or NULL */
     GArray *anchors;         /* see alignment.h; NULL until needed */
 } routine;
 
+/* Some that are consecutive. */
+typedef struct routines {
+    routine *all;
+    size_t count;
+} routines;
+
 /* What belongs to one code_member. */
 typedef struct unit {
-    const code_member *member;
+    code_member *member;
     struct edition *edition;
     routine *routines;
     uint64_t global_pointer;
-    GHashTable *places;
-    GArray *starts; /* of uint64_t, in order: where something read-only is known to start */
+    uint64_t origin;      /* a hash of its name in the archive */
+    GArray *table_bounds; /* of code_function */
+    GArray *starts;       /* of uint64_t, in order: where something read-only is known to start */
 } unit;
 
 typedef struct edition {
     code_file *file;
     unit *units;
-    routine *routines; /* as many as the file has functions, and in their order */
-    size_t count;
+    routines functions; /* in the file's order */
+    routines tables;
     GPtrArray *uses;   /* of place */
     GPtrArray *blocks; /* which hold the places */
     size_t place_count;
+    id_map known_places;
     GMutex lock; /* see comparer_align() */
 } edition;
 
-/* LLVM must be loaded. */
 edition *edition_new(code_file *file);
+/* Digests the tables that have been found. Only then can places be compared. */
+void edition_complete(edition *self);
 void edition_free(edition *self);
+
+void routine_scan(const routine *self, scan *into);
+/* Its demangled name, or one by its address. The caller frees it. */
+char *routine_title(const routine *self);
 
 /* NULL if the address is in no function. */
 routine *unit_routine_at(const unit *self, uint64_t address);
 
 static inline struct place *const *routine_places(const routine *self) {
     return (struct place *const *)self->unit->edition->uses->pdata + self->first_place;
+}
+
+/* The same for it and its partner. */
+static inline uint64_t routine_pair_id(const routine *self) {
+    return MIN((uintptr_t)self, (uintptr_t)self->partner);
 }
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t more) {

@@ -62,13 +62,6 @@ static void print_lines(printer *self, char mark, const aligned_side *side, uint
     self->hidden += mark == ' ' ? 0 : end - start - count;
 }
 
-static routine *routine_of(const edition *owner, const code_function *function) {
-    const unit *each = owner->units;
-    while (each->member != function->member)
-        each++;
-    return each->routines + (function - (const code_function *)function->member->functions->data);
-}
-
 static int address_width(const code_function *function) {
     return snprintf(NULL, 0, "%" PRIx64,
                     code_listed_address(function->member, function->address) + function->size - 1);
@@ -76,10 +69,8 @@ static int address_width(const code_function *function) {
 
 char *asmdiff_listing(asmdiff *self, const asmdiff_change *change, size_t max_lines) {
     comparer *both = self->comparer;
-    g_auto(aligned_side) before =
-        aligned_side_of(routine_of(both->before, change->before), both->spellings);
-    g_auto(aligned_side) after =
-        aligned_side_of(routine_of(both->after, change->after), both->spellings);
+    g_auto(aligned_side) before = aligned_side_of(change->compared[0], both->spellings);
+    g_auto(aligned_side) after = aligned_side_of(change->compared[1], both->spellings);
     printer to = {.out = g_string_new(NULL),
                   .address_width = MAX(address_width(change->before), address_width(change->after)),
                   .lines_left = max_lines ? max_lines : SIZE_MAX};

@@ -20,12 +20,32 @@ bool literals_are_in(const code_member *member, const code_section *section) {
            (!member->is_stripped && code_section_is_relro(section));
 }
 
+bool literals_include(const code_member *member, const code_symbol *symbol) {
+    return literals_are_in(member, symbol->section) &&
+           (!symbol->size ||
+            (symbol_is_numbered(symbol) && !literals_are_among_variables(symbol->section)));
+}
+
 bool literals_is_pointer_table(const place *self) {
     const code_section *section = code_section_at(self->unit->member, self->address);
     return !self->is_accessed && section && code_section_is_relro(section);
 }
 
+/* A file that is linked for one address has no relocations to show its pointers. */
+static void add_strings_behind(unit *owner, const code_section *from) {
+    for (uint64_t at = -from->address % 8; at + 8 <= from->size; at += 8) {
+        place target = {PLACE_LITERAL, .unit = owner, .address = code_number(from->bytes + at, 8)};
+        if (literals_is_whole_string(&target))
+            g_array_append_val(owner->starts, target.address);
+    }
+}
+
 void literals_find_starts(unit *owner) {
+    for (guint i = 0; owner->member->is_fixed && i < owner->member->sections->len; i++) {
+        const code_section *each = &g_array_index(owner->member->sections, code_section, i);
+        if (each->bytes && !(each->flags & SHF_EXECINSTR))
+            add_strings_behind(owner, each);
+    }
     const GArray *relocations = owner->member->relocations;
     for (guint i = 0; i < relocations->len; i++) {
         const code_relocation *each = &g_array_index(relocations, code_relocation, i);
@@ -110,12 +130,10 @@ size_t literals_size(const place *self) {
     size_t size = rest_of_section(self);
     if (self->size)
         return MIN(size, self->size);
-    const GArray *starts = self->unit->starts;
     const GPtrArray *symbols = self->unit->member->symbols;
-    size_t start = code_count_below(starts, self->address + 1);
     size_t symbol = code_symbols_before(self->unit->member, self->address + 1);
-    if (start < starts->len)
-        size = MIN(size, g_array_index(starts, uint64_t, start) - self->address);
+    uint64_t next = code_address_after(self->unit->starts, self->address);
+    size = MIN(size, next - self->address);
     if (symbol < symbols->len)
         size = MIN(size, ((code_symbol *)symbols->pdata[symbol])->address - self->address);
     return MIN(size, MAX_GUESSED_SIZE);
@@ -146,6 +164,11 @@ bool literals_is_string(const place *self) {
     if (!text || self->size)
         return text && strlen(text) + 1 == self->size;
     return strlen(text) >= SURE_TEXT_LENGTH || literals_is_surely_string(self);
+}
+
+bool literals_is_whole_string(const place *self) {
+    const char *text = self && self->kind == PLACE_LITERAL ? literals_text(self) : NULL;
+    return text && *text && !literals_number(self->unit->member, self->address - 1, 1);
 }
 
 bool literals_is_surely_string(const place *self) {

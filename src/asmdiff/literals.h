@@ -8,6 +8,8 @@
 /* `section` may be NULL. */
 bool literals_are_in(const code_member *member, const code_section *section);
 bool literals_are_among_variables(const code_section *section);
+/* Such as CSWTCH.12 and __func__.3, whose names say nothing of what they hold. */
+bool literals_include(const code_member *member, const code_symbol *symbol);
 /* Whether it lies among the constants that hold pointers. */
 bool literals_is_pointer_table(const place *self);
 
@@ -32,6 +34,7 @@ size_t literals_unpadded_size(const place *self); /* without zeros at its end */
 /* NULL unless it reads as text, which a short array of numbers may do too. */
 const char *literals_text(const place *self);
 bool literals_is_string(const place *self);        /* or an array that starts like one */
+bool literals_is_whole_string(const place *self);  /* not the tail of one. It may be NULL */
 bool literals_is_surely_string(const place *self); /* its section holds nothing else */
 bool literals_is_wide_text(const place *self);
 /* An entry of a table of strings, as Clang writes one: with offsets from the table. Else NULL. */

@@ -33,65 +33,63 @@ static uint64_t by_content_and_callees(const routine *each) {
     for (uint32_t i = 0; i < each->place_count; i++) {
         const place *used = routine_places(each)[i];
         if (used->routine && used->routine->partner)
-            hash = hash_mix(hash, MIN((uintptr_t)used->routine, (uintptr_t)used->routine->partner));
+            hash = hash_mix(hash, routine_pair_id(used->routine));
         else if (used->kind == PLACE_NAMED)
             hash = hash_mix(hash, used->hint);
     }
     return hash;
 }
 
-/* Consecutive functions without partners. */
-typedef struct run {
-    routine *first;
-    uint32_t count;
-} run;
-
-static run run_from(const edition *owner, routine *first) {
-    run result = {first, 0};
-    while (first + result.count < owner->routines + owner->count && !first[result.count].partner)
-        result.count++;
-    return result;
+static routine *end_of(routines some) {
+    return some.all + some.count;
 }
 
-static run run_up_to(const edition *owner, routine *end) {
+/* These two give consecutive functions without partners. */
+
+static routines run_from(routines among, routine *first) {
+    routine *end = first;
+    while (end < end_of(among) && !end->partner)
+        end++;
+    return (routines){first, (size_t)(end - first)};
+}
+
+static routines run_up_to(routines among, routine *end) {
     routine *first = end;
-    while (first > owner->routines && !first[-1].partner)
+    while (first > among.all && !first[-1].partner)
         first--;
-    return (run){first, (uint32_t)(end - first)};
+    return (routines){first, (size_t)(end - first)};
 }
 
-static void for_each_gap(edition *before, edition *after, void (*visit)(run before, run after)) {
-    routine *end = before->routines + before->count;
-    for (routine *each = before->routines; each < end; each++) {
-        run gap = run_from(before, each);
+static void for_each_gap(routines before, routines after,
+                         void (*visit)(routines before, routines after)) {
+    for (routine *each = before.all; each < end_of(before); each++) {
+        routines gap = run_from(before, each);
         if (!gap.count)
             continue;
-        run other =
-            run_from(after, each > before->routines ? each[-1].partner + 1 : after->routines);
+        routines other = run_from(after, each > before.all ? each[-1].partner + 1 : after.all);
         each += gap.count;
         if (!other.count)
-            other = run_up_to(after, each < end ? each->partner : after->routines + after->count);
+            other = run_up_to(after, each < end_of(before) ? each->partner : end_of(after));
         if (other.count)
             visit(gap, other);
     }
 }
 
-static uint64_t *shapes_of(run functions) {
+static uint64_t *shapes_of(routines functions) {
     uint64_t *shapes = g_new(uint64_t, functions.count);
     for (uint32_t i = 0; i < functions.count; i++)
-        shapes[i] = by_content(&functions.first[i]);
+        shapes[i] = by_content(&functions.all[i]);
     return shapes;
 }
 
-static void pair_equals(run before, run after) {
+static void pair_equals(routines before, routines after) {
     g_autofree uint64_t *first = shapes_of(before), *second = shapes_of(after);
     g_autofree uint32_t *matches = g_new(uint32_t, before.count);
     memset(matches, 0xff, before.count * sizeof *matches);
     sequences_match(first, second, (stretch){0, before.count, 0, after.count}, matches);
     for (uint32_t i = 0; i < before.count; i++) {
-        if (matches[i] != UNMATCHED &&
-            pair_has_nameless(before.first + i, after.first + matches[i]))
-            pair_up(before.first + i, after.first + matches[i]);
+        if (matches[i] != UNMATCHED && pair_has_nameless(before.all + i, after.all + matches[i]))
+            pair_up(before.all + i, after.all + matches[i]);
     }
 }
 
@@ -100,13 +98,13 @@ typedef struct profile {
     uint32_t counts[PROFILE_SIZE];
 } profile;
 
-static profile *profiles_of(run functions) {
+static profile *profiles_of(routines functions) {
     profile *profiles = g_new0(profile, functions.count);
     g_auto(scan) code = {0};
     for (uint32_t i = 0; i < functions.count; i++) {
-        const routine *each = &functions.first[i];
+        const routine *each = &functions.all[i];
         isa set = each->code->member->set;
-        scan_function(&code, each->code, each->unit->global_pointer);
+        routine_scan(each, &code);
         for (size_t j = 0; j < code.count; j++) {
             uint32_t word = scan_word(&code.all[j]);
             uint32_t kind = set == ISA_AARCH64 ? word >> 22
@@ -149,14 +147,14 @@ static void pair_best(GArray *candidates) {
     }
 }
 
-static void pair_similar(run before, run after) {
+static void pair_similar(routines before, routines after) {
     g_autofree profile *first = profiles_of(before), *second = profiles_of(after);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(candidate));
     uint32_t band = MAX_COMPARISONS / before.count + 1;
     for (uint32_t i = 0; i < before.count; i++) {
         uint32_t middle = (uint32_t)((uint64_t)i * after.count / before.count);
         for (uint32_t j = middle - MIN(middle, band); j < MIN(after.count, middle + band); j++) {
-            candidate each = {before.first + i, after.first + j, likeness(first + i, second + j)};
+            candidate each = {before.all + i, after.all + j, likeness(first + i, second + j)};
             bool is_in_place = before.count == after.count && i == j;
             each.weight += is_in_place ? in_place_bonus : 0;
             if (each.weight >= least_likeness || is_in_place)
@@ -178,12 +176,11 @@ static gboolean are_candidates_equal(const void *a, const void *b) {
 
 /* Of candidate: what `nominate` makes of the places that paired functions of one shape use at the
  * same point, with the weights summed. */
-static GArray *count_votes(const edition *before,
-                           candidate (*nominate)(place *before, place *after)) {
+static GArray *count_votes(routines before, candidate (*nominate)(place *before, place *after)) {
     g_autoptr(GHashTable) votes =
         g_hash_table_new_full(hash_candidate, are_candidates_equal, g_free, NULL);
     g_autoptr(GPtrArray) in_order = g_ptr_array_new();
-    for (const routine *each = before->routines; each < before->routines + before->count; each++) {
+    for (const routine *each = before.all; each < end_of(before); each++) {
         const routine *other = each->partner;
         if (!other || other->shape != each->shape || other->place_count != each->place_count)
             continue;
@@ -216,16 +213,33 @@ static uint64_t offset_in_section(const place *at) {
 }
 
 static candidate nominate_variables(place *before, place *after) {
-    if ((before->kind != PLACE_NAMELESS && after->kind != PLACE_NAMELESS) || before->routine ||
-        after->routine || !before->address || !after->address)
+    if (before->numbered && after->numbered && before->hint == after->hint) {
+        before = before->numbered;
+        after = after->numbered;
+    } else if ((before->kind != PLACE_NAMELESS && after->kind != PLACE_NAMELESS) ||
+               before->routine || after->routine || !before->address || !after->address) {
         return (candidate){0};
+    }
     /* In a tie, what has not moved wins. */
     return (candidate){before, after,
                        offset_in_section(before) == offset_in_section(after) ? 1.01 : 1};
 }
 
-static void pair_variables(const edition *before) {
+/* One function that now uses another variable must not outvote the two that still use theirs. */
+static void favour_uncontested(GArray *candidates) {
+    candidate *all = (candidate *)candidates->data;
+    for (guint i = 0; i < candidates->len; i++) {
+        ((place *)all[i].before)->nominations++;
+        ((place *)all[i].after)->nominations++;
+    }
+    for (guint i = 0; i < candidates->len; i++)
+        all[i].weight +=
+            1.0 / (((place *)all[i].before)->nominations + ((place *)all[i].after)->nominations);
+}
+
+static void pair_variables(routines before) {
     g_autoptr(GArray) candidates = count_votes(before, nominate_variables);
+    favour_uncontested(candidates);
     g_array_sort(candidates, compare_candidates);
     for (guint i = 0; i < candidates->len; i++) {
         place *first = g_array_index(candidates, candidate, i).before;
@@ -237,16 +251,16 @@ static void pair_variables(const edition *before) {
     }
 }
 
-static bool has_nameless(const edition *self) {
-    for (size_t i = 0; i < self->count; i++) {
-        if (!self->routines[i].name)
+static bool has_nameless(routines some) {
+    for (size_t i = 0; i < some.count; i++) {
+        if (!some.all[i].name)
             return true;
     }
     return false;
 }
 
-void pair_nameless(edition *before, edition *after) {
-    if (before->count && after->count && (has_nameless(before) || has_nameless(after))) {
+void pair_nameless(routines before, routines after) {
+    if (before.count && after.count && (has_nameless(before) || has_nameless(after))) {
         pair_by_key(before, after, by_content, PAIR_UNIQUE | PAIR_NAMELESS);
         for (int round = 0; round < CALLEE_ROUNDS; round++)
             pair_by_key(before, after, by_content_and_callees, PAIR_UNIQUE | PAIR_NAMELESS);

@@ -6,7 +6,6 @@
 #include <inttypes.h>
 
 enum {
-    PLACES_IN_BLOCK = 512,
     BRIEF_WIDTH = 40,
     FULL_WIDTH = 400,
     RISCV_THREAD_BIAS = 0x800,
@@ -14,12 +13,11 @@ enum {
 
 static place *keep(place made) {
     edition *owner = made.unit->edition;
-    size_t index = owner->place_count++ % PLACES_IN_BLOCK;
-    if (!index)
+    if (owner->place_count % PLACES_IN_BLOCK == 0)
         g_ptr_array_add(owner->blocks, g_new(place, PLACES_IN_BLOCK));
-    place *block = owner->blocks->pdata[owner->blocks->len - 1];
-    block[index] = made;
-    return &block[index];
+    place *kept = edition_place(owner, owner->place_count++);
+    *kept = made;
+    return kept;
 }
 
 static place *named(unit *owner, const char *name, uint64_t address, int64_t offset) {
@@ -31,7 +29,27 @@ static place *named(unit *owner, const char *name, uint64_t address, int64_t off
                         .hint = name_hash(name) + (uint64_t)offset});
 }
 
-/* A vtable is left out: one more method would change every constructor. */
+/* `variant` tells apart the places at one address. */
+static uint64_t key_of(const unit *owner, uint64_t address, uint64_t variant) {
+    return address + hash_mix(hash_mix(0, (uintptr_t)owner), variant);
+}
+
+static place *recall(const unit *owner, uint64_t key) {
+    return GSIZE_TO_POINTER(id_map_find(&owner->edition->known_places, key)->value);
+}
+
+static place *remember(uint64_t key, place *made) {
+    *id_map_place(&made->unit->edition->known_places, key) = (uintptr_t)made;
+    return made;
+}
+
+static place *whole_variable(unit *owner, const code_symbol *symbol) {
+    uint64_t key = key_of(owner, symbol->address, (uintptr_t)symbol);
+    place *whole = recall(owner, key);
+    return whole ? whole : remember(key, named(owner, symbol->name, symbol->address, 0));
+}
+
+/* A vtable is no constant of its users: one more method would change every constructor. */
 static place *in_variable(unit *owner, const code_symbol *symbol, int64_t offset) {
     uint64_t address = symbol->address + (uint64_t)offset;
     place *made = named(owner, symbol->name, address, offset);
@@ -39,6 +57,8 @@ static place *in_variable(unit *owner, const code_symbol *symbol, int64_t offset
     if (symbol->size - 1 < UINT32_MAX && literals_are_in(owner->member, section) &&
         !literals_are_among_variables(section) && !g_str_has_prefix(symbol->name, "_ZT"))
         made->constant = symbol;
+    else if (symbol_is_numbered(symbol))
+        made->numbered = whole_variable(owner, symbol);
     return made;
 }
 
@@ -86,21 +106,11 @@ place *place_behind(unit *owner, uint64_t address) {
                : NULL;
 }
 
-static bool is_got(const code_section *section) {
-    return strcmp(section->name, ".got") == 0 || strcmp(section->name, ".got.plt") == 0;
-}
-
-/* Such as CSWTCH.12 and __func__.3, whose names say nothing of what they hold. */
-static bool is_compilers_own(const code_symbol *symbol) {
-    return symbol->binding == STB_LOCAL && strchr(symbol->name, '.') &&
-           !literals_are_among_variables(symbol->section);
-}
-
 static place *classify_data(place made, const code_section *section, bool is_from_code) {
     const code_member *member = made.unit->member;
     const code_symbol *symbol = code_symbol_at(member, made.address);
     bool is_constant = literals_are_in(member, section);
-    if (symbol && !(is_constant && (is_compilers_own(symbol) || !symbol->size))) {
+    if (symbol && !(is_constant && literals_include(member, symbol))) {
         place *variable = in_variable(made.unit, symbol, (int64_t)(made.address - symbol->address));
         variable->is_unsure = made.is_unsure;
         variable->is_accessed = made.is_accessed;
@@ -131,7 +141,7 @@ static place *classify(place made, bool is_from_code) {
     const code_relocation *slot = made.routine ? NULL : code_stub_at(owner->member, made.address);
     if (slot && is_from_code)
         return place_of_relocation(owner, slot);
-    if (is_from_code && section && is_got(section) && !made.is_unsure) {
+    if (is_from_code && section && code_section_is_got(section) && !made.is_unsure) {
         place *behind = place_behind(owner, made.address);
         if (behind)
             return behind;
@@ -144,17 +154,11 @@ static place *classify(place made, bool is_from_code) {
 }
 
 static place *intern(place wanted, bool is_from_code) {
-    if (wanted.address >> 48) /* the key has no room for it, and no real address is so high */
-        return classify(wanted, is_from_code);
     uint64_t traits = wanted.size << 4 | (wanted.table.entry_size > 0) << 3 |
                       wanted.is_accessed << 2 | wanted.is_unsure << 1 | is_from_code;
-    void *key = GSIZE_TO_POINTER(wanted.address | traits << 48);
-    place *found = g_hash_table_lookup(wanted.unit->places, key);
-    if (!found) {
-        found = classify(wanted, is_from_code);
-        g_hash_table_insert(wanted.unit->places, key, found);
-    }
-    return found;
+    uint64_t key = key_of(wanted.unit, wanted.address, traits);
+    place *found = recall(wanted.unit, key);
+    return found ? found : remember(key, classify(wanted, is_from_code));
 }
 
 place *place_at(unit *owner, uint64_t address) {
@@ -169,7 +173,7 @@ static uint32_t size_of_x86_access(const instruction *from) {
         if (strstr(decoded.text, sizes[i]))
             return 1u << i;
     }
-    return 10; /* x87's */
+    return decoded.length ? 10 /* x87's */ : 0;
 }
 
 place *place_used_by(const routine *user, const instruction *from, const reference *to) {

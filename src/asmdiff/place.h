@@ -17,20 +17,35 @@ typedef enum place_kind {
 typedef struct place {
     place_kind kind;
     bool is_unsure, is_accessed;
-    unit *unit;
-    uint64_t address; /* 0 if it is not in this file */
+    uint64_t hint; /* a hash of its name or text, or 0. It is a first guess at what is the same */
+    const struct place *known_match;
     routine *routine;
     const char *name;
     int64_t offset;
+    unit *unit;
+    uint64_t address;            /* 0 if it is not in this file */
     uint32_t size;               /* of a literal, or 0 if that is not known */
     const code_symbol *constant; /* the named one that it lies in, or NULL */
     /* 1 past the offset of a difference in its contents that a listing would not show; or 0. */
     uint32_t edit_end;
+    uint32_t nominations; /* of partners */
     table_form table;
-    uint64_t hint; /* a hash of its name or text, or 0. It is a first guess at what is the same */
-    const struct place *known_match;
-    struct place *partner; /* where one of the two is nameless */
+    struct place *numbered; /* stands for the whole variable, if that is known only by a number */
+    struct place *partner;  /* of such a whole, or where one of the two is nameless */
 } place;
+
+enum {
+    PLACES_IN_BLOCK = 512
+};
+
+static inline place *edition_place(const edition *self, size_t index) {
+    return (place *)self->blocks->pdata[index / PLACES_IN_BLOCK] + index % PLACES_IN_BLOCK;
+}
+
+/* A compiler numbers a file's static variables of one name, and its own: count.0, count.1. */
+static inline bool symbol_is_numbered(const code_symbol *symbol) {
+    return symbol->binding == STB_LOCAL && strchr(symbol->name, '.');
+}
 
 static inline place place_in_code(routine *owner, uint64_t address, bool is_unsure) {
     int64_t offset = (int64_t)(address - owner->code->address);

@@ -29,6 +29,15 @@ static const char **aliases_of(const code_function *function) {
     return names;
 }
 
+static void add_listing(asmdiff *self, const asmdiff_change *change, report_table *table) {
+    size_t max_lines = self->comparer->is_filtered ? 0
+                       : self->changed->len + self->changed_tables->len <= FEW_FUNCTIONS
+                           ? LINES_OF_FEW
+                           : LISTED_LINES;
+    g_autofree char *lines = asmdiff_listing(self, change, max_lines);
+    report_add_listing(report_under_row(table), "diff", "", lines);
+}
+
 static void add_changes(asmdiff *self, size_t listed, report *to) {
     static const report_column columns[] = {
         {"name", "Function", REPORT_TEXT},
@@ -51,9 +60,6 @@ static void add_changes(asmdiff *self, size_t listed, report *to) {
     };
     report_table *table =
         report_add_table(to, "changed", "Changed: near atomics first, then the smallest", columns);
-    size_t max_lines = self->comparer->is_filtered           ? 0
-                       : self->changed->len <= FEW_FUNCTIONS ? LINES_OF_FEW
-                                                             : LISTED_LINES;
     for (guint i = 0; i < self->changed->len; i++) {
         const asmdiff_change *each = self->changed->pdata[i];
         g_autofree const char **aliases = aliases_of(each->after);
@@ -74,9 +80,28 @@ static void add_changes(asmdiff *self, size_t listed, report *to) {
                    report_list(aliases), address_of(each->after, after),
                    address_of(each->before, before), report_name(source.file),
                    source.file ? report_id(source.line) : report_none());
-        g_autofree char *lines = i < listed ? asmdiff_listing(self, each, max_lines) : NULL;
-        if (lines)
-            report_add_listing(report_under_row(table), "diff", "", lines);
+        if (i < listed)
+            add_listing(self, each, table);
+    }
+}
+
+static void add_tables(asmdiff *self, size_t listed, report *to) {
+    static const report_column columns[] = {
+        {"name", "Table", REPORT_TEXT},          {"origin", "In", REPORT_NAME},
+        {"differences", "Differ", REPORT_COUNT}, {"words", "Of", REPORT_COUNT},
+        {"symbol", NULL, REPORT_NAME},           {"address", NULL, REPORT_NAME},
+        {"address_before", NULL, REPORT_NAME},   {0},
+    };
+    report_table *table = report_add_table(to, "tables", "Changed tables of functions", columns);
+    for (guint i = 0; i < self->changed_tables->len; i++) {
+        const asmdiff_change *each = self->changed_tables->pdata[i];
+        char after[20], before[20];
+        REPORT_ROW(table, report_text(each->name), report_name(origin_of(each->after)),
+                   report_count(each->distance), report_count(each->instructions),
+                   report_name(each->after->name), address_of(each->after, after),
+                   address_of(each->before, before));
+        if (i < listed)
+            add_listing(self, each, table);
     }
 }
 
@@ -134,6 +159,7 @@ report *asmdiff_report(asmdiff *self, size_t listed) {
         {"functions.added", "Added", self->added->len, self->added->len},
         {"functions.removed", "Removed", self->removed->len, self->removed->len},
         {"functions.same", "Unchanged", self->same, true},
+        {"tables_changed", "Tables changed", self->changed_tables->len, self->changed_tables->len},
     };
     report_add_fact(to, "mode", NULL, report_text(opcodes_only ? "opcodes" : "operands"));
     report_add_fact(to, "differences", NULL, report_count(self->distance));
@@ -141,14 +167,15 @@ report *asmdiff_report(asmdiff *self, size_t listed) {
         report_add_fact(to, counts[i].key, counts[i].is_shown ? counts[i].label : NULL,
                         report_count(counts[i].count));
     add_changes(self, listed, to);
+    add_tables(self, listed, to);
     add_functions(self->added, to, "added", "Added");
     add_functions(self->removed, to, "removed", "Removed");
     add_stripped_note(self, to);
     if (!self->distance && !g_bytes_equal(self->before->contents, self->after->contents))
         report_add_note(to,
                         "The files differ in something that is not compared: %slayout, "
-                        "variables, vtables or debug information%s.",
-                        opcodes_only ? "operands, " : "",
+                        "variables or debug information%s.",
+                        opcodes_only ? "operands, tables, " : "",
                         self->comparer->is_filtered ? ", or other functions" : "");
     return to;
 }

@@ -41,11 +41,13 @@ typedef enum instruction_trait {
     TRAIT_VISITED = 64, /* by scan_flow() */
     TRAIT_SWITCH = 128, /* an indirect jump that is no return */
     TRAIT_LOOP = 256,   /* the target of a branch backwards */
+    TRAIT_ATOMIC = 512, /* or a fence */
+    TRAIT_DATA = 1024,  /* a word of a table */
 } instruction_trait;
 
 enum {
-    MAX_REFERENCES = 2,    /* x86 can store one address at another */
-    X86_BLANK = 0x5a5a5a5a /* stands for an address; on the other CPUs, 1 does */
+    MAX_REFERENCES = 2,        /* x86 can store one address at another */
+    ADDRESS_BLANK = 0x5a5a5a5a /* stands for one; in the narrow fields of other CPUs, 1 does */
 };
 
 typedef struct instruction {
@@ -67,6 +69,7 @@ typedef struct scan {
 } scan;
 
 void scan_function(scan *self, const code_function *function, uint64_t global_pointer);
+void scan_table(scan *self, const code_function *table);
 void scan_clear(scan *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scan, scan_clear)
 

@@ -29,6 +29,13 @@ static bool is_access_by_offset(uint32_t word) {
     return (word & 0x3b000000) == 0x39000000;
 }
 
+static bool is_atomic(uint32_t word) {
+    return (word & 0x3f000000) == 0x08000000 || /* ldxr, ldar, cas and their like */
+           (word & 0x3f200c00) == 0x38200000 || /* ldadd, swp, ldapr */
+           (word & 0x3f200c00) == 0x19000000 || /* ldapur, stlur */
+           (word & 0xfffff01f) == 0xd503301f;   /* barriers */
+}
+
 static unsigned size_of_access(uint32_t word) {
     return (word & 0x04800000) == 0x04800000 ? 16 : 1u << (word >> 30);
 }
@@ -54,11 +61,9 @@ static void undo_erratum_fix(const scan *self, instruction *each, uint64_t addre
     if (!is_jump(word) || address % 4096 > 8)
         return;
     uint64_t stub = jump_target(word, address);
-    const code_section *section = code_section_at(self->function->member, stub);
-    if (!section || !section->bytes || stub - section->address + 8 > section->size ||
-        stub - self->function->address < self->function->size)
+    const uint8_t *bytes = code_bytes_at(self->function->member, stub, 8);
+    if (!bytes || stub - self->function->address < self->function->size)
         return;
-    const uint8_t *bytes = section->bytes + (stub - section->address);
     uint32_t back = (uint32_t)code_number(bytes + 4, 4);
     if (is_jump(back) && jump_target(back, stub + 4) == address + 4)
         memcpy(each->bytes, bytes, 4);
@@ -122,6 +127,8 @@ static void take_addresses(scan *self, instruction *each) {
         scan_refer_by(each, USE_ADDRESS, relocation, 0);
     } else if (word == nop) {
         each->traits = TRAIT_NOP;
+    } else if (is_atomic(word)) {
+        each->traits = TRAIT_ATOMIC;
     }
 }
 
@@ -142,10 +149,9 @@ static void note_table(const scan *self, const instruction *load, instruction *t
 static void follow_access(uint32_t word, origins *known) {
     unsigned first = word & 31, base = code_bits(word, 5, 5), second = code_bits(word, 10, 5);
     bool is_pair = code_bits(word, 28, 2) == 2, is_vector = code_bits(word, 26, 1);
-    bool is_atomic = (word & 0x3b200c00) == 0x38200000,
-         is_literal = (word & 0x3b000000) == 0x18000000;
-    bool loads =
-        is_atomic || is_literal || code_bits(word, 22, code_bits(word, 28, 2) == 3 ? 2 : 1);
+    bool is_swap = (word & 0x3b200c00) == 0x38200000;
+    bool is_literal = (word & 0x3b000000) == 0x18000000;
+    bool loads = is_swap || is_literal || code_bits(word, 22, code_bits(word, 28, 2) == 3 ? 2 : 1);
     bool is_whole = word >> 22 == 0x3e4 || word >> 22 == 0x3e5;      /* str, ldr of 64 bits */
     bool is_whole_pair = word >> 22 == 0x2a4 || word >> 22 == 0x2a5; /* stp, ldp */
     if ((is_whole || is_whole_pair) && (base == STACK || base == FRAME)) {

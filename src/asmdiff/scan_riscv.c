@@ -90,6 +90,8 @@ static size_t take_addresses(scan *self, instruction *each) {
         take_branch(self, each, riscv_branch_offset(word), word & 0x01fff07f);
     } else if (kind == RISCV_JALR) {
         each->traits = traits_of_indirect(result, code_bits(word, 15, 5));
+    } else if (kind == RISCV_AMO || (kind == RISCV_MISC_MEM && code_bits(word, 12, 3) < 2)) {
+        each->traits = TRAIT_ATOMIC;
     } else if (word == RISCV_EBREAK) {
         each->traits = TRAIT_CALL; /* it may never come back */
     } else if (length == 4 && (relocation = scan_relocation(self, each->offset))) {

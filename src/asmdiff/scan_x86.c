@@ -30,7 +30,8 @@ enum {
 enum {
     PREFIX_OPERAND = 1,
     PREFIX_ADDRESS = 2,
-    PREFIX_REPEAT = 4
+    PREFIX_REPEAT = 4,
+    PREFIX_LOCK = 8,
 };
 
 typedef struct layout {
@@ -39,6 +40,7 @@ typedef struct layout {
     unsigned displacement; /* where one of 4 bytes starts; else 0 */
     unsigned immediate_size;
     bool is_branch, is_rip_relative, is_plain; /* the last: without REX or REP */
+    bool is_locked, is_memory;
 } layout;
 
 /* `*at` is past the first byte, and is moved past the opcode. */
@@ -67,6 +69,7 @@ static layout lay_out(const uint8_t *bytes) {
         prefixes |= bytes[at] == 0x66   ? PREFIX_OPERAND
                     : bytes[at] == 0x67 ? PREFIX_ADDRESS
                     : bytes[at] == 0xf3 ? PREFIX_REPEAT
+                    : bytes[at] == 0xf0 ? PREFIX_LOCK
                                         : 0;
     bool has_rex = (bytes[at] & 0xf0) == 0x40, is_wide = (bytes[at] & 0xf8) == 0x48;
     at += has_rex;
@@ -82,14 +85,17 @@ static layout lay_out(const uint8_t *bytes) {
         at++;
     }
 
+    /* As if there were a ModRM byte, so as not to wait for the form. */
     unsigned mode = bytes[at] >> 6, base = bytes[at] & 7;
-    bool is_memory = has_modrm[form] & (mode != 3), has_index = is_memory & (base == 4);
-    bool has_no_base = (mode == 0) & ((bytes[at + has_index] & 7) == 5);
-    unsigned displacement_size = is_memory * (displacements[mode] + 4 * has_no_base);
+    bool has_index = (mode != 3) & (base == 4), is_rip_relative = (bytes[at] & 0xc7) == 5;
+    bool has_no_base = is_rip_relative | (((bytes[at] & 0xc7) == 4) & ((bytes[at + 1] & 7) == 5));
+    unsigned displacement_size = displacements[mode] + 4 * has_no_base;
     result.extension = bytes[at] >> 3 & 7;
-    result.is_rip_relative = is_memory & has_no_base & !has_index;
-    at += has_modrm[form] + has_index;
-    result.displacement = at * (displacement_size == 4);
+    result.is_locked = prefixes & PREFIX_LOCK;
+    result.is_memory = has_modrm[form] & (mode != 3);
+    result.is_rip_relative = has_modrm[form] & is_rip_relative;
+    result.displacement = (at + 1 + has_index) * (has_modrm[form] & (displacement_size == 4));
+    at += (1 + has_index + displacement_size) & -(unsigned)has_modrm[form];
 
     result.is_branch = (form | 0x20) == 'j';
     result.immediate_size = immediates[form] << (is_wide & (form == 'v'));
@@ -100,8 +106,14 @@ static layout lay_out(const uint8_t *bytes) {
                           : prefixes & PREFIX_OPERAND && result.immediate_size == 4 && !is_wide &&
                                 form != 'J'))
         result.immediate_size /= 2;
-    result.length = at + displacement_size + result.immediate_size;
+    result.length = at + result.immediate_size;
     return result;
+}
+
+static bool is_atomic(const layout *form) {
+    bool is_xchg = (form->opcode | 1) == 0x87;
+    bool is_fence = (form->opcode == ESCAPED + 0xae) & (form->extension >= 5) & form->is_plain;
+    return form->is_locked | (is_xchg & form->is_memory) | (is_fence & !form->is_memory);
 }
 
 static uint16_t traits_of(const layout *form) {
@@ -111,7 +123,8 @@ static uint16_t traits_of(const layout *form) {
                                                 [ESCAPED + 0x0b] = TRAIT_LEAVES,
                                                 [ESCAPED + 0x1f] = TRAIT_NOP};
     return traits[form->opcode] | TRAIT_NOP * ((form->opcode == 0x90) & form->is_plain) |
-           TRAIT_LEAVES * ((form->opcode == 0xff) & (form->extension == 4));
+           TRAIT_LEAVES * ((form->opcode == 0xff) & (form->extension == 4)) |
+           TRAIT_ATOMIC * is_atomic(form);
 }
 
 static bool is_pc_relative(const code_relocation *relocation) {
@@ -136,7 +149,7 @@ static inline void take_field(scan *self, instruction *each, const uint8_t *byte
         return;
     unsigned __int128 all, mask = (unsigned __int128)(UINT64_MAX >> (64 - 8 * size)) << 8 * at;
     memcpy(&all, each->bytes, sizeof all);
-    all = (all & ~mask) | ((unsigned __int128)X86_BLANK << 8 * at & mask);
+    all = (all & ~mask) | ((unsigned __int128)ADDRESS_BLANK << 8 * at & mask);
     memcpy(each->bytes, &all, sizeof all);
 }
 

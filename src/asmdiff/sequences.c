@@ -99,6 +99,8 @@ void sequences_match(const uint64_t *before, const uint64_t *after, stretch with
     while (within.before_start < within.before_end && within.after_start < within.after_end) {
         if (before[within.before_start] == after[within.after_start])
             matches[within.before_start++] = within.after_start++;
+        else if (before[within.before_end - 1] == after[within.after_end - 1])
+            matches[--within.before_end] = --within.after_end;
         else
             match_window(before, after, &within, matches);
     }

@@ -2,30 +2,31 @@
 
 #include "asmdiff/edition.h"
 
-GHashTable *spellings_new(void) {
-    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+#include <inttypes.h>
+#include <xxhash.h>
+
+struct spellings {
+    id_map by_encoding;
+    GPtrArray *all;
+};
+
+spellings *spellings_new(void) {
+    spellings *self = g_new(spellings, 1);
+    id_map_init(&self->by_encoding);
+    self->all = g_ptr_array_new_with_free_func(g_free);
+    return self;
+}
+
+void spellings_free(spellings *self) {
+    id_map_clear(&self->by_encoding);
+    g_ptr_array_unref(self->all);
+    g_free(self);
 }
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
     while (*prefixes && !g_str_has_prefix(text, *prefixes))
         prefixes++;
     return *prefixes;
-}
-
-static bool is_atomic(isa set, const char *text) {
-    static const char *const x86[] = {"lock",    "mfence", "lfence", "sfence",
-                                      "cmpxchg", "xadd",   NULL};
-    static const char *const riscv[] = {"lr.", "sc.", "amo", "fence", NULL};
-    static const char *const aarch64[] = {"cas", "swp", "dmb", "dsb", "isb", "clrex", NULL};
-    static const char *const after_ld_or_st[] = {"x",    "a",    "l",    "clr",  "eor", "set",
-                                                 "smax", "smin", "umax", "umin", NULL};
-    if (set == ISA_X86_64)
-        return starts_with_any(text, x86) || (g_str_has_prefix(text, "xchg") && strchr(text, '['));
-    if (set == ISA_RISCV64)
-        return starts_with_any(text, riscv);
-    return starts_with_any(text, aarch64) ||
-           ((g_str_has_prefix(text, "ld") || g_str_has_prefix(text, "st")) &&
-            starts_with_any(text + 2, after_ld_or_st));
 }
 
 static uint64_t hash_opcode(const char *text) {
@@ -35,9 +36,7 @@ static uint64_t hash_opcode(const char *text) {
     while (starts_with_any(end, prefixes))
         end = strchr(end, ' ') + 1;
     /* What cannot be decoded might be anything, so all of it counts. */
-    g_autofree char *opcode =
-        g_strndup(text, (size_t)(end - text) + strcspn(end, *text == '.' ? "" : " "));
-    return text_hash(opcode);
+    return XXH3_64bits(text, (size_t)(end - text) + strcspn(end, *text == '.' ? "" : " "));
 }
 
 /* Leaves `kept` characters at the end. */
@@ -76,29 +75,45 @@ static void open_gaps(GString *text, isa set, const instruction *each) {
     }
 }
 
-static spelling *spell(isa set, const instruction *each) {
+static void spell_word(GString *text, const instruction *each) {
+    if (each->reference_count)
+        g_string_assign(text, ".quad " SPELLING_GAP);
+    else
+        g_string_printf(text, ".quad %#" PRIx64, code_number(each->bytes, 8));
+}
+
+static void spell_instruction(GString *text, isa set, const instruction *each) {
     disassembly decoded = disassemble(set, each->bytes, each->length);
-    g_autoptr(GString) text = g_string_new(decoded.length == each->length ? decoded.text : "");
-    if (text->len) {
-        open_gaps(text, set, each);
-    } else {
-        for (size_t i = 0; i < each->length; i++)
-            g_string_append_printf(text, i ? ", 0x%02x" : ".byte 0x%02x", each->bytes[i]);
+    if (decoded.length == each->length) {
+        open_gaps(g_string_assign(text, decoded.text), set, each);
+        return;
     }
+    for (size_t i = 0; i < each->length; i++)
+        g_string_append_printf(text, i ? ", 0x%02x" : ".byte 0x%02x", each->bytes[i]);
+}
+
+static spelling *spell(isa set, const instruction *each) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (each->traits & TRAIT_DATA)
+        spell_word(text, each);
+    else
+        spell_instruction(text, set, each);
     spelling *made = g_malloc(sizeof *made + text->len + 1);
     memcpy(made->text, text->str, text->len + 1);
     made->hash = text_hash(made->text);
     made->opcode_hash = hash_opcode(made->text);
-    made->is_atomic = is_atomic(set, made->text);
     return made;
 }
 
-const spelling *spelling_of(GHashTable *spellings, isa set, const instruction *each) {
+const spelling *spelling_of(spellings *self, isa set, const instruction *each) {
     /* One encoding may be used in several ways. */
-    uint64_t use = (each->traits & TRAIT_LOW) << 8 | each->length << 2 | each->reference_count;
-    void *key = GSIZE_TO_POINTER(hash_instruction(hash_mix(0, use), each));
-    spelling *found = g_hash_table_lookup(spellings, key);
-    if (!found)
-        g_hash_table_insert(spellings, key, found = spell(set, each));
-    return found;
+    uint64_t use =
+        (each->traits & (TRAIT_LOW | TRAIT_DATA)) << 8 | each->length << 2 | each->reference_count;
+    uint64_t *found = id_map_place(&self->by_encoding, hash_instruction(hash_mix(0, use), each));
+    if (!*found) {
+        spelling *made = spell(set, each);
+        g_ptr_array_add(self->all, made);
+        *found = (uintptr_t)made;
+    }
+    return GSIZE_TO_POINTER(*found);
 }

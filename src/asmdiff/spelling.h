@@ -8,12 +8,14 @@
 
 typedef struct spelling {
     uint64_t hash, opcode_hash;
-    bool is_atomic; /* or a fence */
     char text[];
 } spelling;
 
 /* It owns the spellings of one CPU's instructions. */
-GHashTable *spellings_new(void);
-const spelling *spelling_of(GHashTable *spellings, isa set, const instruction *each);
+typedef struct spellings spellings;
+
+spellings *spellings_new(void);
+void spellings_free(spellings *self);
+const spelling *spelling_of(spellings *self, isa set, const instruction *each);
 
 #endif

@@ -5,9 +5,32 @@
 #include <archive.h>
 #include <gelf.h>
 
+/* Real debug information shrinks to a fifth or a tenth. */
 enum {
-    MAX_MINI_SIZE = 256 << 20
+    ALWAYS_UNPACKED = 32 << 20, /* bytes */
+    MOST_SHRINKING = 100,
 };
+
+static bool may_unpack(const char *section, size_t packed, size_t unpacked, GError **error) {
+    return unpacked <= ALWAYS_UNPACKED || unpacked / MOST_SHRINKING <= packed ||
+           code_refuse(error, "section %s would unpack to over %d times its size", section,
+                       MOST_SHRINKING);
+}
+
+/* libdw unpacks them all at once. */
+static bool check_packed_sections(Elf *elf, GError **error) {
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    GElf_Shdr header;
+    GElf_Chdr packing;
+    for (Elf_Scn *each = NULL; (each = elf_nextscn(elf, each)) && gelf_getshdr(each, &header);) {
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        if (name && header.sh_flags & SHF_COMPRESSED && gelf_getchdr(each, &packing) &&
+            !may_unpack(name, header.sh_size, packing.ch_size, error))
+            return false;
+    }
+    return true;
+}
 
 static Elf_Data *data_named(Elf *elf, const char *wanted) {
     size_t names = 0;
@@ -29,31 +52,43 @@ static void open_separate_file(code_member *member, const char *path, const char
 }
 
 /* Fedora and Red Hat leave the functions' symbols in the file, as an ELF file in xz. */
-static void unpack_mini_file(code_reader *reader) {
-    Elf_Data *packed = data_named(reader->elf, ".gnu_debugdata");
+static bool unpack_mini_file(code_reader *reader, GError **error) {
+    static const char name[] = ".gnu_debugdata";
+    Elf_Data *packed = data_named(reader->elf, name);
     if (!packed)
-        return;
+        return true;
     struct archive *archive = archive_read_new();
     archive_read_support_filter_xz(archive);
     archive_read_support_format_raw(archive);
-    GByteArray *unpacked = g_byte_array_new();
+    GString *unpacked = g_string_new(NULL);
     struct archive_entry *entry;
+    bool fits = true;
     if (archive_read_open_memory(archive, packed->d_buf, packed->d_size) == ARCHIVE_OK &&
         archive_read_next_header(archive, &entry) == ARCHIVE_OK) {
-        uint8_t block[1 << 14];
-        for (la_ssize_t size; unpacked->len < MAX_MINI_SIZE &&
-                              (size = archive_read_data(archive, block, sizeof block)) > 0;)
-            g_byte_array_append(unpacked, block, (guint)size);
+        char block[1 << 14];
+        for (la_ssize_t size; fits && (size = archive_read_data(archive, block, sizeof block)) > 0;)
+            fits = may_unpack(name, packed->d_size, g_string_append_len(unpacked, block, size)->len,
+                              error);
     }
     archive_read_free(archive);
-    reader->mini_contents = g_byte_array_free_to_bytes(unpacked);
+    reader->mini_contents = g_string_free_to_bytes(unpacked);
     reader->mini_elf = code_elf_of(reader->mini_contents);
+    return fits;
 }
 
-void code_find_debug_files(code_member *member, const char *path, const char *debug_directory) {
-    Elf *elf = member->reader->elf;
-    if (!data_named(elf, ".debug_info") || !data_named(elf, ".symtab"))
+bool code_find_debug_files(code_member *member, const char *path, const char *debug_directory,
+                           GError **error) {
+    code_reader *reader = member->reader;
+    if (!check_packed_sections(reader->elf, error))
+        return false;
+    if (!path || member->is_object)
+        return true;
+    if (!data_named(reader->elf, ".debug_info") || !data_named(reader->elf, ".symtab"))
         open_separate_file(member, path, debug_directory);
     if (!member->debug_file)
-        unpack_mini_file(member->reader);
+        return unpack_mini_file(reader, error);
+    if (check_packed_sections(reader->debug_elf, error))
+        return true;
+    g_prefix_error(error, "%s: ", member->debug_file);
+    return false;
 }

@@ -145,12 +145,13 @@ int code_compare_addresses(const void *a, const void *b) {
 }
 
 size_t code_count_below(const GArray *sorted, uint64_t address) {
-    size_t low = 0, count = sorted->len, stride = g_array_get_element_size((GArray *)sorted);
-    while (count) { /* without a branch, which could not be predicted */
-        size_t half = count / 2;
-        bool is_below = *(const uint64_t *)(sorted->data + (low + half) * stride) < address;
-        low += is_below * (count - half);
-        count = half;
+    size_t low = 0, high = sorted->len, stride = g_array_get_element_size((GArray *)sorted);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (*(const uint64_t *)(sorted->data + middle * stride) < address)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }
@@ -158,6 +159,12 @@ size_t code_count_below(const GArray *sorted, uint64_t address) {
 const void *code_last_up_to(const GArray *sorted, uint64_t address) {
     size_t count = code_count_below(sorted, address + 1);
     return count ? sorted->data + (count - 1) * g_array_get_element_size((GArray *)sorted) : NULL;
+}
+
+uint64_t code_address_after(const GArray *sorted, uint64_t address) {
+    size_t next = address == UINT64_MAX ? sorted->len : code_count_below(sorted, address + 1);
+    size_t stride = g_array_get_element_size((GArray *)sorted);
+    return next < sorted->len ? *(const uint64_t *)(sorted->data + next * stride) : UINT64_MAX;
 }
 
 size_t code_relocations_before(const code_member *member, uint64_t address) {
@@ -182,12 +189,19 @@ static uint64_t relocated(isa set, const code_relocation *by, uint64_t number) {
     return by->type == relative ? value - by->address : value;
 }
 
+const uint8_t *code_bytes_at(const code_member *member, uint64_t address, size_t size) {
+    const code_section *section = code_section_at(member, address);
+    return section && section->bytes && size <= section->size - (address - section->address)
+               ? section->bytes + (address - section->address)
+               : NULL;
+}
+
 bool code_linked_number(const code_member *member, uint64_t address, size_t size,
                         uint64_t *number) {
-    const code_section *section = code_section_at(member, address);
-    if (!section || !section->bytes || size > section->size - (address - section->address))
+    const uint8_t *bytes = code_bytes_at(member, address, size);
+    if (!bytes)
         return false;
-    *number = code_number(section->bytes + (address - section->address), size);
+    *number = code_number(bytes, size);
     const code_relocation *all = (const code_relocation *)member->relocations->data;
     for (size_t i = code_relocations_before(member, address);
          i < member->relocations->len && all[i].address == address; i++)

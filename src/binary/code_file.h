@@ -33,6 +33,10 @@ static inline bool code_section_is_constant(const code_section *self) {
     return !(self->flags & (SHF_WRITE | SHF_EXECINSTR)) || code_section_is_relro(self);
 }
 
+static inline bool code_section_is_got(const code_section *self) {
+    return g_str_equal(self->name, ".got") || g_str_equal(self->name, ".got.plt");
+}
+
 typedef struct code_symbol {
     const char *name;   /* as the linker spells it */
     const char *source; /* what tells it from its namesakes: a file or a version; or NULL */
@@ -104,6 +108,9 @@ const code_symbol *code_thread_local_at(const code_member *member, uint64_t offs
 size_t code_symbols_before(const code_member *member, uint64_t address);
 size_t code_relocations_before(const code_member *member, uint64_t address);
 
+/* NULL unless the file holds that many there. */
+const uint8_t *code_bytes_at(const code_member *member, uint64_t address, size_t size);
+
 /* The number of 1 to 8 bytes at an address, with its relocations applied. False if the file does
  * not hold those bytes. */
 bool code_linked_number(const code_member *member, uint64_t address, size_t size, uint64_t *number);
@@ -123,6 +130,7 @@ char *code_function_title(const code_function *function);
 int code_compare_addresses(const void *a, const void *b);
 size_t code_count_below(const GArray *sorted, uint64_t address);
 const void *code_last_up_to(const GArray *sorted, uint64_t address); /* or NULL */
+uint64_t code_address_after(const GArray *sorted, uint64_t address); /* or UINT64_MAX */
 
 /* What follows reads DWARF when it is first asked for, and is for one thread at a time. */
 

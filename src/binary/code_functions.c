@@ -121,8 +121,7 @@ typedef struct finder {
 static uint64_t next_likely_start(finder *self, uint64_t after) {
     if (!self->starts)
         self->starts = likely_starts(self->member);
-    size_t next = code_count_below(self->starts, after + 1);
-    return next < self->starts->len ? g_array_index(self->starts, uint64_t, next) : UINT64_MAX;
+    return code_address_after(self->starts, after);
 }
 
 static code_range next_unwound(finder *self, uint64_t from) {

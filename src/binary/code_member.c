@@ -1,4 +1,5 @@
 /* Reads one ELF file's sections, symbols and relocations. */
+#include "binary/code_fields.h"
 #include "binary/code_reader.h"
 
 #include <gelf.h>
@@ -6,11 +7,13 @@
 enum {
     /* In an object, so that one section's end is not the next one's start. */
     SECTION_GAP = 64,
+    /* Sections or functions that share their bytes could make any amount of work. */
+    MOST_OVERLAP = 4,
 };
 
 #define MAX_SECTION_SIZE (UINT64_C(1) << 40)
 
-G_GNUC_PRINTF(2, 3) static bool refuse(GError **error, const char *format, ...) {
+bool code_refuse(GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_propagate_error(error,
@@ -42,9 +45,9 @@ static bool refuse_other_kind(GBytes *contents, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         size_t length = strlen(kinds[i].magic);
         if (size >= length && memcmp(bytes, kinds[i].magic, length) == 0)
-            return refuse(error, "this is %s", kinds[i].kind);
+            return code_refuse(error, "this is %s", kinds[i].kind);
     }
-    return refuse(error, size ? "this is not an ELF file or an archive" : "the file is empty");
+    return code_refuse(error, size ? "this is not an ELF file or an archive" : "the file is empty");
 }
 
 static bool read_header(code_member *self, GError **error) {
@@ -53,22 +56,25 @@ static bool read_header(code_member *self, GError **error) {
     if (!gelf_getehdr(reader->elf, &header))
         return refuse_other_kind(reader->contents, error);
     if (header.e_type == ET_CORE)
-        return refuse(error, "this is a core file: try `inquest crash`");
+        return code_refuse(error, "this is a core file: try `inquest crash`");
     self->set = header.e_machine == EM_X86_64    ? ISA_X86_64
                 : header.e_machine == EM_AARCH64 ? ISA_AARCH64
                 : header.e_machine == EM_RISCV   ? ISA_RISCV64
                                                  : ISA_UNKNOWN;
     if (self->set == ISA_UNKNOWN || header.e_ident[EI_CLASS] != ELFCLASS64 ||
         header.e_ident[EI_DATA] != ELFDATA2LSB)
-        return refuse(error, "its CPU (ELF machine %u, %d-bit) is not x86-64, aarch64 or riscv64",
-                      header.e_machine, header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32);
+        return code_refuse(error,
+                           "its CPU (ELF machine %u, %d-bit) is not x86-64, aarch64 or riscv64",
+                           header.e_machine, header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32);
     self->is_object = header.e_type == ET_REL;
     self->is_fixed = header.e_type == ET_EXEC;
     if (!header.e_shoff)
-        return refuse(error, "its table of sections has been removed, so its code cannot be found");
+        return code_refuse(error,
+                           "its table of sections has been removed, so its code cannot be found");
     if (elf_getshdrnum(reader->elf, &reader->section_count) != 0 || !reader->section_count)
-        return refuse(error, "cut short: it has %zu bytes, and its table of sections starts at %zu",
-                      g_bytes_get_size(reader->contents), (size_t)header.e_shoff);
+        return code_refuse(error,
+                           "cut short: it has %zu bytes, and its table of sections starts at %zu",
+                           g_bytes_get_size(reader->contents), (size_t)header.e_shoff);
     return true;
 }
 
@@ -78,21 +84,25 @@ static bool read_sections(code_member *self, GError **error) {
     const uint8_t *bytes = g_bytes_get_data(reader->contents, &size);
     elf_getshdrstrndx(reader->elf, &names);
     g_autofree uint64_t *addresses = g_new0(uint64_t, reader->section_count);
-    uint64_t next = SECTION_GAP;
+    uint64_t next = SECTION_GAP, stored = 0;
     for (size_t i = 1; i < reader->section_count; i++) {
         GElf_Shdr header;
         const char *name = gelf_getshdr(elf_getscn(reader->elf, i), &header)
                                ? elf_strptr(reader->elf, names, header.sh_name)
                                : NULL;
         if (!name)
-            return refuse(error, "damaged: section %zu has no name", i);
+            return code_refuse(error, "damaged: section %zu has no name", i);
         bool is_stored = header.sh_type != SHT_NOBITS;
         if (header.sh_size > MAX_SECTION_SIZE || header.sh_addr > UINT64_MAX - MAX_SECTION_SIZE ||
             (is_stored && (header.sh_offset > size || header.sh_size > size - header.sh_offset)))
-            return refuse(error, "damaged or cut short: section %s ends past the file's end", name);
+            return code_refuse(error, "damaged or cut short: section %s ends past the file's end",
+                               name);
+        stored += is_stored ? header.sh_size : 0;
+        if (stored > MOST_OVERLAP * size)
+            return code_refuse(error, "damaged: its sections overlap");
         if (!is_stored && header.sh_size && header.sh_flags & SHF_EXECINSTR)
-            return refuse(error,
-                          "this is a debug file, without code: give the file that it is for");
+            return code_refuse(error,
+                               "this is a debug file, without code: give the file that it is for");
         /* .tbss takes no room, and shares its addresses with what follows. */
         if (!(header.sh_flags & SHF_ALLOC) ||
             (!self->is_object && (!header.sh_size || (!is_stored && header.sh_flags & SHF_TLS))))
@@ -181,7 +191,8 @@ static bool read_symbols(code_member *self, Elf *elf, unsigned type, symbol_tabl
         return true;
     Elf_Data *data = elf_getdata(section, NULL);
     if (!data)
-        return refuse(error, "damaged: its table of symbols cannot be read (%s)", elf_errmsg(-1));
+        return code_refuse(error, "damaged: its table of symbols cannot be read (%s)",
+                           elf_errmsg(-1));
     Elf_Data *far_sections = elf_getdata(section_of_type(elf, SHT_SYMTAB_SHNDX, &other), NULL);
     Elf_Data *versions =
         type == SHT_DYNSYM ? elf_getdata(section_of_type(elf, SHT_GNU_versym, &other), NULL) : NULL;
@@ -196,9 +207,9 @@ static bool read_symbols(code_member *self, Elf *elf, unsigned type, symbol_tabl
                                ? elf_strptr(elf, header.sh_link, raw.st_name)
                                : NULL;
         if (!name)
-            return refuse(error, "damaged: symbol %zu has no name", i);
+            return code_refuse(error, "damaged: symbol %zu has no name", i);
         if (self->is_object && strcmp(name, "__gnu_lto_slim") == 0)
-            return refuse(error, "it has no machine code yet: compile without -flto");
+            return code_refuse(error, "it has no machine code yet: compile without -flto");
         code_symbol *symbol = &table->symbols[i];
         *symbol = (code_symbol){name,
                                 NULL,
@@ -238,36 +249,72 @@ static int compare_symbols(const void *a, const void *b) {
     return order ? order : strcmp(first->name, second->name);
 }
 
-static bool read_relocations(code_member *self, const symbol_table *table, GError **error) {
-    code_reader *reader = self->reader;
-    bool is_sorted = true;
-    uint64_t last = 0;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
-            continue;
-        const code_section *patched = self->is_object && header.sh_info < reader->section_count
-                                          ? reader->numbered[header.sh_info]
-                                          : NULL;
-        if (self->is_object ? !patched : !(header.sh_flags & SHF_ALLOC))
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        for (size_t i = 0; i < header.sh_size / sizeof(Elf64_Rela); i++) {
-            GElf_Rela raw;
-            if (!gelf_getrela(data, (int)i, &raw) ||
-                (GELF_R_SYM(raw.r_info) && GELF_R_SYM(raw.r_info) >= table->count))
-                return refuse(error, "damaged: relocation %zu of section %zu names no symbol", i,
-                              elf_ndxscn(section));
-            size_t symbol = GELF_R_SYM(raw.r_info);
-            code_relocation read = {raw.r_offset + (patched ? patched->address : 0),
-                                    GELF_R_TYPE(raw.r_info),
-                                    symbol ? &table->symbols[symbol] : NULL, raw.r_addend};
-            g_array_append_val(self->relocations, read);
-            is_sorted &= read.address >= last;
-            last = read.address;
+/* An even word is an address. An odd one has a bit for each of the 63 words that come next. What
+ * stands at each such address is its addend. */
+static void read_packed_relocations(code_member *self, const Elf_Data *data) {
+    code_relocation next = {.type = self->set == ISA_X86_64    ? R_X86_64_RELATIVE
+                                    : self->set == ISA_AARCH64 ? R_AARCH64_RELATIVE
+                                                               : R_RISCV_RELATIVE};
+    size_t most = g_bytes_get_size(self->reader->contents) / 8;
+    for (size_t at = 0; data && at + 8 <= data->d_size && self->relocations->len < most; at += 8) {
+        uint64_t word = code_number((const uint8_t *)data->d_buf + at, 8);
+        bool is_bitmap = word & 1;
+        uint64_t start = is_bitmap ? next.address : word, bits = is_bitmap ? word >> 1 : 1;
+        for (next.address = start; bits; bits >>= 1, next.address += 8) {
+            const uint8_t *bytes = bits & 1 ? code_bytes_at(self, next.address, 8) : NULL;
+            if (!bytes)
+                continue;
+            next.addend = (int64_t)code_number(bytes, 8);
+            g_array_append_val(self->relocations, next);
         }
+        next.address = start + UINT64_C(8) * (is_bitmap ? 63 : 1);
     }
-    if (!is_sorted)
+}
+
+static bool read_listed_relocations(code_member *self, Elf_Scn *section, const GElf_Shdr *header,
+                                    const symbol_table *table, GError **error) {
+    code_reader *reader = self->reader;
+    const code_section *patched = self->is_object && header->sh_info < reader->section_count
+                                      ? reader->numbered[header->sh_info]
+                                      : NULL;
+    if (self->is_object ? !patched : !(header->sh_flags & SHF_ALLOC))
+        return true;
+    Elf_Data *data = elf_getdata(section, NULL);
+    for (size_t i = 0; i < header->sh_size / sizeof(Elf64_Rela); i++) {
+        GElf_Rela raw;
+        if (!gelf_getrela(data, (int)i, &raw) ||
+            (GELF_R_SYM(raw.r_info) && GELF_R_SYM(raw.r_info) >= table->count))
+            return code_refuse(error, "damaged: relocation %zu of section %zu names no symbol", i,
+                               elf_ndxscn(section));
+        size_t symbol = GELF_R_SYM(raw.r_info);
+        code_relocation read = {raw.r_offset + (patched ? patched->address : 0),
+                                GELF_R_TYPE(raw.r_info), symbol ? &table->symbols[symbol] : NULL,
+                                raw.r_addend};
+        g_array_append_val(self->relocations, read);
+    }
+    return true;
+}
+
+static bool is_in_order(const GArray *relocations) {
+    const code_relocation *all = (const code_relocation *)relocations->data;
+    for (guint i = 1; i < relocations->len; i++) {
+        if (all[i].address < all[i - 1].address)
+            return false;
+    }
+    return true;
+}
+
+static bool read_relocations(code_member *self, const symbol_table *table, GError **error) {
+    GElf_Shdr header;
+    for (Elf_Scn *each = NULL;
+         (each = elf_nextscn(self->reader->elf, each)) && gelf_getshdr(each, &header);) {
+        if (header.sh_type == SHT_RELR && !self->is_object)
+            read_packed_relocations(self, elf_rawdata(each, NULL));
+        else if (header.sh_type == SHT_RELA &&
+                 !read_listed_relocations(self, each, &header, table, error))
+            return false;
+    }
+    if (!is_in_order(self->relocations))
         g_array_sort(self->relocations, code_compare_addresses);
     return true;
 }
@@ -279,8 +326,8 @@ static bool read_tables(code_member *self, const char *path, const char *debug_d
     if (!read_symbols(self, reader->elf, SHT_SYMTAB, &full, error) ||
         !read_symbols(self, reader->elf, SHT_DYNSYM, &dynamic, error))
         return false;
-    if (path && !self->is_object)
-        code_find_debug_files(self, path, debug_directory);
+    if (!code_find_debug_files(self, path, debug_directory, error))
+        return false;
     if (!full.count && (!read_symbols(self, reader->debug_elf, SHT_SYMTAB, &full, error) ||
                         !read_symbols(self, reader->mini_elf, SHT_SYMTAB, &mini, error))) {
         g_prefix_error(error, "%s: ", self->debug_file ? self->debug_file : ".gnu_debugdata");
@@ -292,6 +339,15 @@ static bool read_tables(code_member *self, const char *path, const char *debug_d
         list_symbols(self, &mini);
     g_ptr_array_sort(self->symbols, compare_symbols);
     return read_relocations(self, self->is_object ? &full : &dynamic, error);
+}
+
+static bool find_functions(code_member *self, GError **error) {
+    code_find_functions(self);
+    uint64_t total = 0;
+    for (guint i = 0; i < self->functions->len; i++)
+        total += g_array_index(self->functions, code_function, i).size;
+    return total <= MOST_OVERLAP * g_bytes_get_size(self->reader->contents) ||
+           code_refuse(error, "damaged: its functions overlap");
 }
 
 code_member *code_member_read(GBytes *contents, const char *path, const char *name,
@@ -310,11 +366,10 @@ code_member *code_member_read(GBytes *contents, const char *path, const char *na
                           .functions = g_array_new(FALSE, FALSE, sizeof(code_function)),
                           .reader = reader};
     if (!read_header(self, error) || !read_sections(self, error) ||
-        !read_tables(self, path, debug_directory, error)) {
+        !read_tables(self, path, debug_directory, error) || !find_functions(self, error)) {
         code_member_free(self);
         return NULL;
     }
-    code_find_functions(self);
     return self;
 }
 

@@ -30,7 +30,11 @@ code_member *code_member_read(GBytes *contents, const char *path, const char *na
                               const char *debug_directory, GError **error);
 void code_member_free(code_member *self);
 
-void code_find_debug_files(code_member *member, const char *path, const char *debug_directory);
+/* Sets the error, and returns false. */
+G_GNUC_PRINTF(2, 3) bool code_refuse(GError **error, const char *format, ...);
+
+bool code_find_debug_files(code_member *member, const char *path, const char *debug_directory,
+                           GError **error);
 void code_find_functions(code_member *member);
 void code_free_dwarf(code_member *member);
 

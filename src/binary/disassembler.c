@@ -23,23 +23,37 @@ static const struct {
     [ISA_S390X] = {"SystemZ", "s390x", "z15", ""},
 };
 
-static GMutex lock; /* over all that follows: LLVM's contexts are for one thread at a time */
-static bool tried_loading;
 static void *library;
-static LLVMDisasmContextRef contexts[ISA_UNKNOWN];
 static typeof(LLVMDisasmInstruction) *llvm_disassemble;
 
 #define LLVM_FUNCTION(name) ((typeof(name) *)dlsym(library, #name))
 
-static void load_library(void) {
-    tried_loading = true;
-    library = llvm_open();
-    if (library)
-        llvm_disassemble = LLVM_FUNCTION(LLVMDisasmInstruction);
+static void free_contexts(void *data) {
+    LLVMDisasmContextRef *contexts = data;
+    for (isa set = 0; set < ISA_UNKNOWN; set++) {
+        if (contexts[set])
+            LLVM_FUNCTION(LLVMDisasmDispose)(contexts[set]);
+    }
+    g_free(contexts);
+}
+
+/* One of LLVM's contexts is for one thread at a time. */
+static GPrivate own_contexts = G_PRIVATE_INIT(free_contexts);
+
+static bool has_library(void) {
+    static gsize has_tried;
+    if (g_once_init_enter(&has_tried)) {
+        library = llvm_open();
+        llvm_disassemble = library ? LLVM_FUNCTION(LLVMDisasmInstruction) : NULL;
+        g_once_init_leave(&has_tried, true);
+    }
+    return llvm_disassemble;
 }
 
 static LLVMDisasmContextRef new_context(isa set) {
     static const char *const parts[] = {"TargetInfo", "TargetMC", "Disassembler"};
+    static GMutex registry; /* LLVM's list of targets has no lock of its own */
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&registry);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *name = g_strconcat("LLVMInitialize", targets[set].target, parts[i], NULL);
         void (*initialize)(void) = (void (*)(void))dlsym(library, name);
@@ -58,18 +72,24 @@ static LLVMDisasmContextRef new_context(isa set) {
     return context;
 }
 
+static LLVMDisasmContextRef context_for(isa set) {
+    if (set == ISA_UNKNOWN || !has_library())
+        return NULL;
+    LLVMDisasmContextRef *contexts = g_private_get(&own_contexts);
+    if (!contexts)
+        g_private_set(&own_contexts, contexts = g_new0(LLVMDisasmContextRef, ISA_UNKNOWN));
+    if (!contexts[set])
+        contexts[set] = new_context(set);
+    return contexts[set];
+}
+
 const char *disassembler_problem(isa set) {
     if (set == ISA_UNKNOWN)
         return "Instructions of this CPU are not decoded.";
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-    if (!tried_loading)
-        load_library();
-    if (!llvm_disassemble)
+    if (!has_library())
         return "Instructions are not decoded without LLVM: install libllvm14 or later"
                ", or set INQUEST_LLVM to the path of another libLLVM.";
-    if (!contexts[set])
-        contexts[set] = new_context(set);
-    return contexts[set] ? NULL : "The installed LLVM was built without this CPU.";
+    return context_for(set) ? NULL : "The installed LLVM was built without this CPU.";
 }
 
 /* Appends the words of `text`, without any comment. */
@@ -101,11 +121,13 @@ static bool ends_in_prefix(const char *text) {
 }
 
 disassembly disassemble(isa set, const uint8_t *bytes, size_t count) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    LLVMDisasmContextRef context = context_for(set);
     disassembly result = {0};
+    if (!context)
+        return result;
     char text[256];
     do {
-        size_t length = llvm_disassemble(contexts[set], (uint8_t *)bytes + result.length,
+        size_t length = llvm_disassemble(context, (uint8_t *)bytes + result.length,
                                          count - result.length, 0, text, sizeof text);
         if (!length)
             return (disassembly){0};

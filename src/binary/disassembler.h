@@ -30,7 +30,7 @@ typedef struct disassembly {
 /* NULL, or a sentence that says why this instruction set cannot be decoded, and what to install. */
 const char *disassembler_problem(isa set);
 
-/* The first instruction in `bytes`. There must be no problem with `set`. */
+/* The first instruction in `bytes`. None if there is a problem with `set`. */
 disassembly disassemble(isa set, const uint8_t *bytes, size_t count);
 
 #endif

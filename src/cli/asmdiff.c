@@ -26,7 +26,8 @@ static int run(cli_call *call) {
     g_autoptr(asmdiff) result = asmdiff_compare(
         call->operands[0], call->operands[1],
         &(asmdiff_options){opcodes_only, function, debug_directory, &progress}, &call->error);
-    bool is_unknown = result && function && !result->same && !result->distance;
+    bool is_unknown =
+        result && function && !result->same && !result->same_tables && !result->distance;
     if (result && !is_unknown)
         call->report = asmdiff_report(result, call->rows_shown);
     progress_stop();
@@ -41,7 +42,7 @@ const cli_command cli_asmdiff = {
     .summary = "Show which functions differ between two builds, and how",
     .details =
         "Reads ELF programs, libraries, objects and archives for x86-64, aarch64 and riscv64.\n"
-        "Code that has only moved is no change. Exits with 1 if a function differs.",
+        "Code that has only moved is no change. Exits with 1 if a function or a vtable differs.",
     .examples = "  inquest asmdiff good.o bad.o\n"
                 "  inquest asmdiff --opcodes old/libjvm.so new/libjvm.so\n"
                 "  inquest asmdiff --function G1ParScanThreadState old/libjvm.so new/libjvm.so\n",

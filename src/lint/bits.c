@@ -35,10 +35,6 @@ known_bits bits_unsigned(unsigned count) {
     return settled(highest(64 - count), 0, 1);
 }
 
-known_bits bits_either(known_bits a, known_bits b) {
-    return (known_bits){a.zeros & b.zeros, a.ones & b.ones, MIN(a.signs, b.signs)};
-}
-
 known_bits bits_both(known_bits a, known_bits b) {
     known_bits both = settled(a.zeros | b.zeros, a.ones | b.ones, (int)MAX(a.signs, b.signs));
     return both.zeros & both.ones ? a : both; /* no value is both, so any answer is right */

@@ -17,8 +17,12 @@ known_bits bits_constant(uint64_t number);
 known_bits bits_signed(unsigned count);
 known_bits bits_unsigned(unsigned count);
 
-/* What holds of a value that is one or the other, and of one that is both. */
-known_bits bits_either(known_bits a, known_bits b);
+/* What holds of a value that is one or the other. */
+static inline known_bits bits_either(known_bits a, known_bits b) {
+    return (known_bits){a.zeros & b.zeros, a.ones & b.ones, a.signs < b.signs ? a.signs : b.signs};
+}
+
+/* And of one that is both. */
 known_bits bits_both(known_bits a, known_bits b);
 
 /* The result of an instruction from RV_ADD on. `b` is rs2, or the immediate. */

@@ -114,7 +114,7 @@ call_effect call_effect_of(program *self, const step *call, unsigned depth) {
     effect.never_returns = type.never_returns;
     effect.may_never_return =
         call->link == LINK_JUMP && call->target &&
-        address_after(self->survey->last_calls, call->target - 1) == call->target;
+        code_address_after(self->survey->last_calls, call->target - 1) == call->target;
     if (effect.name)
         judge_by_name(&effect, effect.name);
     const dataflow_exits *exits =

@@ -127,7 +127,7 @@ static void follow_table(search *self, const state *now, const value *target, ui
     const code_member *member = self->whole->member;
     const code_section *section = code_section_at(member, target->place);
     uint64_t base = target->kind == VALUE_TABLE_TARGET ? target->base : 0;
-    uint64_t end = address_after(self->whole->survey->references, target->place), entry;
+    uint64_t end = code_address_after(self->whole->survey->references, target->place), entry;
     unsigned count = 0;
     for (uint64_t at = target->place;
          section && !(section->flags & SHF_WRITE) && at < end && count < LONGEST_TABLE &&
@@ -145,7 +145,7 @@ static void follow_table(search *self, const state *now, const value *target, ui
 
 static bool has_strangers(const search *self) {
     const code_function *function = self->result->function;
-    return address_after(self->whole->survey->entries, function->address) - function->address <
+    return code_address_after(self->whole->survey->entries, function->address) - function->address <
            function->size;
 }
 
@@ -204,17 +204,19 @@ static bool take_step(search *self, state *now, uint32_t index) {
     return true;
 }
 
+static void keep_operands(dataflow *result, const state *now, uint32_t index) {
+    operands both = operands_of(now, dataflow_step(result, index), index);
+    g_hash_table_insert(result->operands, GUINT_TO_POINTER(index), g_memdup2(&both, sizeof both));
+}
+
 static void run_block(search *self, uint32_t index) {
     dataflow *result = self->result;
     g_autoptr(state) now = state_copy(self->labels[index].start);
     do {
         self->is_reached[index] = true;
         self->work++;
-        if (self->is_reading && self->is_near_lr[index]) {
-            operands both = operands_of(now, dataflow_step(result, index), index);
-            g_hash_table_insert(result->operands, GUINT_TO_POINTER(index),
-                                g_memdup2(&both, sizeof both));
-        }
+        if (self->is_reading && self->is_near_lr[index])
+            keep_operands(result, now, index);
         if (!take_step(self, now, index))
             return;
     } while (++index < result->steps->len && !result->is_label[index]);
@@ -258,7 +260,7 @@ static void enter(search *self) {
     const GArray *entries = self->whole->survey->entries;
     const code_function *function = result->function;
     for (uint64_t at = function->address;
-         (at = address_after(entries, at)) - function->address < function->size;) {
+         (at = code_address_after(entries, at)) - function->address < function->size;) {
         uint32_t index = routine_find(result->steps, at);
         if (index != NO_STEP)
             admit_stranger(self, index);
@@ -295,35 +297,60 @@ static void find_fixpoint(search *self) {
     } while (self->has_new_labels && !is_over_limit(self));
 }
 
-static void mark_steps(search *self) {
-    dataflow *result = self->result;
-    for (uint32_t i = 0, near = 0; i<result->steps->len; i++, near -= near> 0) {
-        const step *each = dataflow_step(result, i);
-        near = step_is_lr_w(each) ? LONGEST_LOOP + 1 : near;
-        self->is_near_lr[i] = near > 0;
-        uint32_t target = each->link == LINK_JUMP && !each->code.rd
-                              ? routine_find(result->steps, each->target)
-                              : NO_STEP;
+static dataflow *dataflow_new(const code_function *function) {
+    dataflow *self = g_new(dataflow, 1);
+    GArray *steps = routine_decode(function);
+    *self = (dataflow){function,
+                       steps,
+                       .is_label = g_new0(bool, steps->len),
+                       .operands = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                       .lost_at = NO_STEP,
+                       .exits.result = ANY_BITS};
+    for (uint32_t i = 0; i < steps->len; i++) {
+        const step *each = dataflow_step(self, i);
+        uint32_t target =
+            each->link == LINK_JUMP && !each->code.rd ? routine_find(steps, each->target) : NO_STEP;
         if (target != NO_STEP)
-            result->is_label[target] = true;
+            self->is_label[target] = true;
     }
+    return self;
+}
+
+/* For each step, whether an lr.w is it or stands shortly before it. */
+static bool *mark_near_lr(const dataflow *self) {
+    bool *is_near = g_new(bool, self->steps->len);
+    for (uint32_t i = 0, end = 0; i < self->steps->len; i++) {
+        end = step_is_lr_w(dataflow_step(self, i)) ? i + LONGEST_LOOP + 1 : end;
+        is_near[i] = i < end;
+    }
+    return is_near;
+}
+
+dataflow *dataflow_glance(const code_function *function) {
+    dataflow *result = dataflow_new(function);
+    g_autofree bool *is_near_lr = mark_near_lr(result);
+    g_autoptr(state) anything = state_new(CAUSE_STRANGER, 0, 0);
+    for (uint32_t i = 1; i < result->steps->len; i++) {
+        if (step_is_lr_w(dataflow_step(result, i - 1))) {
+            g_autoptr(state) loaded = state_copy(anything);
+            execute(loaded, dataflow_step(result, i - 1), i - 1);
+            keep_operands(result, loaded, i);
+        } else if (is_near_lr[i]) {
+            keep_operands(result, anything, i);
+        }
+    }
+    result->lost_at = 0;
+    return result;
 }
 
 dataflow *dataflow_of(program *whole, const code_function *function, unsigned depth) {
-    dataflow *result = g_new(dataflow, 1);
-    GArray *steps = routine_decode(function);
-    *result = (dataflow){function,
-                         steps,
-                         signature_at(whole->signatures, function),
-                         g_new0(bool, steps->len),
-                         g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         .lost_at = NO_STEP,
-                         .exits.result = ANY_BITS};
+    dataflow *result = dataflow_new(function);
+    const GArray *steps = result->steps;
+    result->type = signature_at(whole->signatures, function);
     g_autofree label *labels = g_new0(label, steps->len);
     g_autofree bool *is_reached = g_new0(bool, steps->len);
-    g_autofree bool *is_near_lr = g_new0(bool, steps->len);
+    g_autofree bool *is_near_lr = mark_near_lr(result);
     search self = {result, whole, depth, labels, is_reached, is_near_lr, .first_waiting = NO_STEP};
-    mark_steps(&self);
     if (steps->len && steps->len < MOST_STEPS)
         find_fixpoint(&self);
     result->is_too_large = self.label_count == 0 || is_over_limit(&self);

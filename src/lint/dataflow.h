@@ -33,6 +33,8 @@ typedef struct dataflow {
 
 /* See call_effect_of() for `depth`. */
 dataflow *dataflow_of(program *whole, const code_function *function, unsigned depth);
+/* Follows nothing, as if a jump were lost. That is enough for a loop that compares with zero. */
+dataflow *dataflow_glance(const code_function *function);
 void dataflow_free(dataflow *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataflow, dataflow_free)
 

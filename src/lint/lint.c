@@ -121,14 +121,22 @@ static bool is_all_proved(const dataflow *followed) {
     return true;
 }
 
+/* With no more effort than it takes to prove every loop. */
+static dataflow *follow(program *whole, const code_function *function) {
+    static const unsigned depths[] = {0, CALLEE_DEPTH};
+    dataflow *followed = dataflow_glance(function);
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(depths) && !followed->is_too_large && !is_all_proved(followed); i++) {
+        dataflow_free(followed);
+        followed = dataflow_of(whole, function, depths[i]);
+    }
+    return followed;
+}
+
 /* Loops before `from` belong to an earlier function that overlaps this one. */
 static void check_function(linter *self, const char *path, program *whole,
                            const code_function *function, uint64_t from) {
-    g_autoptr(dataflow) followed = dataflow_of(whole, function, 0);
-    if (!is_all_proved(followed) && !followed->is_too_large) {
-        dataflow_free(followed);
-        followed = dataflow_of(whole, function, CALLEE_DEPTH);
-    }
+    g_autoptr(dataflow) followed = follow(whole, function);
     for (uint32_t i = 0; i < followed->steps->len; i++) {
         if (!step_is_lr_w(dataflow_step(followed, i)) || dataflow_step(followed, i)->address < from)
             continue;

@@ -89,8 +89,3 @@ void survey_free(survey *self) {
     g_array_unref(self->call_sites);
     g_free(self);
 }
-
-uint64_t address_after(const GArray *addresses, uint64_t address) {
-    size_t next = address == UINT64_MAX ? addresses->len : code_count_below(addresses, address + 1);
-    return next < addresses->len ? g_array_index(addresses, uint64_t, next) : UINT64_MAX;
-}

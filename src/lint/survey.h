@@ -16,7 +16,4 @@ survey *survey_of(const code_member *member);
 void survey_free(survey *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(survey, survey_free)
 
-/* The first of such addresses that is greater than this one, or UINT64_MAX. */
-uint64_t address_after(const GArray *addresses, uint64_t address);
-
 #endif

@@ -153,23 +153,24 @@ value value_compute(const rv_instruction *instruction, uint32_t at, const value 
     return result;
 }
 
-static bool is_same_lane(const lane *a, const lane *b) {
-    return a->within[0] == b->within[0] && a->within[1] == b->within[1] && a->shift == b->shift &&
-           a->may == b->may && a->must == b->must && a->overflows == b->overflows;
-}
-
-static lane common_lane(const lane *a, const lane *b) {
-    lane common = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(common.within); i++)
-        common.within[i] =
-            a->within[i] == b->within[0] || a->within[i] == b->within[1] ? a->within[i] : 0;
-    if (a->shift && a->shift == b->shift) {
-        common.shift = a->shift;
-        common.may = a->may | b->may;
-        common.must = a->must & b->must;
-        common.overflows = a->overflows || b->overflows;
+static bool join_lanes(lane *self, const lane *other) {
+    bool has_changed = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(self->within); i++) {
+        if (self->within[i] && self->within[i] != other->within[0] &&
+            self->within[i] != other->within[1]) {
+            self->within[i] = 0;
+            has_changed = true;
+        }
     }
-    return common;
+    if (!self->shift)
+        return has_changed;
+    has_changed |= self->shift != other->shift || other->may & ~self->may ||
+                   self->must & ~other->must || other->overflows > self->overflows;
+    self->shift = self->shift == other->shift ? self->shift : 0;
+    self->may |= other->may;
+    self->must &= other->must;
+    self->overflows |= other->overflows;
+    return has_changed;
 }
 
 static bool is_whole(const value *self) {
@@ -195,21 +196,25 @@ static known_bits coarse(known_bits known) {
 }
 
 bool value_join(value *self, const value *other, value_id merged, bool hurry) {
-    value joined = *self;
-    joined.known = bits_either(self->known, other->known);
-    if (hurry && !bits_equal(joined.known, self->known))
-        joined.known = coarse(joined.known);
-    joined.blame = badness(other) > badness(self) ? other->blame : self->blame;
-    joined.id = self->id == other->id ? self->id : merged;
-    joined.near = self->near == other->near ? self->near : 0;
-    joined.kind = (uint8_t)common_kind(self, other);
-    joined.lane =
-        self->is_raised == other->is_raised ? common_lane(&self->lane, &other->lane) : (lane){0};
-    bool has_changed = !bits_equal(joined.known, self->known) || badness(other) > badness(self) ||
-                       joined.id != self->id || joined.near != self->near ||
-                       joined.kind != self->kind || !is_same_lane(&joined.lane, &self->lane);
-    *self = joined;
-    return has_changed;
+    bool has_changed = badness(other) > badness(self);
+    if (has_changed)
+        self->blame = other->blame;
+    value_kind kind = common_kind(self, other);
+    value_id id = self->id == other->id ? self->id : merged;
+    value_id near = self->near == other->near ? self->near : 0;
+    has_changed |= kind != self->kind || id != self->id || near != self->near;
+    self->kind = (uint8_t)kind;
+    self->id = id;
+    self->near = near;
+
+    known_bits known = bits_either(self->known, other->known);
+    if (!bits_equal(known, self->known)) {
+        self->known = hurry ? coarse(known) : known;
+        has_changed = true;
+    }
+    return join_lanes(&self->lane,
+                      self->is_raised == other->is_raised ? &other->lane : &(lane){0}) ||
+           has_changed;
 }
 
 bool value_is_within(const value *self, const value *mask) {

@@ -44,7 +44,7 @@ typedef uint32_t value_id;
 /* Which part of a word the low 32 bits can be in. */
 typedef struct lane {
     value_id within[2]; /* they have no bit that these values lack */
-    value_id shift;     /* they are a value shifted left by this one, */
+    value_id shift;     /* unless it is 0, they are a value shifted left by this one, */
     uint32_t may, must; /* which had at most these bits, and at least those */
     bool overflows;     /* and which was a byte or a half with its sign */
 } lane;

@@ -13,9 +13,7 @@ char *step_text(const dataflow *followed, uint32_t index) {
     const step *each = dataflow_step(followed, index);
     const code_function *function = followed->function;
     const uint8_t *bytes = function->bytes + (each->address - function->address);
-    disassembly shown = disassembler_problem(ISA_RISCV64)
-                            ? (disassembly){0}
-                            : disassemble(ISA_RISCV64, bytes, each->code.length);
+    disassembly shown = disassemble(ISA_RISCV64, bytes, each->code.length);
     if (shown.length == 0)
         return g_strdup_printf("%s [%0*" PRIx64 "]", each->code.name ? each->code.name : ".insn",
                                2 * each->code.length, code_number(bytes, each->code.length));

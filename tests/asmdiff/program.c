@@ -1,5 +1,5 @@
 /* Built with and without MOVED, which adds code and data ahead of the rest, and EDITED, which
- * changes each function whose name starts with `edited`, and no other. */
+ * changes each function or table whose name starts with `edited`, and no other. */
 #include "library.h"
 
 #include <stdio.h>
@@ -171,6 +171,18 @@ KEPT long edited_hot_part(long value) {
 KEPT void edited_atomic(void *counter, long step) {
     EITHER(, __asm__ volatile("nop\nnop\nnop" ::: "memory"));
     __atomic_fetch_add((long *)counter, step, __ATOMIC_SEQ_CST);
+}
+
+typedef struct handler {
+    const char *name;
+    long (*run)(long);
+} handler;
+
+handler same_handlers[] = {{"twice", twice}, {"helper", local_helper}};
+handler edited_handlers[] = {{"first", same_calls}, {"second", EITHER(twice, thrice)}};
+
+KEPT const handler *same_dispatch(int choice) {
+    return choice < 0 ? same_handlers : edited_handlers + choice;
 }
 
 int main(void) {
