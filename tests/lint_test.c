@@ -112,6 +112,9 @@ static const struct rule {
     {"unknown", "beqz a3, 1f; xor a3, a3, a4; jr a3; 1: lw a1, (a1)" SWAP("a1")},
     {"unknown", "lw a1, (a1); 1:" SWAP("a1") ".data; .quad 1b; .text"},
     {"unknown", "lw a1, (a1); .Lside:" SWAP("a1")},
+    /* A loop that only the search finds, as a relocation hides its `bnez a3, . - 4`. */
+    {"proved",
+     "lw a1, (a1); .4byte 0x13; .reloc ., R_RISCV_LO12_I, other; .4byte 0xfe069ee3" SWAP("a1")},
     /* The stack. */
     {"proved", FRAME "lw a1, (a1); sd a1, 8(sp); call other; ld a1, 8(sp)" SWAP("a1")},
     {"suspect", FRAME "lwu a1, (a1); sd a1, 8(sp); call other; ld a1, 8(sp)" SWAP("a1")},

@@ -56,6 +56,7 @@ static void arrive(search *self, uint32_t index, const state *with, uint32_t way
     if (!self->result->is_label[index]) {
         self->result->is_label[index] = true;
         self->has_new_labels |= self->is_reached[index];
+        way = self->is_reached[index] ? MANY_WAYS : way; /* else a loop here would never settle */
     }
     if (!there->start || (there->way_in == way && way != MANY_WAYS)) {
         self->label_count += !there->start;
