@@ -14,9 +14,8 @@ static void test_intervals(void) {
         failure_rate seen;
         const char *text;
     } cases[] = {
-        {{0, 30}, "0 of 30 (below 9.5%)"},    {{0, 5000}, "0 of 5,000 (below 0.060%)"},
-        {{5, 10}, "5 of 10 (19% to 81%)"},    {{1, 100}, "1 of 100 (0.025% to 5.4%)"},
-        {{30, 30}, "30 of 30 (above 90.5%)"}, {{0, 0}, "0 of 0 (unknown)"},
+        {{0, 30}, "below 9.5%"},      {{0, 5000}, "below 0.060%"}, {{5, 10}, "19% to 81%"},
+        {{1, 100}, "0.025% to 5.4%"}, {{30, 30}, "above 90.5%"},   {{0, 0}, "unknown"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_assert_cmpstr(keep(rate_describe(cases[i].seen)), ==, cases[i].text);

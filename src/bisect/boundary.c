@@ -174,8 +174,7 @@ static double yield_at(double bad, double switching_cost, const double *catches)
     return best;
 }
 
-/* What does not build tends to lie in stretches, so this goes by the nearest points on each side.
- */
+/* What does not build tends to lie in stretches, so this goes by the nearest on each side. */
 static double chance_of_skip(const finder *self, unsigned at, unsigned below, unsigned above) {
     double share = (double)(at - below) / (above - below);
     return 0.9 * ((1 - share) * is_skipped(&self->points[below]) +

@@ -71,11 +71,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(compile_command, compile_command_free)
     for (const compile_argument *each = (command)->arguments;                                      \
          each < (command)->arguments + (command)->argument_count; each++)
 
-/* Whether it turns a source into code. It may link too. */
-static inline bool compile_command_compiles(const compile_command *self) {
-    return self->source_count > 0 && self->stage >= STAGE_ASSEMBLY;
-}
-
 /* The file that it writes for this source, with or without -o: x.o, x.s or a.out. NULL if that is
  * standard output, or nothing. `source` may be NULL if it links. The caller frees the result. */
 char *compile_command_output(const compile_command *self, const compile_argument *source);

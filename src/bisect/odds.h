@@ -13,9 +13,6 @@ typedef struct bisect_tally {
     unsigned failures, passes;
 } bisect_tally;
 
-/* The logarithm of the chance of just these runs, over all rates. */
-double odds_log_likelihood(bisect_tally bad);
-
 /* The chance that a bad configuration passes this many more runs in a row. */
 double odds_of_passing(bisect_tally bad, unsigned runs);
 

@@ -365,10 +365,6 @@ double bisect_switching_cost(const bisect_search *self) {
     return setup->count && run->count ? setup->sum / setup->count / (run->sum / run->count) : 0;
 }
 
-unsigned bisect_run_count(const bisect_search *self) {
-    return self->runs;
-}
-
 static void report_trials(const bisect_search *self, report *out) {
     static const report_column columns[] = {
         {"trial", "Trial", REPORT_TEXT},        {"verdict", "Verdict", REPORT_TEXT},

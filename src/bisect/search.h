@@ -21,7 +21,7 @@ typedef struct bisect_settings {
     bool any_failure;        /* or else only one like the bad end's counts */
     bisect_journal *journal; /* or NULL */
 
-    /* Runs a trial once.  */
+    /* Runs a trial once. */
     bisect_run (*run)(const bisect_trial *trial, void *context);
     /* Optional. Shows a line of progress in place of the last. */
     void (*show)(const char *line, void *context);
@@ -93,6 +93,5 @@ bisect_tally bisect_known_bad(const bisect_search *self);
 double bisect_confidence(const bisect_search *self);
 /* What it costs to change to another trial, in runs. */
 double bisect_switching_cost(const bisect_search *self);
-unsigned bisect_run_count(const bisect_search *self);
 
 #endif

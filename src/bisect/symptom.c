@@ -1,7 +1,6 @@
 #include "bisect/symptom.h"
 
-/* Without those that hold a digit or a slash: counts, addresses and paths change from run to run.
- */
+/* Without those with a digit or a slash: counts, addresses and paths change from run to run. */
 static GHashTable *lasting_words(const char *text) {
     GHashTable *lasting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) words = g_regex_split_simple("[^\\w/.$-]+", text, G_REGEX_RAW, 0);

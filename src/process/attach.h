@@ -12,8 +12,7 @@
 bool attach_run(const jvm_process *jvm, const char *operation, const char *argument, FILE *out,
                 GError **error);
 
-/* Runs a diagnostic command whose last argument is a file to overwrite, and copies that to `out`.
- */
+/* Runs a diagnostic command whose last argument is a file to overwrite, and copies it to `out`. */
 bool attach_run_to_file(const jvm_process *jvm, const char *command, FILE *out, GError **error);
 
 #endif

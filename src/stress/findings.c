@@ -31,7 +31,7 @@ static const char *number(writer *self, uint64_t count) {
 
 static const char *failed_of(writer *self, failure_rate rate) {
     return TEXT(self, "%s of %s failed (%s)", number(self, rate.failures), number(self, rate.runs),
-                kept(self, rate_describe_interval(rate)));
+                kept(self, rate_describe(rate)));
 }
 
 static void add_rate(report *out, const char *const keys[4], failure_rate rate) {
@@ -270,7 +270,7 @@ static void add_cpus(writer *self, report *out, const subject *of) {
     for (size_t i = 0; counts[i]; i++)
         REPORT_ROW(table, report_count(counts[i]), report_count(of->by_cpus[i].runs),
                    report_count(of->by_cpus[i].failures),
-                   report_text(kept(self, rate_describe_interval(of->by_cpus[i]))));
+                   report_text(kept(self, rate_describe(of->by_cpus[i]))));
 }
 
 static void add_tracing_notes(report *out, const subject *of, const stress_options *options) {
@@ -338,8 +338,7 @@ static void add_subject(writer *self, report *out, const subject *of) {
     if (all.runs && !all.failures && self->done->subject_count == 1) {
         report_finding *clean = report_add_finding(
             out, REPORT_INFO, "clean", "No failure in %s %s: the rate is %s, with 95%% confidence",
-            number(self, all.runs), all.runs == 1 ? "run" : "runs",
-            kept(self, rate_describe_interval(all)));
+            number(self, all.runs), all.runs == 1 ? "run" : "runs", kept(self, rate_describe(all)));
         if (of->mode == MODE_SEARCH && spots_site_count(of->search->spots))
             report_add_evidence(clean, "Threads were held in %s runs, at %s sites.",
                                 number(self, of->held_runs),

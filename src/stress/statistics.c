@@ -1,7 +1,6 @@
 #include "stress/statistics.h"
 
-#include "report/report.h"
-
+#include <glib.h>
 #include <math.h>
 
 enum {
@@ -57,7 +56,7 @@ static char *percent(double rate) {
     return g_strdup_printf("%.*f%%", MAX(decimals, 0), 100 * rate);
 }
 
-char *rate_describe_interval(failure_rate seen) {
+char *rate_describe(failure_rate seen) {
     if (!seen.runs)
         return g_strdup("unknown");
     rate_interval bounds = rate_confidence(seen);
@@ -65,13 +64,6 @@ char *rate_describe_interval(failure_rate seen) {
     return seen.failures == 0           ? g_strconcat("below ", high, NULL)
            : seen.failures == seen.runs ? g_strconcat("above ", low, NULL)
                                         : g_strconcat(low, " to ", high, NULL);
-}
-
-char *rate_describe(failure_rate seen) {
-    g_autofree char *failures = report_format(report_count(seen.failures));
-    g_autofree char *runs = report_format(report_count(seen.runs));
-    g_autofree char *interval = rate_describe_interval(seen);
-    return g_strdup_printf("%s of %s (%s)", failures, runs, interval);
 }
 
 double rate_chance_of_lead(failure_rate higher, failure_rate lower) {

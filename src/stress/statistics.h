@@ -25,10 +25,8 @@ double rate_at_most(failure_rate seen, double risk);
 /* With 95% confidence. It is one-sided if no run failed, or all did: 0 of 30 is below 9.5%. */
 rate_interval rate_confidence(failure_rate seen);
 
-/* "0 of 30 (below 9.5%)", "3 of 30 (2.1% to 27%)". The caller frees it. */
+/* "below 9.5%", "2.1% to 27%". The caller frees it. */
 char *rate_describe(failure_rate seen);
-/* Only what stands in the brackets. */
-char *rate_describe_interval(failure_rate seen);
 
 /* Fisher's exact test, one-sided: how often `higher` would lead by this much if both were alike. */
 double rate_chance_of_lead(failure_rate higher, failure_rate lower);

@@ -1,5 +1,4 @@
-/* `bisect build`: from two sides of a build to the files, the flags, the functions and the cause.
- */
+/* `bisect build`: from two sides of a build to the files, flags, functions and cause. */
 #ifndef INQUEST_BISECT_BUILD_HUNT_H
 #define INQUEST_BISECT_BUILD_HUNT_H
 
@@ -31,8 +30,8 @@ bool hunt_build(build_hunt *self, report *out);
 /* The rest is for its stages. */
 
 enum {
-    MOST_SOURCES =
-        8, /* of a fault: beyond that the sides do not mix, and no one file is to blame */
+    /* Of a fault. Beyond that the sides do not mix, and no one file is to blame. */
+    MOST_SOURCES = 8,
 };
 
 typedef struct suspect_source {
@@ -91,8 +90,7 @@ typedef struct build_fault {
 
 #define SOURCE_OF(fault, i) (&g_array_index((fault)->sources, suspect_source, i))
 
-/* Starts the next trial's choices: the fault's parts from the bad side, and the rest from the good.
- */
+/* Starts the next trial's choices: the fault's parts from the bad side, the rest from the good. */
 void hunt_choose_fault(build_hunt *self, const build_fault *fault);
 /* Changes the choices for the fault's parts. */
 void hunt_apply_cure(build_hunt *self, const build_fault *fault, const cure *remedy);

@@ -18,7 +18,8 @@ enum {
     LOCK_TRIES = 40,
 };
 
-char *builder_work_directory(const char *project) {
+/* It holds the project's wrappers and objects. */
+static char *work_directory_of(const char *project) {
     g_autofree char *digest = digest_words(WORD_LIST(project));
     g_autofree char *name = g_strdup_printf("build-%.12s", digest);
     return g_build_filename(g_get_user_cache_dir(), "inquest", name, NULL);
@@ -61,8 +62,7 @@ static bool needs_quotes(const char *path) {
     return !g_str_equal(path, quoted);
 }
 
-/* Builds write $CC without quotes, so its path must need none. CMake remembers it, so it must last.
- */
+/* Builds write $CC unquoted, so its path must need none. CMake remembers it, so it must last. */
 static char *wrapper_directory(const builder *self, GError **error) {
     g_autofree char *path = builder_path(self, "bin");
     if (needs_quotes(path)) {
@@ -129,7 +129,7 @@ static builder *allocate(const char *project, const char *command) {
 builder *builder_new(const char *project, const char *command, toolchain sides[2], GError **error) {
     g_autoptr(builder) self = allocate(project, command);
     memcpy(self->plan.sides, sides, sizeof self->plan.sides);
-    self->plan.cache = (object_cache){builder_work_directory(project), g_uuid_string_random()};
+    self->plan.cache = (object_cache){work_directory_of(project), g_uuid_string_random()};
     return set_up(self, false, error) ? g_steal_pointer(&self) : NULL;
 }
 

@@ -41,9 +41,6 @@ typedef struct builder {
     int guardian; /* a pipe to the process that clears up if we die */
 } builder;
 
-/* The directory that holds the project's wrappers and objects. The caller frees it. */
-char *builder_work_directory(const char *project);
-
 /* It takes the two sides. Fails if another search is building in `project`. It forks, so call it
  * before any thread starts. */
 builder *builder_new(const char *project, const char *command, toolchain sides[2], GError **error);

@@ -2,8 +2,8 @@
  * Objects, kept by content. Many processes and threads may share a cache.
  *
  *     objects/DIGEST.o   an object, named by a hash of its bytes
- *     recipes/KEY        for one compiler, directory and command: the object that it gave, the
- * files that it read, and a hash of their bytes
+ *     recipes/KEY        for one compiler, directory and command: the object that it gave,
+ *                        the files that it read, and a hash of their bytes
  *
  * A new header can hide an old one while every file that was read stays the same. So a recipe that
  * an earlier search left counts only once the preprocessor has listed the same files again.

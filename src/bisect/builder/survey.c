@@ -1,5 +1,4 @@
-/* The first build of each side, which shows what the build is made of, and how to make it repeat.
- */
+/* The first build of each side, which shows what the build is made of, and how to repeat it. */
 #include "bisect/builder/private.h"
 #include "bisect/builder/tree.h"
 

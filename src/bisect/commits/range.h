@@ -5,8 +5,8 @@
 #include "bisect/boundary.h"
 
 typedef struct commit_range {
-    GPtrArray
-        *commits; /* their hashes, parents first. The first stands for all outside the range */
+    /* Their hashes, parents first. The first stands for all outside the range. */
+    GPtrArray *commits;
     GArray *first_parent, *parents;
 } commit_range;
 

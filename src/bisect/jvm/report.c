@@ -2,8 +2,6 @@
 #include "process/words.h"
 #include "report/shell.h"
 
-#define RESULT(array, i) (&g_array_index(array, vm_result, i))
-
 /* The names of those in these groups that came to this verdict. */
 static GStrv names_with(const vm_results *results, vm_group first, vm_group last,
                         bisect_verdict verdict) {
@@ -192,7 +190,7 @@ void vm_report(const vm_survey *jvm, const vm_results *results, bool is_flaky, r
     report_add_fact(out, "needs", NULL, report_text(kind));
     report_add_fact(
         out, "compiler", NULL,
-        report_text(results->compiler && *results->compiler == 't' ? "any" : results->compiler));
+        report_text(g_strcmp0(results->compiler, "the JIT") == 0 ? "any" : results->compiler));
     report_add_fact(out, "methods", NULL, report_list(AS_WORDS(methods)));
     report_add_fact(out, "inlined", NULL, report_list(AS_WORDS(inlined)));
     list_workarounds(results, out);

@@ -4,8 +4,6 @@ enum {
     MOST_CURES = 2 /* from one group */
 };
 
-#define RESULT(array, i) (&g_array_index(array, vm_result, i))
-
 static void clear_result(void *element) {
     g_free(((vm_result *)element)->tried.options);
 }
@@ -179,12 +177,12 @@ static vm_survey *survey(vm_lab *lab) {
     if (seen.verdict != BISECT_SKIPPED && jvm->logs > runs->failures + runs->passes + runs->others)
         lab->options_end = 0;
     if (!g_hash_table_size(jvm->flags))
-        stop(lab,
-             lab->options_end
-                 ? "java does not start, or is no HotSpot JVM. Run the command by itself to see why"
-                 : "the command starts no HotSpot JVM that gets _JAVA_OPTIONS and takes its "
-                   "options. "
-                   "A daemon, a container, sudo or env -i would keep the variable from it");
+        stop(
+            lab,
+            lab->options_end
+                ? "java does not start, or is no HotSpot JVM. Run the command by itself to see why"
+                : "the command starts no HotSpot JVM that gets _JAVA_OPTIONS and takes its "
+                  "options. A daemon, a container, sudo or env -i would keep the variable from it");
     return jvm;
 }
 

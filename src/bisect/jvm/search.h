@@ -10,6 +10,8 @@ typedef struct vm_result {
     vm_outcome outcome;
 } vm_result;
 
+#define RESULT(array, i) (&g_array_index(array, vm_result, i))
+
 /* All that a search has learnt. */
 typedef struct vm_results {
     GArray *experiments;  /* of vm_result, in the order of their groups */

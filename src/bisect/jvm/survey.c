@@ -49,8 +49,7 @@ static vm_method *method_named(reading *self, const char *printed) {
     return method;
 }
 
-/* Compiler threads take turns in the log, and an inlined call belongs to its thread's latest task.
- */
+/* Compiler threads take turns in the log. An inlined call belongs to its thread's latest task. */
 static void read_compilations(reading *self, const char *log) {
     enum {
         WRITER = 1,

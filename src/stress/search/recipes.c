@@ -20,8 +20,7 @@ failure_rate recipe_rate(const recipe *self) {
 }
 
 double recipe_value(const recipe *self) {
-    /* One miss in many is forgiven, or each newcomer with a short clean record would take the lead.
-     */
+    /* One miss in many is forgiven, or each newcomer with a short clean record would lead. */
     uint64_t failures = MIN(self->all.failures + (self->all.runs > SCREENING_RUNS), self->all.runs);
     double value = (double)failures / (double)MAX(self->all.runs, SCREENING_RUNS);
     for (unsigned i = 0; i < self->probe.plan.count; i++) {

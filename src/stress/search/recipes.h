@@ -1,5 +1,4 @@
-/* Plans that are run again and again to learn how often they fail, and the lines that they blame.
- */
+/* Plans that are repeated to learn how often they fail, and the lines that they blame. */
 #ifndef INQUEST_STRESS_SEARCH_RECIPES_H
 #define INQUEST_STRESS_SEARCH_RECIPES_H
 

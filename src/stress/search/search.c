@@ -24,6 +24,8 @@ enum {
 };
 
 static const double sure_enough = 0.96;
+/* What a recipe may fall short of the best, for the sake of naming the first suspect. */
+static const double naming_margin = 0.03;
 
 static void free_recipe(void *data) {
     g_free(((recipe *)data)->signature);
@@ -50,10 +52,6 @@ void search_free(search *self) {
 
 bool search_has_spots(const search *self) {
     return spots_site_count(self->spots) || self->spots->calls->len;
-}
-
-static uint32_t below(const search *self, uint32_t limit) {
-    return g_rand_int_range(self->spots->random, 0, (gint32)MAX(limit, 1));
 }
 
 /* Returns the recipe, which may be an old one; or NULL if there is no room for it. */
@@ -143,10 +141,10 @@ static void propose_nearby(search *self, const recipe *from) {
 
 static void vary_stall(search *self, const spot *at, stall *changed) {
     uint32_t span = changed->times * changed->every;
-    switch (below(self, 10)) {
+    switch (spots_draw(self->spots, 10)) {
     case 0:
     case 1:
-        changed->hold_micros *= 2 << below(self, 3);
+        changed->hold_micros *= 2 << spots_draw(self->spots, 3);
         break;
     case 2:
         changed->hold_micros = MAX(changed->hold_micros / 2, 50);
@@ -157,18 +155,18 @@ static void vary_stall(search *self, const spot *at, stall *changed) {
         break;
     case 4: /* fewer: one half or the other */
         changed->times = (changed->times + 1) / 2;
-        changed->skip += below(self, 2) * changed->times * changed->every;
+        changed->skip += spots_draw(self->spots, 2) * changed->times * changed->every;
         break;
     case 5:
-        changed->skip += 1 + below(self, changed->skip / 8 + 2);
+        changed->skip += 1 + spots_draw(self->spots, changed->skip / 8 + 2);
         break;
     case 6: {
-        uint32_t less = 1 + below(self, changed->skip / 8 + 2);
+        uint32_t less = 1 + spots_draw(self->spots, changed->skip / 8 + 2);
         changed->skip -= MIN(changed->skip, less);
         break;
     }
     case 7:
-        changed->every = 1 + below(self, changed->every + 2);
+        changed->every = 1 + spots_draw(self->spots, changed->every + 2);
         changed->times *= 2;
         break;
     default:
@@ -181,9 +179,10 @@ static void vary_stall(search *self, const spot *at, stall *changed) {
 
 static void propose_variation(search *self, const probe *model) {
     probe varied = *model;
-    unsigned index = below(self, model->plan.count), kind = below(self, 8);
+    unsigned index = spots_draw(self->spots, model->plan.count), kind = spots_draw(self->spots, 8);
     spot *at = model->spots[index];
-    spot *nearby = at->place ? spots_neighbour(self->spots, at, (int)below(self, 7) - 2) : NULL;
+    spot *nearby =
+        at->place ? spots_neighbour(self->spots, at, (int)spots_draw(self->spots, 7) - 2) : NULL;
     if (model->plan.count > 1 && kind < (model->plan.count > 2 ? 5U : 2U)) {
         drop_stall(&varied, index);
         if (varied.plan.count == 1)
@@ -206,28 +205,30 @@ static bool beats_control(const search *self, const recipe *tried) {
     return !self->control.failures || rate_chance_of_lead(tried->all, self->control) < 1e-3;
 }
 
-static recipe *best_among(const GPtrArray *recipes, const GArray *suspects, double margin) {
+static recipe *best_among(const GPtrArray *recipes, const GArray *suspects) {
     recipe *best = NULL;
     for (guint i = 0; i < recipes->len; i++) {
         if (!best || recipe_value(recipes->pdata[i]) > recipe_value(best))
             best = recipes->pdata[i];
     }
     const recipe *top = suspects->len ? g_array_index(suspects, suspect, 0).best : NULL;
-    return top && recipe_value(top) + margin >= recipe_value(best) ? top->probe.recipe : best;
+    return top && recipe_value(top) + naming_margin >= recipe_value(best) ? top->probe.recipe
+                                                                          : best;
 }
 
 static const probe *choose_model(search *self, const recipe *leader, const GArray *suspects) {
-    if (!leader || (recipe_value(leader) < 0.5 && self->leads->len && !below(self, 3)))
-        return &g_array_index(self->leads, probe, below(self, self->leads->len));
-    if (below(self, 2) || !suspects->len)
+    if (!leader || (recipe_value(leader) < 0.5 && self->leads->len && !spots_draw(self->spots, 3)))
+        return &g_array_index(self->leads, probe, spots_draw(self->spots, self->leads->len));
+    if (spots_draw(self->spots, 2) || !suspects->len)
         return &leader->probe;
-    return &g_array_index(suspects, suspect, below(self, MIN(suspects->len, 4))).best->probe;
+    return &g_array_index(suspects, suspect, spots_draw(self->spots, MIN(suspects->len, 4)))
+                .best->probe;
 }
 
 /* When all recipes have been screened: makes more, or returns the one to repeat. */
 static recipe *advance(search *self, bool is_nearly_over) {
     g_autoptr(GArray) suspects = recipes_rank(self->failing);
-    recipe *leader = best_among(self->failing, suspects, 0.03);
+    recipe *leader = best_among(self->failing, suspects);
     if (is_nearly_over || (!leader && !self->leads->len))
         return leader;
     double value = leader ? recipe_value(leader) : 0;
@@ -243,7 +244,7 @@ static recipe *advance(search *self, bool is_nearly_over) {
     if (self->open->len)
         return NULL;
     if (leader && leader->all.failures > 1 && leader->started < SCREENING_RUNS + CONFIRMING_RUNS &&
-        (value >= 0.8 || below(self, 2)))
+        (value >= 0.8 || spots_draw(self->spots, 2)))
         return leader;
     if (leader && leader->confirming.runs >= CONFIRMING_RUNS && value > self->best_value + 0.05) {
         self->best_value = value;
@@ -286,7 +287,7 @@ void search_plan_randomly(search *self, unsigned cpus, probe *planned) {
 
 void search_next(search *self, unsigned cpus, bool is_nearly_over, probe *planned) {
     bool is_on_a_trail = self->open->len > 1 || (self->failing->len && !self->is_settled);
-    bool explores = !is_nearly_over && below(self, 10) < (is_on_a_trail ? 2U : 6U);
+    bool explores = !is_nearly_over && spots_draw(self->spots, 10) < (is_on_a_trail ? 2U : 6U);
     recipe *next = NULL;
     if (!explores && (is_nearly_over || !self->open->len))
         next = advance(self, is_nearly_over);
@@ -412,7 +413,7 @@ GArray *search_suspects(const search *self) {
 const recipe *search_best(const search *self, const char *signature) {
     g_autoptr(GPtrArray) proven = proven_recipes(self, signature);
     g_autoptr(GArray) suspects = recipes_rank(proven);
-    const recipe *best = best_among(proven, suspects, 0.03);
+    const recipe *best = best_among(proven, suspects);
     /* The search may have been cut short while an upstart was in the lead. */
     for (guint i = 0; best && best->confirming.runs < CONFIRMING_RUNS && i < proven->len; i++) {
         const recipe *each = proven->pdata[i];

@@ -172,7 +172,7 @@ static bool chance(spots *self, double share) {
     return g_rand_double(self->random) < share;
 }
 
-static uint32_t below(spots *self, uint32_t limit) {
+uint32_t spots_draw(spots *self, uint32_t limit) {
     return g_rand_int_range(self->random, 0, (gint32)MAX(limit, 1));
 }
 
@@ -194,13 +194,13 @@ static void choose_late_hit(spots *self, const spot *at, stall *chosen) {
     if (at->is_counted && chance(self, 0.4))
         chosen->skip = at->most_hits - roughly(self, 1, MIN(at->most_hits, FEW_HITS) + 1);
     else if (at->is_counted)
-        chosen->skip = below(self, at->most_hits);
+        chosen->skip = spots_draw(self, at->most_hits);
     else if (at->most_hits < affordable) /* as likely as not, this counts them */
         chosen->skip = CLAMP(at->most_hits * 16, FEW_HITS, affordable);
     else if (chance(self, 0.5))
         chosen->skip = roughly(self, 1, affordable);
     else
-        chosen->from_micros = rounded(below(self, MIN(self->run_seconds, 1000) * 1e6));
+        chosen->from_micros = rounded(spots_draw(self, MIN(self->run_seconds, 1000) * 1e6));
 }
 
 stall spots_random_stall(spots *self, const spot *at) {
@@ -253,9 +253,9 @@ static double wear(const spot *at) {
 }
 
 static void add_stall_from(spots *self, const GPtrArray *pool, probe *planned) {
-    spot *at = pool->pdata[below(self, pool->len)];
+    spot *at = pool->pdata[spots_draw(self, pool->len)];
     for (int i = 0; i < 2; i++) {
-        spot *other = pool->pdata[below(self, pool->len)];
+        spot *other = pool->pdata[spots_draw(self, pool->len)];
         at = wear(other) < wear(at) ? other : at;
     }
     for (unsigned i = 0; i < planned->plan.count; i++) {
@@ -287,7 +287,7 @@ void spots_plan_randomly(spots *self, probe *planned) {
     bool is_large = pool->len > 1000 || (is_alone && self->run_seconds > 0.1);
     unsigned most = CLAMP(pool->len / (pool == self->calls ? 2 : 6), 2, is_large ? MAX_STALLS : 8);
     *planned = (probe){0};
-    for (unsigned left = most - below(self, most / 2 + 1); left; left--) {
+    for (unsigned left = most - spots_draw(self, most / 2 + 1); left; left--) {
         add_stall_from(self, pool, planned);
         if (holds_of(&planned->plan) > MAX(HOLDS_OF_A_PLAN, self->run_seconds * 2e6))
             break;

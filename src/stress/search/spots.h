@@ -48,6 +48,9 @@ unsigned spots_site_count(const spots *self);
 /* Of those, how many have held a thread. */
 unsigned spots_held_count(const spots *self);
 
+/* A random number below the limit, or 0. */
+uint32_t spots_draw(spots *self, uint32_t limit);
+
 /* There must be some. */
 void spots_plan_randomly(spots *self, probe *planned);
 void spots_add_random_stall(spots *self, probe *planned);

@@ -22,9 +22,10 @@ struct modules {
 typedef struct module_index {
     modules *set;
     code_file *file;
-    GHashTable *by_function; /* to an array that owns the sites */
-    GHashTable *by_unit;     /* from its offset; these sites are described */
-    GHashTable *by_place;    /* from the text of a stall's place */
+    GHashTable *by_function;       /* to an array that owns the sites */
+    GHashTable *by_unit;           /* from its offset; these sites are described */
+    GHashTable *functions_by_unit; /* likewise; NULL until it is needed */
+    GHashTable *by_place;          /* from the text of a stall's place */
     GHashTable *by_address;
     GPtrArray *all;
 } module_index;
@@ -37,6 +38,7 @@ static void free_module(void *data) {
         return;
     g_hash_table_unref(self->index->by_function);
     g_hash_table_unref(self->index->by_unit);
+    g_clear_pointer(&self->index->functions_by_unit, g_hash_table_unref);
     g_hash_table_unref(self->index->by_place);
     g_hash_table_unref(self->index->by_address);
     g_clear_pointer(&self->index->all, g_ptr_array_unref);
@@ -217,19 +219,36 @@ static int compare_addresses(const void *a, const void *b) {
     return ((*first)->address > (*second)->address) - ((*first)->address < (*second)->address);
 }
 
+static void *key_of_unit(Dwarf_Die *unit) {
+    return GSIZE_TO_POINTER(dwarf_dieoffset(unit));
+}
+
+static GHashTable *sort_functions_into_units(module *self) {
+    GHashTable *units = new_table_of_arrays();
+    for (guint i = 0; i < self->code->functions->len; i++) {
+        code_function *function = &g_array_index(self->code->functions, code_function, i);
+        Dwarf_Die unit;
+        if (!code_unit_at(self->code, function->address, &unit))
+            continue;
+        if (!g_hash_table_contains(units, key_of_unit(&unit)))
+            g_hash_table_insert(units, key_of_unit(&unit), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(units, key_of_unit(&unit)), function);
+    }
+    return units;
+}
+
 static GPtrArray *sites_in_unit(module *self, Dwarf_Die *unit) {
-    void *key = GSIZE_TO_POINTER(dwarf_dieoffset(unit));
+    void *key = key_of_unit(unit);
     GPtrArray *sites = g_hash_table_lookup(self->index->by_unit, key);
     if (sites)
         return sites;
     sites = g_ptr_array_new();
     g_hash_table_insert(self->index->by_unit, key, sites);
-    for (guint i = 0; i < self->code->functions->len; i++) {
-        const code_function *function = &g_array_index(self->code->functions, code_function, i);
-        Dwarf_Die its;
-        if (code_unit_at(self->code, function->address, &its) && its.addr == unit->addr)
-            g_ptr_array_extend(sites, sites_in_function(self, function), NULL, NULL);
-    }
+    if (!self->index->functions_by_unit)
+        self->index->functions_by_unit = sort_functions_into_units(self);
+    const GPtrArray *functions = g_hash_table_lookup(self->index->functions_by_unit, key);
+    for (guint i = 0; functions && i < functions->len; i++)
+        g_ptr_array_extend(sites, sites_in_function(self, functions->pdata[i]), NULL, NULL);
     source_describe_sites(unit, sites);
     return sites;
 }
@@ -251,7 +270,6 @@ static void add_sites_in_source(module *self, const char *end, unsigned line, GP
 
 /* Where some code has lines, the rest is of a runtime that was linked in. */
 static void add_own_sites(module *self, GPtrArray *found) {
-
     for (guint i = 0; i < self->code->functions->len; i++) {
         const code_function *function = &g_array_index(self->code->functions, code_function, i);
         Dwarf_Die unit;

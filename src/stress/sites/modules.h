@@ -57,8 +57,7 @@ const GPtrArray *module_sites_of(module *self, const stall *place);
 site *module_site_at(module *self, uint64_t address);
 
 void modules_describe(site *wanted);
-/* Whether the site's line is in a header of the system's, while the program has lines of its own.
- */
+/* Whether the site's line is in a system header, while the program has lines of its own. */
 bool site_is_foreign(site *self);
 /* Names the site alone, by its line if it has one, so that a rebuilt program has it too. */
 void site_name_by_line(site *self, stall *place);
