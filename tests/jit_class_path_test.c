@@ -91,7 +91,7 @@ static void test_manifest(void) {
 static void test_no_match(void) {
     json_t *result = report_with(JAR("other/Cart.class", class_on_line(7)));
     assert_jit_value(result, "traps.0.line", "null");
-    assert_contains(json_string_value(jit_at(result, "notes.0")), "no line for shop.Cart.total");
+    assert_contains(json_string_value(json_at(result, "notes.0")), "no line for shop.Cart.total");
 }
 
 int main(int argc, char **argv) {

@@ -28,8 +28,8 @@ static void assert_healthy(json_t *result) {
 static void assert_first(json_t *result, const char *severity, const char *kind) {
     assert_jit_value(result, "findings.0.kind", kind);
     assert_jit_value(result, "findings.0.severity", severity);
-    g_assert_nonnull(jit_at(result, "findings.0.evidence.0"));
-    g_assert_nonnull(jit_at(result, "findings.0.advice.0"));
+    g_assert_nonnull(json_at(result, "findings.0.evidence.0"));
+    g_assert_nonnull(json_at(result, "findings.0.advice.0"));
 }
 
 static void test_normal_life_is_healthy(void) {
@@ -90,7 +90,7 @@ static void test_storm_over_copies(void) {
         g_string_append_printf(tty, TRAP("%d", "null_check", "none", "%d"), 1 + i % 2, i / 120);
     json_t *result = diagnose(tty->str, "");
     assert_first(result, "error", "deopt_storm");
-    assert_contains(json_string_value(jit_at(result, "findings.0.evidence.0")), "up to 120 times");
+    assert_contains(json_string_value(json_at(result, "findings.0.evidence.0")), "up to 120 times");
 }
 
 /* The same reason and action can have either cause. Only the task tells. */
@@ -153,7 +153,7 @@ static void test_recompiles(void) {
                  "");
     assert_first(result, "warning", "recompiled");
     assert_jit_value(result, "findings.0.count", "30");
-    assert_contains(json_string_value(jit_at(result, "findings.0.evidence.0")),
+    assert_contains(json_string_value(json_at(result, "findings.0.evidence.0")),
                     "unloaded trap at a.B.hot (bci 4)");
 
     result = diagnose(
@@ -162,7 +162,7 @@ static void test_recompiles(void) {
                                       "witness='a/Sub#' stamp='#'/>\n" RETIRED("#", "stamp='#'")),
         "");
     assert_jit_value(result, "findings.0.cause", "dependency");
-    assert_contains(json_string_value(jit_at(result, "findings.0.evidence.0")),
+    assert_contains(json_string_value(json_at(result, "findings.0.evidence.0")),
                     "probably the loading of a.Sub30");
 
     assert_healthy(diagnose(
@@ -265,7 +265,7 @@ static void test_compare(void) {
     const char *grown = call_log("a.B$$Lambda/0x0000abc", 400, TOO_BIG);
     json_t *result = jit_json(grown, "--compare", old);
     assert_first(result, "warning", "inlining_lost");
-    assert_contains(json_string_value(jit_at(result, "findings.0.evidence.1")), "had 300 bytes");
+    assert_contains(json_string_value(json_at(result, "findings.0.evidence.1")), "had 300 bytes");
     assert_status(run_inquest("jit", grown, "--compare", old, "--fail-on", "warning"), 1);
     assert_jit_value(jit_json(old, "--compare", grown), "inlining_gained.0.caller", "a.B.hot");
 

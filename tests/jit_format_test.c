@@ -64,7 +64,7 @@ static json_t *life_with_task(const char *task) {
 
 static void assert_same_life(const char *text) {
     g_assert_true(
-        json_equal(jit_at(life_in(text), "methods"), jit_at(life_in(plain_text()), "methods")));
+        json_equal(json_at(life_in(text), "methods"), json_at(life_in(plain_text()), "methods")));
 }
 
 static void test_two_kinds_of_trap(void) {
@@ -86,8 +86,8 @@ static void test_calls_before_parses(void) {
     assert_jit_value(life, TREE ".1.method", "a.Flat.area");
     assert_jit_value(life, TREE ".1.reason", "hot method too big");
     assert_jit_value(life, TREE ".1.count", "3000");
-    g_assert_null(jit_at(life, TREE ".2"));
-    g_assert_null(jit_at(life, "methods.1"));
+    g_assert_null(json_at(life, TREE ".2"));
+    g_assert_null(json_at(life, "methods.1"));
 }
 
 static void test_refusal_before_intrinsic(void) {
@@ -119,7 +119,7 @@ static void test_late_inline(void) {
     assert_jit_value(life, TREE ".0.children.0.method", "a.Flat.area");
     assert_jit_value(life, TREE ".0.children.0.reason", "inline (hot)");
     assert_jit_value(life, TREE ".1.reason", "virtual call");
-    g_assert_null(jit_at(life, TREE ".2"));
+    g_assert_null(json_at(life, TREE ".2"));
 }
 
 static void test_retry(void) {
@@ -278,7 +278,7 @@ static void test_graal_has_no_tree(void) {
     json_t *life = life_in(text);
     assert_jit_value(life, TREE, "null");
     assert_jit_value(life, "methods.0.history.2.reason", "optimized_type_check");
-    assert_contains(json_string_value(jit_at(life, "notes.0")), "unknown");
+    assert_contains(json_string_value(json_at(life, "notes.0")), "unknown");
 }
 
 static void test_assembly(void) {
@@ -294,7 +294,7 @@ static void test_assembly(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         json_t *life = life_in(jit_log_text("", forms[i], ""));
         assert_jit_value(life, "methods.0.compilations.0.assembly.1", "  mov <rax>");
-        g_assert_null(jit_at(life, "methods.0.compilations.0.assembly.2"));
+        g_assert_null(json_at(life, "methods.0.compilations.0.assembly.2"));
     }
 }
 
@@ -304,7 +304,7 @@ static void test_side_files(void) {
         "<hotspot_log version='160 1'>\n<tty>\n"
         "<thread_logfile thread='9' filename='C:\\Temp\\\\hs_c9_pid7.log'/>\n" QUEUED
         "<task_queued compile_id='6' method='a.B mine ()V'/>\n<nmethod compile_id='5' comp");
-    assert_contains(json_string_value(jit_at(jit_json(log), "notes.1")), "hs_c*_pid*.log");
+    assert_contains(json_string_value(json_at(jit_json(log), "notes.1")), "hs_c*_pid*.log");
 
     const char *side = text_of("%s/hs_c9_pid7.log", (char *)keep(g_path_get_dirname(log)));
     const char *thread = "<start_compile_thread name='C2 CompilerThread0'/>\n";

@@ -35,7 +35,7 @@ static void check_oracles(int version, json_t *result, const char *printed, cons
     assert_jit_value(result, "made_not_entrant", count_of(printed, "made not entrant"));
     assert_jit_value(result, "native_wrappers", count_of(printed, "(native)"));
     g_assert_cmpint(json_count(result, "nmethods"), ==,
-                    json_count(jit_at(result, "tasks"), "succeeded") +
+                    json_count(json_at(result, "tasks"), "succeeded") +
                         json_count(result, "native_wrappers"));
     g_assert_cmpint(json_count(result, "made_not_entrant"), >, 10);
     if (version >= 21)
@@ -53,12 +53,12 @@ static void check_findings(json_t *result) {
 }
 
 static void check_life(const char *log) {
-    json_t *method = jit_at(
+    json_t *method = json_at(
         jit_json(log, "--method", "JitTour.local", "--classpath", JAVA8_CLASSES), "methods.0");
     assert_jit_value(method, "history.0.event", "queued");
     assert_jit_value(method, "history.1.event", "compiled");
     assert_contains(json_string_value(
-                        jit_at(jit_row(method, "history", "event", "made not entrant"), "detail")),
+                        json_at(jit_row(method, "history", "event", "made not entrant"), "detail")),
                     "normal");
     json_t *best = jit_row(method, "compilations", "compiler", "C2");
     assert_jit_value(best, "intrinsics", "[\"java.lang.Integer.bitCount\"]");

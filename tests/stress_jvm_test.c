@@ -10,16 +10,16 @@ static json_t *stress_java(words options, words arguments) {
 static void test_correct_program(void) {
     json_t *report =
         stress_java(WORDS("--runs", g_test_slow() ? "260" : "6"), WORDS("Overdraft", "locked"));
-    g_assert_cmpint(count_at(report, "failures"), ==, 0);
-    g_assert_cmpint(count_at(report, "held_runs"), >=, g_test_slow() ? 200 : 0);
+    g_assert_cmpint(json_count(report, "failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "held_runs"), >=, g_test_slow() ? 200 : 0);
     assert_says(report, "Breakpoints cannot go in a JIT's code");
     assert_says(report, "no source line");
 }
 
 static void test_race(void) {
     json_t *report = stress_java(WORDS("--runs", "300"), WORDS("Overdraft", "unlocked"));
-    assert_contains(string_at(report, "signatures.0.signature"), "overdrawn");
-    assert_contains(string_at(report, "reproduce.command"), ":write,");
+    assert_contains(json_text(report, "signatures.0.signature"), "overdrawn");
+    assert_contains(json_text(report, "reproduce.command"), ":write,");
 }
 
 /* A trace that is not exact stays, under its run's process id. */
@@ -33,8 +33,8 @@ static void test_recorder(void) {
     json_t *report =
         stress_through(WORDS(INQUEST), concat_words(stress, java_command(WORDS("Relay"))));
     assert_says(report, "No failure in 150 runs");
-    g_assert_cmpint(count_at(report, "sites"), >, 500);
-    g_assert_cmpint(count_at(report, "held_runs"), >, 75);
+    g_assert_cmpint(json_count(report, "sites"), >, 500);
+    g_assert_cmpint(json_count(report, "held_runs"), >, 75);
 }
 
 int main(int argc, char **argv) {

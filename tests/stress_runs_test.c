@@ -14,25 +14,25 @@ static void test_outcomes(void) {
     json_t *report =
         stress("--runs", "9", "--timeout", "1.5", "--no-stalls", "--", "sh", "-c", script, counter);
     g_assert_cmpuint(strlen(file_text(counter)), ==, 9);
-    g_assert_cmpint(count_at(report, "passed"), ==, 4);
-    g_assert_cmpint(count_at(report, "failed"), ==, 3);
-    g_assert_cmpint(count_at(report, "crashed"), ==, 1);
-    g_assert_cmpint(count_at(report, "hung"), ==, 1);
-    g_assert_cmpuint(json_array_size(member_at(report, "signatures")), ==, 4);
-    g_assert_cmpstr(string_at(report, "signatures.0.signature"), ==, "exit 3: lost N of N");
-    g_assert_cmpint(count_at(report, "signatures.0.count"), ==, 2);
-    assert_contains(file_text(string_at(report, "signatures.0.log")), "lost 2 of");
+    g_assert_cmpint(json_count(report, "passed"), ==, 4);
+    g_assert_cmpint(json_count(report, "failed"), ==, 3);
+    g_assert_cmpint(json_count(report, "crashed"), ==, 1);
+    g_assert_cmpint(json_count(report, "hung"), ==, 1);
+    g_assert_cmpuint(json_array_size(json_at(report, "signatures")), ==, 4);
+    g_assert_cmpstr(json_text(report, "signatures.0.signature"), ==, "exit 3: lost N of N");
+    g_assert_cmpint(json_count(report, "signatures.0.count"), ==, 2);
+    assert_contains(file_text(json_text(report, "signatures.0.log")), "lost 2 of");
     assert_says(report, "by the timeout");
 }
 
 static void test_runs_that_never_end(void) {
-    g_assert_cmpint(count_at(stress("--timeout", "10ms", "--", "sleep", "1000"), "hung"), ==, 3);
+    g_assert_cmpint(json_count(stress("--timeout", "10ms", "--", "sleep", "1000"), "hung"), ==, 3);
 }
 
 static void test_long_silent_run(void) {
     json_t *report = stress("--runs", "1", "--", "sleep", "65");
-    g_assert_cmpint(count_at(report, "runs"), ==, 1);
-    g_assert_cmpint(count_at(report, "passed"), ==, 1);
+    g_assert_cmpint(json_count(report, "runs"), ==, 1);
+    g_assert_cmpint(json_count(report, "passed"), ==, 1);
 }
 
 static void test_clean_runs_prove_little(void) {
@@ -44,10 +44,10 @@ static void test_clean_runs_prove_little(void) {
 static void test_match(void) {
     json_t *report =
         stress("--runs", "3", "--match", "^torn \\d", "--", "printf", "ok\\ntorn 5\\n");
-    g_assert_cmpint(count_at(report, "failures"), ==, 3);
+    g_assert_cmpint(json_count(report, "failures"), ==, 3);
     report = stress("--runs", "3", "--match", "torn", "--", "false");
-    g_assert_cmpint(count_at(report, "failures"), ==, 0);
-    g_assert_cmpint(count_at(report, "unmatched"), ==, 3);
+    g_assert_cmpint(json_count(report, "failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "unmatched"), ==, 3);
 }
 
 /* Each run waits for all the others. */
@@ -55,7 +55,7 @@ static void test_jobs(void) {
     const char *script = "echo >> \"$0\"; until [ $(wc -l < \"$0\") = 3 ]; do sleep 0.01; done";
     json_t *report =
         stress("--runs", "3", "--jobs", "3", "--", "sh", "-c", script, scratch_path("n"));
-    g_assert_cmpint(count_at(report, "passed"), ==, 3);
+    g_assert_cmpint(json_count(report, "passed"), ==, 3);
 }
 
 static void test_cpus(void) {
@@ -67,16 +67,16 @@ static void test_cpus(void) {
     }
     json_t *report =
         stress("--runs", "6", "--cpus", "1,2", "--no-ptrace", "--", "sh", "-c", "[ $(nproc) = 2 ]");
-    g_assert_cmpint(count_at(report, "cpus.0.failures"), ==, 3);
-    g_assert_cmpint(count_at(report, "cpus.1.runs"), ==, 3);
-    g_assert_cmpint(count_at(report, "cpus.1.failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "cpus.0.failures"), ==, 3);
+    g_assert_cmpint(json_count(report, "cpus.1.runs"), ==, 3);
+    g_assert_cmpint(json_count(report, "cpus.1.failures"), ==, 0);
 }
 
 static void test_each_run_reads_the_input(void) {
     words launcher =
         WORDS("sh", "-c", "exec \"$@\" < \"$0\"", scratch_file("input", "word\n"), INQUEST);
     json_t *report = stress_through(launcher, WORDS("--runs", "3", "--", "grep", "word"));
-    g_assert_cmpint(count_at(report, "passed"), ==, 3);
+    g_assert_cmpint(json_count(report, "passed"), ==, 3);
 }
 
 /* A short here-document is a pipe. It keeps its contents for whoever reads it next. */
@@ -111,8 +111,8 @@ static void test_bad_usage(void) {
 static void test_stalls_are_outside_the_timeout(void) {
     json_t *report = stress("--runs", "1", "--timeout", "1", "--stall",
                             "before:exit_group,hold=1.2s", "--", "true");
-    g_assert_cmpint(count_at(report, "passed"), ==, 1);
-    g_assert_cmpint(count_at(report, "duration_nanos"), >, 1200000000);
+    g_assert_cmpint(json_count(report, "passed"), ==, 1);
+    g_assert_cmpint(json_count(report, "duration_nanos"), >, 1200000000);
 }
 
 static void test_stall_that_misses(void) {
@@ -125,8 +125,8 @@ static void test_exec_during_a_hold(void) {
     json_t *report =
         stress("--runs", "150", "--stall", "quirks.c:26,hold=0.25ms,skip=2,times=4", "--stall",
                "quirks.c:33,hold=0.22ms,from=threads,times=3", "--", QUIRKS, "exec");
-    g_assert_cmpint(count_at(report, "failures"), ==, 0);
-    g_assert_cmpint(count_at(report, "held_runs"), >, 100);
+    g_assert_cmpint(json_count(report, "failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "held_runs"), >, 100);
 }
 
 /* The process ends while its threads are at breakpoints that never hold them. */
@@ -134,40 +134,40 @@ static void test_exit_amid_breakpoints(void) {
     const char *stall = text_of("%s,skip=1000000", place_with(QUIRKS_SOURCE, "the hot line"));
     json_t *report =
         stress("--runs", g_test_slow() ? "3000" : "10", "--stall", stall, "--", QUIRKS, "fail");
-    g_assert_cmpint(count_at(report, "failed"), ==, count_at(report, "runs"));
+    g_assert_cmpint(json_count(report, "failed"), ==, json_count(report, "runs"));
 }
 
 static void test_late_stall_without_first_thread(void) {
     const char *place = place_with(QUIRKS_SOURCE, "the hot line");
     json_t *report = stress("--runs", "3", "--stall", text_of("%s,skip=199", place), "--stall",
                             "quirks.c:1,from=20ms", "--", QUIRKS, "leave");
-    g_assert_cmpint(count_at(report, "failures"), ==, 0);
-    g_assert_cmpint(count_at(report, "held_runs"), ==, 3);
+    g_assert_cmpint(json_count(report, "failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "held_runs"), ==, 3);
 }
 
 static void test_quirk(const void *name) {
     json_t *report = stress("--runs", g_test_slow() ? "500" : "20", "--", QUIRKS, name);
-    g_assert_cmpint(count_at(report, "failures"), ==, 0);
-    g_assert_cmpint(count_at(report, "held_runs"), >, 0);
+    g_assert_cmpint(json_count(report, "failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "held_runs"), >, 0);
 }
 
 /* That stall lets another thread take the signal that has ended the wait. */
 static void test_ignored_signal_taken_by_another_thread(void) {
     json_t *report = stress("--runs", "3", "--stall", "after:epoll_wait", "--stall",
                             "after:clock_nanosleep,hold=100us,times=99", "--", QUIRKS, "crowd");
-    g_assert_cmpint(count_at(report, "failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "failures"), ==, 0);
 }
 
 static void test_deleted_program(void) {
     json_t *report = stress("--runs", "6", "--", "sh", "-c", "cp \"$0\" \"$1\" && \"$1\" vanish",
                             QUIRKS, scratch_path("doomed"));
-    g_assert_cmpint(count_at(report, "passed"), ==, 6);
+    g_assert_cmpint(json_count(report, "passed"), ==, 6);
 }
 
 static void assert_repeated_plainly(json_t *report, const char *cause) {
-    g_assert_cmpint(count_at(report, "passed"), ==, 20);
-    g_assert_cmpuint(json_array_size(member_at(report, "signatures")), ==, 0);
-    g_assert_true(json_is_false(member_at(report, "traced")));
+    g_assert_cmpint(json_count(report, "passed"), ==, 20);
+    g_assert_cmpuint(json_array_size(json_at(report, "signatures")), ==, 0);
+    g_assert_true(json_is_false(json_at(report, "traced")));
     assert_says(report, cause);
 }
 
@@ -189,7 +189,7 @@ static void test_forbidden_ptrace(void) {
 static void test_ordinary_user(void) {
     json_t *report =
         stress_json(as_ordinary_user(), WORDS("--runs", "20", "--", QUIRKS, "count"), 0);
-    g_assert_cmpint(count_at(report, "held_runs"), >, 0);
+    g_assert_cmpint(json_count(report, "held_runs"), >, 0);
 }
 
 static void test_hidden_memory(void) {
@@ -215,9 +215,9 @@ static void test_sanitizer(const void *flag) {
         return;
     }
     json_t *report = stress("--runs", g_test_slow() ? "300" : "8", "--", program, "count");
-    g_assert_cmpint(count_at(report, "failures"), ==, 0);
-    g_assert_cmpint(count_at(report, "held_runs"), >=, g_test_slow() ? 200 : 0);
-    g_assert_true(json_is_true(member_at(report, "traced")));
+    g_assert_cmpint(json_count(report, "failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "held_runs"), >=, g_test_slow() ? 200 : 0);
+    g_assert_true(json_is_true(json_at(report, "traced")));
     if (strstr(flag, "address"))
         assert_says(report, "LeakSanitizer fails under ptrace, so it was turned off");
 }
@@ -229,9 +229,9 @@ static void test_real_program(const void *command) {
     const char *right = g_strchomp(keep(g_strdup(run_command("sh", "-c", script, input).out)));
     json_t *report = stress("--runs", "300", "--", "sh", "-c",
                             text_of("[ \"$(%s)\" = '%s' ]", script, right), input);
-    g_test_message("held in %lld runs", count_at(report, "held_runs"));
-    g_assert_cmpint(count_at(report, "failures"), ==, 0);
-    g_assert_cmpint(count_at(report, "held_runs"), >=, 200);
+    g_test_message("held in %lld runs", json_count(report, "held_runs"));
+    g_assert_cmpint(json_count(report, "failures"), ==, 0);
+    g_assert_cmpint(json_count(report, "held_runs"), >=, 200);
 }
 
 static bool has_ended(pid_t pid) {
@@ -276,7 +276,7 @@ static void test_daemons_end_with_their_run(void) {
     const char *script =
         "[ -s \"$0\" ] && kill -0 $(cat \"$0\") && exit 1; (setsid sleep 1000 & echo $! > \"$0\")";
     json_t *report = stress("--runs", "6", "--", "sh", "-c", script, scratch_path("pid"));
-    g_assert_cmpint(count_at(report, "passed"), ==, 6);
+    g_assert_cmpint(json_count(report, "passed"), ==, 6);
 }
 
 int main(int argc, char **argv) {

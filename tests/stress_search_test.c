@@ -7,8 +7,8 @@ static const char marker[] = "window of the race";
 
 static json_t *assert_found(const char *source, words command) {
     json_t *report = stress_through(WORDS(INQUEST), concat_words(WORDS("--"), command));
-    g_assert_cmpstr(string_at(report, "suspects.0.place"), ==, place_with(source, marker));
-    g_assert_cmpstr(string_at(report, "suspects.0.file"), ==, source);
+    g_assert_cmpstr(json_text(report, "suspects.0.place"), ==, place_with(source, marker));
+    g_assert_cmpstr(json_text(report, "suspects.0.file"), ==, source);
     return report;
 }
 
@@ -18,14 +18,14 @@ static void test_printed_command(void) {
         return;
     const char *program = build_program(source, NULL);
     json_t *report = assert_found(source, WORDS(program));
-    g_assert_cmpint(count_at(report, "hung"), >=, 30);
+    g_assert_cmpint(json_count(report, "hung"), >=, 30);
 
     /* It names no address, so it outlives the build. A busy machine may spoil a run or two. */
     g_assert_cmpint(rename(build_program(source, WORDS("-O2", "-fno-pie", "-no-pie")), program), ==,
                     0);
     const char *logs = keep(g_path_get_dirname(scratch_path("log")));
     outcome again = run_command("env", text_of("TMPDIR=%s", logs), "sh", "-c",
-                                string_at(report, "reproduce.command"));
+                                json_text(report, "reproduce.command"));
     assert_status(again, 1);
     g_assert_true(g_regex_match_simple("passed, ([5-9]|10) hung", again.out, 0, 0));
 }
@@ -59,17 +59,17 @@ static void test_late_race(void) {
         assert_found(source, WORDS(program));
     json_t *report =
         stress("--runs", "3", "--stall", text_of("%s,hold=50ms,skip=599", line), "--", program);
-    g_assert_cmpint(count_at(report, "crashed"), >, 0);
+    g_assert_cmpint(json_count(report, "crashed"), >, 0);
     report = stress("--runs", "1", "--stall", text_of("%s,skip=600", line), "--", program);
-    g_assert_cmpint(count_at(report, "held_runs"), ==, 0);
+    g_assert_cmpint(json_count(report, "held_runs"), ==, 0);
 }
 
 static void test_without_lines(void) {
     if (!require_breakpoints())
         return;
     json_t *report = stress("--", build_program(RACE("early_publication"), WORDS("-s")));
-    assert_contains(string_at(report, "reproduce.stalls.0"), "program+0x");
-    g_assert_true(json_is_null(member_at(report, "suspects.0.line")));
+    assert_contains(json_text(report, "reproduce.stalls.0"), "program+0x");
+    g_assert_true(json_is_null(json_at(report, "suspects.0.line")));
     assert_says(report, "there is no source line");
 }
 
@@ -78,12 +78,12 @@ static void test_system_calls(void) {
     const char *script = "rm -f \"$0\"; (sleep 0.003; [ ! -e \"$0\" ] || [ -s \"$0\" ]) & echo "
                          "full > \"$0\"; wait $!";
     json_t *report = stress("--runs", "600", "--", "sh", "-c", script, scratch_path("file"));
-    g_assert_cmpint(count_at(report, "stalled.failures"), >, 0);
+    g_assert_cmpint(json_count(report, "stalled.failures"), >, 0);
     assert_says(report, "no source line");
 }
 
 static const char *verdict_of(json_t *report) {
-    return string_at(report, "comparison.verdict");
+    return json_text(report, "comparison.verdict");
 }
 
 static void test_fixed(void) {
@@ -93,8 +93,8 @@ static void test_fixed(void) {
     const char *fixed = build_program(RACE("lost_wakeup"), WORDS("-DFIXED"));
     json_t *report = stress("--against", broken, "--", fixed);
     g_assert_cmpstr(verdict_of(report), ==, "fixed");
-    g_assert_cmpstr(string_at(report, "comparison.better"), ==, "command");
-    g_assert_cmpint(count_at(report, "against.0.failures"), >, 10);
+    g_assert_cmpstr(json_text(report, "comparison.better"), ==, "command");
+    g_assert_cmpint(json_count(report, "against.0.failures"), >, 10);
     g_assert_cmpstr(verdict_of(stress("--runs", "4", "--against", fixed, "--", broken)), ==,
                     "undecided");
 }
@@ -108,8 +108,8 @@ static void test_hidden(void) {
     const char *broken = build_program(RACE("lost_wakeup"), NULL);
     const char *hidden = build_program(scratch_file("lost_wakeup.c", text->str), NULL);
     json_t *report = stress("--against", broken, "--", hidden);
-    bool is_plain = count_at(report, "undisturbed.failures") &&
-                    count_at(report, "against.0.undisturbed.failures");
+    bool is_plain = json_count(report, "undisturbed.failures") &&
+                    json_count(report, "against.0.undisturbed.failures");
     g_assert_cmpstr(verdict_of(report), ==, is_plain ? "not_fixed" : "hidden");
 }
 

@@ -34,17 +34,8 @@ json_t *jit_json_of(words arguments) {
     return outcome_json(result);
 }
 
-json_t *jit_at(const json_t *root, const char *path) {
-    g_auto(GStrv) steps = g_strsplit(path, ".", -1);
-    json_t *value = (json_t *)root;
-    for (char **step = steps; *step; step++)
-        value = json_is_array(value) ? json_array_get(value, g_ascii_strtoull(*step, NULL, 10))
-                                     : json_object_get(value, *step);
-    return value;
-}
-
 void assert_jit_value(const json_t *root, const char *path, const char *expected) {
-    const json_t *value = jit_at(root, path);
+    const json_t *value = json_at(root, path);
     const char *actual =
         json_is_string(value) ? json_string_value(value) : keep(json_dumps(value, JSON_ENCODE_ANY));
     if (g_strcmp0(actual, expected) != 0)
@@ -53,7 +44,7 @@ void assert_jit_value(const json_t *root, const char *path, const char *expected
 }
 
 json_t *jit_row(const json_t *root, const char *path, const char *key, const char *value) {
-    const json_t *rows = jit_at(root, path);
+    const json_t *rows = json_at(root, path);
     g_assert_true(json_is_array(rows));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);

@@ -15,9 +15,7 @@ const char *jit_repeated(int times, const char *text);
 json_t *jit_json_of(words arguments);
 #define jit_json(...) jit_json_of(WORDS(__VA_ARGS__))
 
-/* The value at a path like "findings.0.kind", or NULL. */
-json_t *jit_at(const json_t *root, const char *path);
-/* Aborts unless that value is `expected`: a string as it is, anything else as JSON. */
+/* Aborts unless the value at the path is `expected`: a string as it is, anything else as JSON. */
 void assert_jit_value(const json_t *root, const char *path, const char *expected);
 /* The first row of the array at `path` whose `key` is this string, or NULL. */
 json_t *jit_row(const json_t *root, const char *path, const char *key, const char *value);

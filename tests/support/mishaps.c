@@ -45,13 +45,6 @@ json_t *only_failure(const json_t *report) {
     return found;
 }
 
-const char *json_text(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    if (!text)
-        g_error("no text under %s in %s", key, json_dumps(object, 0));
-    return text;
-}
-
 /* The build may be in root's own directories. */
 words as_ordinary_user(void) {
     static const char *const prefix[] = {"setpriv",

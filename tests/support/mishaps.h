@@ -18,8 +18,6 @@ const char *unwrapped(const char *text);
 json_t *stress_json(words prefix, words arguments, int status);
 /* The one finding about failed runs. Aborts if there are more or none. */
 json_t *only_failure(const json_t *report);
-/* The string under this key. Aborts if there is none. */
-const char *json_text(const json_t *object, const char *key);
 /* A prefix that drops all of root's rights but that of reading files. NULL if we are not root. */
 words as_ordinary_user(void);
 

@@ -184,9 +184,24 @@ json_t *outcome_json(outcome result) {
     return json;
 }
 
-json_int_t json_count(const json_t *object, const char *key) {
-    const json_t *value = json_object_get(object, key);
+json_t *json_at(const json_t *root, const char *path) {
+    g_auto(GStrv) steps = g_strsplit(path, ".", 0);
+    for (char **step = steps; *step; step++)
+        root = json_is_array(root) ? json_array_get(root, g_ascii_strtoull(*step, NULL, 10))
+                                   : json_object_get(root, *step);
+    return (json_t *)root;
+}
+
+json_int_t json_count(const json_t *root, const char *path) {
+    const json_t *value = json_at(root, path);
     if (!json_is_integer(value))
-        g_error("no integer \"%s\" in %s", key, json_dumps(object, JSON_INDENT(1)));
+        g_error("no integer \"%s\" in %s", path, json_dumps(root, JSON_INDENT(1)));
     return json_integer_value(value);
+}
+
+const char *json_text(const json_t *root, const char *path) {
+    const char *text = json_string_value(json_at(root, path));
+    if (!text)
+        g_error("no string \"%s\" in %s", path, json_dumps(root, JSON_INDENT(1)));
+    return text;
 }

@@ -55,7 +55,10 @@ void assert_status(outcome result, int status);
 void assert_contains(const char *text, const char *part);
 
 json_t *outcome_json(outcome result);
-/* Aborts unless the object has an integer under this key. */
-json_int_t json_count(const json_t *object, const char *key);
+/* The value at a path such as "suspects.0.line", or NULL. */
+json_t *json_at(const json_t *root, const char *path);
+/* These abort unless an integer, or a string, is there. */
+json_int_t json_count(const json_t *root, const char *path);
+const char *json_text(const json_t *root, const char *path);
 
 #endif

@@ -17,33 +17,9 @@ json_t *stress_through(words launcher, words arguments) {
     return report;
 }
 
-json_t *member_at(json_t *report, const char *path) {
-    g_auto(GStrv) steps = g_strsplit(path, ".", 0);
-    for (char **step = steps; *step; step++)
-        report = json_is_array(report) ? json_array_get(report, g_ascii_strtoull(*step, NULL, 10))
-                                       : json_object_get(report, *step);
-    return report;
-}
-
-static G_NORETURN void fail_with(json_t *report, const char *missing) {
-    g_error("no `%s` in %s", missing, json_dumps(report, JSON_INDENT(1)));
-}
-
-json_int_t count_at(json_t *report, const char *path) {
-    if (!json_is_integer(member_at(report, path)))
-        fail_with(report, path);
-    return json_integer_value(member_at(report, path));
-}
-
-const char *string_at(json_t *report, const char *path) {
-    if (!json_is_string(member_at(report, path)))
-        fail_with(report, path);
-    return json_string_value(member_at(report, path));
-}
-
 void assert_says(json_t *report, const char *part) {
     if (!strstr(keep(json_dumps(report, 0)), part))
-        fail_with(report, part);
+        g_error("no `%s` in %s", part, json_dumps(report, JSON_INDENT(1)));
 }
 
 const char *build_program(const char *source, words flags) {

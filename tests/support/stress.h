@@ -15,10 +15,6 @@
 json_t *stress_through(words launcher, words arguments);
 #define stress(...) stress_through(WORDS(INQUEST), WORDS(__VA_ARGS__))
 
-/* The member at a path such as "suspects.0.line", or NULL. */
-json_t *member_at(json_t *report, const char *path);
-json_int_t count_at(json_t *report, const char *path);
-const char *string_at(json_t *report, const char *path);
 /* Aborts, showing the report, unless some text in it has this part. */
 void assert_says(json_t *report, const char *part);
 

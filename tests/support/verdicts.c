@@ -35,12 +35,8 @@ static const char *text_of_value(const json_t *value) {
 }
 
 const char *member_text(const json_t *object, const char *path) {
-    g_auto(GStrv) steps = g_strsplit(path, ".", 0);
-    for (char **step = steps; *step; step++) {
-        object = json_is_array(object) ? json_array_get(object, g_ascii_strtoull(*step, NULL, 10))
-                                       : json_object_get(object, *step);
-    }
-    return object ? text_of_value(object) : "(missing)";
+    const json_t *member = json_at(object, path);
+    return member ? text_of_value(member) : "(missing)";
 }
 
 void expect_members(const json_t *object, words claims) {
