@@ -1,6 +1,8 @@
 /* Death times against an oracle that traces the whole heap after every event. */
 #include "handmade_trace.h"
-#include "heap/future.h"
+#include "heap/bookmark.h"
+#include "heap/moment.h"
+#include "heap/sieve.h"
 #include "inquest/heap.h"
 
 /* clang-format off */
@@ -258,6 +260,46 @@ static void check_survivor(void *data, const inq_object *object) {
     check_death(data, object, ALIVE);
 }
 
+static void assert_all_told(model *m) {
+    for (guint id = 1; id < m->objects->len; id++)
+        g_assert_cmpuint(object_at(m, id)->died, ==, 0);
+}
+
+static void check_replayed_death(void *data, const live_object *object, uint64_t died) {
+    check_death(data, &(inq_object){.id = object->id}, died);
+}
+
+/* What dies before the bookmark is told on the way there, and the rest after the return. */
+static void replay_with_detour(model *m, inq_trace *trace, uint64_t marked_at) {
+    g_autoptr(future) known = future_scan(trace, NULL);
+    lifetimes replay = {live_heap_new(trace, known), check_replayed_death, .data = m};
+    heap_advance(&replay, 0, marked_at, NULL);
+    g_autoptr(bookmark) mark = bookmark_new(&replay);
+    replay.on_death = NULL;
+    heap_advance(&replay, marked_at, UINT64_MAX, NULL);
+    lifetimes_collect(&replay);
+
+    g_assert_true(bookmark_return(mark, &replay));
+    replay.on_death = check_replayed_death;
+    heap_advance(&replay, marked_at, UINT64_MAX, NULL);
+    lifetimes_collect(&replay);
+    for (size_t i = 0; i < replay.heap->count; i++)
+        check_replayed_death(m, &replay.heap->objects[replay.heap->order[i]], ALIVE);
+    live_heap_free(replay.heap);
+}
+
+static void replay_by_library(model *m, inq_trace *trace, uint32_t collect_every) {
+    inq_heap *heap = inq_heap_new(trace);
+    inq_heap_on_death(heap, check_death, m);
+    while (inq_heap_next(heap)) {
+        if (below(m, collect_every) == 0)
+            inq_heap_collect(heap);
+    }
+    inq_heap_collect(heap);
+    inq_heap_each_object(heap, check_survivor, m);
+    inq_heap_free(heap);
+}
+
 static void check_random_trace(guint32 seed, guint events, uint32_t collect_every) {
     model m = {g_rand_new_with_seed(seed), g_array_new(FALSE, FALSE, sizeof(inq_event)),
                .objects = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(model_object)), 1)};
@@ -265,18 +307,14 @@ static void check_random_trace(guint32 seed, guint events, uint32_t collect_ever
     find_deaths(&m);
 
     inq_trace *trace = inq_trace_open(write_trace(&m));
-    inq_heap *heap = inq_heap_new(trace);
-    inq_heap_on_death(heap, check_death, &m);
-    while (inq_heap_next(heap)) {
-        if (below(&m, collect_every) == 0)
-            inq_heap_collect(heap);
-    }
-    inq_heap_collect(heap);
-    inq_heap_each_object(heap, check_survivor, &m);
-    for (guint id = 1; id < m.objects->len; id++)
-        g_assert_cmpuint(object_at(&m, id)->died, ==, 0);
+    GArray *expected = g_array_copy(m.objects);
+    replay_by_library(&m, trace, collect_every);
+    assert_all_told(&m);
+    g_array_unref(m.objects);
+    m.objects = expected;
+    replay_with_detour(&m, trace, 1 + below(&m, events));
+    assert_all_told(&m);
 
-    inq_heap_free(heap);
     inq_trace_close(trace);
     g_array_unref(m.objects);
     g_array_unref(m.events);
@@ -316,6 +354,42 @@ static void test_late_mentions(void) {
     for (uint32_t i = 0; i < count; i++)
         g_assert_cmpuint(future_last_mention(&cursor, 2 * i + 1), ==, last[i]);
     future_cursor_clear(&cursor);
+    inq_trace_close(trace);
+}
+
+static void expect_next_of_thirds(void *data, const inq_event *event) {
+    uint64_t *expected = data;
+    g_assert_cmpuint(event->number, ==, *expected);
+    g_assert_cmpuint(event->nanos, ==, event->number - 2);
+    *expected += 3;
+}
+
+/* More pass it than the other thread has room for. */
+static void test_sieve(void) {
+    const char *path = scratch_path("sieved.inq");
+    trace_writer *to = begin_trace(path);
+    for (uint64_t number = 1; number < 400000; number += 3) {
+        EMIT(to, TIME, .nanos = number);
+        EMIT(to, STORE, .field = NEXT, .object = 8, .value = 7 + (1 << 20));
+        if (number % 2)
+            EMIT(to, STORE, .field = NEXT, .object = 8, .value = 7);
+        else
+            EMIT(to, COPY, .object = 9, .values = {(inq_object_id[]){8, 7}, 2});
+    }
+    end_trace(to);
+
+    inq_trace *trace = inq_trace_open(path);
+    while (inq_trace_next(trace))
+        continue;
+    id_map chosen;
+    id_map_init(&chosen);
+    *id_map_place(&chosen, 7) = 1;
+    for (uint64_t from = 3; from <= 9; from += 3) {
+        uint64_t expected = from;
+        sieve_trace(trace, &chosen, from, 399000, expect_next_of_thirds, &expected);
+        g_assert_cmpuint(expected, ==, 399003);
+    }
+    id_map_clear(&chosen);
     inq_trace_close(trace);
 }
 
@@ -403,6 +477,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/lifetimes/short-traces", test_short_traces);
     g_test_add_func("/lifetimes/long-trace", test_long_trace);
     g_test_add_func("/lifetimes/late-mentions", test_late_mentions);
+    g_test_add_func("/lifetimes/sieve", test_sieve);
     g_test_add_func("/lifetimes/summary", test_summary);
     g_test_add_func("/lifetimes/survival", test_survival);
     g_test_add_func("/lifetimes/no-temporary-file", test_no_temporary_file);

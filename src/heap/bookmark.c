@@ -9,6 +9,7 @@ enum {
 
 struct bookmark {
     live_heap heap; /* for its numbers only */
+    size_t collect_at, collect_all_at;
     size_t vacant_count;
     id_map listed; /* likewise */
     future_cursor cursor;
@@ -53,11 +54,14 @@ static void load_block(const bookmark *mark, guint number, void *bytes, G_GNUC_U
     spill_read_into(mark->file, g_array_index(mark->blocks, spilled, number), bytes);
 }
 
-bookmark *bookmark_new(const live_heap *heap) {
+bookmark *bookmark_new(const lifetimes *replay) {
+    const live_heap *heap = replay->heap;
     const struct live_inside *in = heap->inside;
-    g_autoptr(bookmark) mark = g_new(bookmark, 1);
+    bookmark *mark = g_new(bookmark, 1);
     *mark = (bookmark){
         .heap = *heap,
+        .collect_at = replay->collect_at,
+        .collect_all_at = replay->collect_all_at,
         .vacant_count = in->vacant_count,
         .listed = in->listed,
         .cursor = future_cursor_copy(&in->cursor),
@@ -67,7 +71,7 @@ bookmark *bookmark_new(const live_heap *heap) {
         .blocks = g_array_new(FALSE, FALSE, sizeof(spilled)),
     };
     each_block(mark, heap, save_block);
-    return spill_is_sound(mark->file, NULL) ? g_steal_pointer(&mark) : NULL;
+    return mark;
 }
 
 void bookmark_free(bookmark *mark) {
@@ -79,7 +83,7 @@ void bookmark_free(bookmark *mark) {
     g_free(mark);
 }
 
-void bookmark_return(const bookmark *mark, live_heap *heap) {
+static void restore(const bookmark *mark, live_heap *heap) {
     live_heap later = *heap;
     *heap = mark->heap;
     heap->objects = later.objects;
@@ -97,4 +101,17 @@ void bookmark_return(const bookmark *mark, live_heap *heap) {
     g_array_unref(in->remembered);
     in->remembered = g_array_copy(mark->remembered);
     each_block(mark, heap, load_block);
+}
+
+bool bookmark_return(const bookmark *mark, lifetimes *replay) {
+    if (!spill_is_sound(mark->file, NULL)) {
+        g_autoptr(live_heap) used = replay->heap;
+        *replay = (lifetimes){live_heap_new(used->trace, used->inside->known), replay->on_death,
+                              .data = replay->data};
+        return false;
+    }
+    restore(mark, replay->heap);
+    replay->collect_at = mark->collect_at;
+    replay->collect_all_at = mark->collect_all_at;
+    return true;
 }

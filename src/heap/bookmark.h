@@ -2,16 +2,17 @@
 #ifndef INQUEST_HEAP_BOOKMARK_H
 #define INQUEST_HEAP_BOOKMARK_H
 
-#include "heap/live.h"
+#include "heap/lifetimes.h"
 
 typedef struct bookmark bookmark;
 
-/* Nearly all of it goes to a temporary file. NULL if that fails. */
-bookmark *bookmark_new(const live_heap *heap);
+/* Nearly all of it goes to a temporary file. */
+bookmark *bookmark_new(const lifetimes *replay);
 void bookmark_free(bookmark *mark);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(bookmark, bookmark_free)
 
-/* `heap` is the one that it was made of. */
-void bookmark_return(const bookmark *mark, live_heap *heap);
+/* `replay` is the one that it was made of. If the file could not be written, this returns false,
+ * and the replay has a new heap, at the start of the trace. */
+bool bookmark_return(const bookmark *mark, lifetimes *replay);
 
 #endif

@@ -91,29 +91,24 @@ void leaks_find(inq_trace *trace, const future *known, const char *path, report 
     occupancy_init(&seen.live, future_timeline(known));
 
     /* Only the end shows which moment of the ending to examine. */
-    g_autoptr(live_heap) heap = live_heap_new(trace, known);
-    lifetimes replay = {heap, note_death, .data = &seen};
+    lifetimes replay = {live_heap_new(trace, known), note_death, .data = &seen};
     uint64_t ending = stage_first_event(&all->stages, TREND_ENDING);
     heap_advance(&replay, 0, ending, note_memory);
-    g_autoptr(bookmark) at_ending = bookmark_new(heap);
+    g_autoptr(bookmark) at_ending = bookmark_new(&replay);
     heap_advance(&replay, ending, UINT64_MAX, note_memory);
     scene then = scene_of(&replay);
-    occupancy_finish(&seen.live, heap);
-    cohorts_finish(all, heap, then.paths);
+    occupancy_finish(&seen.live, replay.heap);
+    cohorts_finish(all, replay.heap, then.paths);
 
     int stage = stage_to_examine(all);
     if (stage < STAGE_COUNT) {
         scene_clear(&then);
-        if (at_ending) {
-            bookmark_return(at_ending, heap);
-        } else {
-            live_heap_free(heap);
-            heap = live_heap_new(trace, known);
-        }
-        replay = (lifetimes){.heap = heap};
-        heap_advance(&replay, at_ending ? ending : 0, stage_first_event(&all->stages, stage), NULL);
+        replay.on_death = NULL;
+        uint64_t from = bookmark_return(at_ending, &replay) ? ending : 0;
+        heap_advance(&replay, from, stage_first_event(&all->stages, stage), NULL);
         then = scene_of(&replay);
     }
+    g_autoptr(live_heap) heap = replay.heap;
     g_autoptr(GPtrArray) suspects = suspects_find(all, heap, then.paths);
     suspects_drop_slight(suspects);
     suspects_blame(suspects, all, heap, then.paths);
