@@ -348,13 +348,27 @@ static void test_vm_keeps_no_array_of_the_programs(void) {
     finish(1, 0);
 }
 
+/* An array that merely looks like a part of one is not excused. */
 static void test_backtrace_of_a_spare_error(void) {
+    const inq_class_id error_class = ORDER_ARRAY + 1;
+    const inq_field_id backtrace = ELEMENT_DATA + 1;
+    const inq_object_id error = EXTRA + 1, parts = EXTRA + 2;
     for (int is_spare = 0; is_spare <= 1; is_spare++) {
         begin();
-        trace_write(to, &(inq_event){is_spare ? INQ_FOUND : INQ_ALLOC_ARRAY,
-                                     .class_id = OBJECT_ARRAY, .object = EXTRA, .length = 32});
-        CHECKPOINT_OF(.object = EXTRA, .mirror = OBJECT_ARRAY, .length = 32,
-                      .values = IDS(ORDER, FIRST));
+        define_class(error_class, "Ljava/lang/OutOfMemoryError;", INQ_STRONG, backtrace,
+                     "backtrace", 0);
+        EMIT(to, FOUND, .class_id = error_class, .object = error);
+        EMIT(to, FOUND, .class_id = OBJECT_ARRAY, .object = parts, .length = 1);
+        EMIT(to, FOUND, .class_id = OBJECT_ARRAY, .object = EXTRA, .length = 32);
+        EMIT(to, OBSERVE, .field = backtrace, .object = error, .value = parts);
+        EMIT(to, OBSERVE_ELEMENTS, .object = parts, .values = IDS(is_spare ? EXTRA : 0));
+        open_checkpoint();
+        EMIT(to, CHECK_OBJECT, .object = EXTRA, .mirror = OBJECT_ARRAY, .length = 32,
+             .values = IDS(ORDER, FIRST));
+        EMIT(to, CHECK_OBJECT, .object = parts, .mirror = OBJECT_ARRAY, .length = 1,
+             .values = IDS(is_spare ? EXTRA : 0));
+        EMIT(to, CHECK_OBJECT, .object = error, .values = IDS(parts));
+        close_checkpoint();
         g_assert_cmpint(json_count(finish(2 - is_spare, 0), "vm_owned"), ==, is_spare);
     }
 }

@@ -26,13 +26,31 @@ static void add_difference(verification *v, const inq_event *check, difference f
     differences_add(&v->found, found);
 }
 
+static const replayed_object *backtrace_of(verification *v, inq_object_id id) {
+    const replayed_object *error = replay_object(&v->heap, id);
+    const GArray *fields = layouts_fields(&v->heap.fields, error ? error->class_id : 0, false);
+    for (guint i = 0; error && i < MIN(fields->len, error->slot_count); i++) {
+        inq_field_id field = g_array_index(fields, inq_field_id, i);
+        if (g_str_equal(inq_trace_field(v->heap.trace, field)->name, "backtrace"))
+            return replay_object(&v->heap, error->slots[i].value);
+    }
+    return NULL;
+}
+
 /* The VM lists the classes on the stack in a spare OutOfMemoryError as it throws it. We hear of
  * that in the handler, but to find a handler the thread may first load classes. */
 static bool is_backtrace_entry(verification *v, const inq_event *check, const difference *slot) {
-    const uint32_t frames_in_a_chunk = 32;
-    const replayed_object *array = replay_object(&v->heap, check->object);
-    return array && array->introduction.kind == INQ_FOUND && check->length == frames_in_a_chunk &&
-           !slot->recorded.value && replay_mirrored_class(&v->heap, slot->actual);
+    if (slot->recorded.value || !replay_mirrored_class(&v->heap, slot->actual))
+        return false;
+    for (guint i = 0; i < v->spare_errors->len; i++) {
+        const replayed_object *parts =
+            backtrace_of(v, g_array_index(v->spare_errors, inq_object_id, i));
+        for (uint32_t part = 0; parts && part < parts->slot_count; part++) {
+            if (parts->slots[part].value == check->object)
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool is_kept_by_vm(verification *v, const inq_event *check, const difference *slot) {
@@ -182,6 +200,10 @@ static void follow(verification *v, inq_trace *trace) {
             is_checking = false;
         } else if (event->kind == INQ_TIME) {
             last_nanos = event->nanos;
+        } else if (event->kind == INQ_FOUND &&
+                   g_str_equal(inq_trace_class(trace, event->class_id)->name,
+                               "java.lang.OutOfMemoryError")) {
+            g_array_append_vals(v->spare_errors, &event->object, 1);
         }
     }
     if (is_checking) /* only its end would have said whether it is void */
@@ -192,7 +214,8 @@ static void follow(verification *v, inq_trace *trace) {
 
 verdict heap_verify(inq_trace *trace, const char *path, report *out) {
     g_autoptr(id_set) chosen = checked_objects(path);
-    verification v = {.first_unsettled = UINT32_MAX};
+    g_autoptr(GArray) spare_errors = g_array_new(FALSE, FALSE, sizeof(inq_object_id));
+    verification v = {.spare_errors = spare_errors, .first_unsettled = UINT32_MAX};
     replay_init(&v.heap, trace, chosen);
     differences_init(&v.found, trace);
     local_checks_init(&v.locals, trace);

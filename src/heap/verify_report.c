@@ -1,5 +1,7 @@
 #include "heap/verify_report.h"
 
+#include "heap/places.h"
+
 #include <inttypes.h>
 
 enum {
@@ -51,19 +53,14 @@ static bool is_about_slot(const difference *each) {
     return each->what == DIFFERENT_FIELD || each->what == DIFFERENT_ELEMENT;
 }
 
-static report_value place_of(const replay *heap, inq_site_id id) {
-    const inq_site *site = inq_trace_site(heap->trace, id);
-    return report_place(id ? inq_trace_method(heap->trace, site->method)->name : NULL, site->line);
-}
-
 static void add_last_store(const replay *heap, const difference *each, report_finding *finding) {
     const replayed_slot *last = &each->recorded;
     if (!last->kind) {
         report_add_evidence(finding, "The trace has no store to it.");
         return;
     }
-    g_autofree char *site = report_format(place_of(heap, last->site));
-    g_autofree char *context = report_format(place_of(heap, last->context));
+    g_autofree char *site = report_format(place_of_site(heap->trace, last->site));
+    g_autofree char *context = report_format(place_of_site(heap->trace, last->context));
     bool has_caller = last->context && last->context != last->site;
     report_add_evidence(finding, "Last recorded: %s%s%s%s%s, on thread \"%s\".",
                         inq_kind_name(last->kind), last->site ? " at " : "", last->site ? site : "",
@@ -105,7 +102,7 @@ static void add_row(const replay *heap, const difference *each, bool is_sure, re
     g_autofree char *actual = value_name(heap, each, each->actual);
     REPORT_ROW(table, report_id(each->object), report_name(class_name(heap, each->class_id)),
                report_name(slot), report_name(recorded), report_name(actual),
-               place_of(heap, each->recorded.site),
+               place_of_site(heap->trace, each->recorded.site),
                each->recorded.kind ? report_count(each->collections - each->recorded.collections)
                                    : report_none(),
                report_id(each->checkpoint), report_flag(is_sure));
@@ -158,7 +155,7 @@ static uint64_t add_locals(const verification *result, report *out) {
             count++ >= FINDING_LIMIT)
             continue;
         const difference slot = {.what = DIFFERENT_FIELD};
-        g_autofree char *place = report_format(place_of(heap, local->site));
+        g_autofree char *place = report_format(place_of_site(heap->trace, local->site));
         g_autofree char *actual = value_name(heap, &slot, local->actual);
         g_autofree char *recorded = value_name(heap, &slot, local->recorded);
         report_finding *finding =

@@ -10,6 +10,7 @@ typedef struct verification {
     replay heap;
     differences found;
     local_checks locals;
+    GArray *spare_errors;         /* the ids of the OutOfMemoryErrors that the VM made */
     uint64_t edges, edges_before; /* the latter, before the latest checkpoint */
     uint32_t checkpoints, void_checkpoints;
     /* From this checkpoint on, the trace was cut off too soon to show what was in flight. */
