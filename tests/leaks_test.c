@@ -176,6 +176,44 @@ static void test_rest(void) {
     g_assert_cmpint(FIRST_LINE({9000, 20000, CHECKOUT_10, BY_PROGRAM}, rest), ==, 10);
 }
 
+/* Each line grows a list that is let go at the end. The first line's old orders stay in use. */
+static json_t *leaks_of_job(inq_site_id lines) {
+    const char *path = scratch_path(text_of("job-%u.inq", lines));
+    trace_writer *to = begin_trace(path);
+    const inq_object_id rounds = 2000, cursor = 1000000;
+    for (inq_site_id line = 0; line < lines; line++) {
+        EMIT(to, SITE, .site = FREE_SITE + line, .method = CHECKOUT, .line = 100 + line);
+        emit_order(to, ORDER, 1 + line);
+        EMIT(to, ROOT_ADD, .root_kind = INQ_ROOT_JNI_GLOBAL, .object = 1 + line);
+    }
+    emit_order(to, ORDER, cursor);
+    for (inq_object_id round = 1; round <= rounds; round++) {
+        EMIT(to, TIME, .nanos = round * second / 100);
+        for (inq_site_id line = 0; line < lines; line++) {
+            inq_object_id id = 1 + round * lines + line;
+            inq_site_id site = FREE_SITE + line;
+            EMIT(to, ALLOC, .site = site, .context = site, .class_id = ORDER, .object = id);
+            EMIT(to, STORE, .site = site, .context = site, .field = NEXT, .object = id - lines,
+                 .value = id);
+        }
+        EMIT(to, STORE, .site = GROW_237, .field = NEXT, .object = cursor,
+             .value = 1 + round / 2 * lines);
+    }
+    for (inq_site_id line = 0; line < lines; line++)
+        EMIT(to, ROOT_DELETE, .root_kind = INQ_ROOT_JNI_GLOBAL, .object = 1 + line);
+    EMIT(to, TIME, .nanos = (rounds + 1) * second / 100);
+    end_trace(to);
+    return outcome_json(run_inquest("leaks", "--json", path));
+}
+
+static void test_job(void) {
+    const json_t *few = leaks_of_job(2), *many = leaks_of_job(5);
+    g_assert_cmpint(first_line(json_object_get(few, "suspects")), ==, 101);
+    g_assert_cmpint(first_line(json_object_get(few, "working_data")), ==, 100);
+    assert_json(json_object_get(many, "verdict"), "'no_growth'");
+    g_assert_cmpuint(json_array_size(json_object_get(many, "working_data")), ==, 5);
+}
+
 static void test_outside(void) {
     outcome direct = run_inquest("leaks", "--fail-on", "outside_heap", orders(false, 1 << 14, 0));
     assert_status(direct, 1);
@@ -195,6 +233,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/leaks/chores-are-no-work", test_chores_are_no_work);
     g_test_add_func("/leaks/brief-leak-after-table", test_brief_leak_after_table);
     g_test_add_func("/leaks/rest", test_rest);
+    g_test_add_func("/leaks/job", test_job);
     g_test_add_func("/leaks/outside", test_outside);
     return g_test_run();
 }

@@ -10,6 +10,7 @@ enum {
     LEAST_PART = LEAST_BYTES / 8,
     FEWEST_OWN_OBJECTS = 128, /* of an application's class, which no warm-up of the JDK's makes */
     FEWEST_JDK_ENTRIES = 32,  /* fewer are its lazily built tables, however large */
+    FEWEST_LINES_OF_JOB = 4,
     MOST_SUSPECTS = 64,
 };
 
@@ -40,22 +41,28 @@ static bool is_slight(const suspect *each) {
     return suspect_weight(each) < LEAST_PART;
 }
 
-static bool is_innocent(const suspect *each) {
-    if (each->is_explained || each->has_stopped)
-        return true;
+/* Of its constants, and of what it builds lazily, the JDK has only so many. */
+static bool is_jdk_table(const suspect *each) {
+    bool is_only_heap = suspect_weight(each) == each->bytes;
+    return !suspect_payload(each)->site ||
+           (each->entries < FEWEST_JDK_ENTRIES && !each->cohort->is_one_array && is_only_heap);
+}
+
+/* The less that the application has to do with a suspect, the more it must weigh. */
+static uint64_t least_weight(const suspect *each) {
     const payload *what = suspect_payload(each);
     if (what->is_application && what->objects >= FEWEST_OWN_OBJECTS)
-        return false;
-    if (each->is_held_by_jdk && !what->site) /* constants, of which there are only so many */
-        return true;
-    bool is_jdks_own = each->is_held_by_jdk && what->site != what->context;
-    if (is_jdks_own && each->entries < FEWEST_JDK_ENTRIES && !each->cohort->is_one_array &&
-        suspect_weight(each) == each->bytes)
-        return true;
-    if (is_jdks_own && each->nanos < BURST_NANOS)
-        return suspect_weight(each) < LEAST_BYTES_OF_BURST;
-    return suspect_weight(each) <
-           (each->stored_by && !is_jdks_own ? LEAST_BYTES : LEAST_BYTES_OF_OTHERS);
+        return 0;
+    bool is_made_by_application = what->site && what->site == what->context;
+    if (is_made_by_application || !each->is_held_by_jdk)
+        return each->stored_by ? LEAST_BYTES : LEAST_BYTES_OF_OTHERS;
+    if (is_jdk_table(each))
+        return UINT64_MAX;
+    return each->nanos < BURST_NANOS ? LEAST_BYTES_OF_BURST : LEAST_BYTES_OF_OTHERS;
+}
+
+static bool is_innocent(const suspect *each) {
+    return each->is_explained || each->has_stopped || suspect_weight(each) < least_weight(each);
 }
 
 static void drop(GPtrArray *suspects, bool (*is_dropped)(const suspect *each)) {
@@ -95,6 +102,26 @@ static void find_working_data(const occupancy *live, const stages *axis, const G
     }
 }
 
+/* A leak comes from a line or two, but a job builds its data at many, and the trace shows the use
+ * of only some: it has no reads. */
+static void widen_working_data(const GPtrArray *suspects) {
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    bool is_used = false;
+    for (guint i = 0; i < suspects->len; i++) {
+        const suspect *each = suspects->pdata[i];
+        if (each->cohort->growth.is_released) {
+            g_hash_table_add(lines, GUINT_TO_POINTER(each->stored_by));
+            is_used |= each->is_working_data;
+        }
+    }
+    if (!is_used || g_hash_table_size(lines) < FEWEST_LINES_OF_JOB)
+        return;
+    for (guint i = 0; i < suspects->len; i++) {
+        suspect *each = suspects->pdata[i];
+        each->is_working_data = each->cohort->growth.is_released;
+    }
+}
+
 /* A program that fills a table and then leaks briefly has both in its last stages. */
 static void demote_preludes(GPtrArray *suspects) {
     for (guint i = 0; i < suspects->len; i++) {
@@ -116,5 +143,6 @@ void suspects_sift(GPtrArray *suspects, const cohorts *known, const occupancy *l
     merge_by_blame(known->trace, suspects);
     find_working_data(live, &known->stages, suspects, examined);
     drop(suspects, is_innocent);
+    widen_working_data(suspects);
     demote_preludes(suspects);
 }
