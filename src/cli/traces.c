@@ -2,6 +2,9 @@
 #include "cli/traces.h"
 #include "cli/progress.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static double fraction_read(const void *trace) {
     uint64_t size = inq_trace_size(trace);
     return size ? (double)inq_trace_offset(trace) / (double)size : 0;
@@ -11,6 +14,23 @@ void cli_show_reading(const char *activity, const inq_trace *trace) {
     progress_start(activity, fraction_read, trace);
 }
 
+/* GLib would abort. But a trace says how large its heap is, so this is bad input and no bug. */
+static void refuse_if_out_of_memory(const char *domain, GLogLevelFlags level, const char *message,
+                                    void *path) {
+    if (errno != ENOMEM) {
+        g_log_default_handler(domain, level, message, NULL);
+        return;
+    }
+    cli_say("%s: there is too little memory for the heap that this trace holds", (char *)path);
+    _exit(CLI_FAILED);
+}
+
+static void watch_memory(const char *path) {
+    const GLogLevelFlags errors = G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL;
+    g_log_set_handler("GLib", errors, refuse_if_out_of_memory, (void *)g_intern_string(path));
+    g_log_set_handler(NULL, errors, refuse_if_out_of_memory, (void *)g_intern_string(path));
+}
+
 inq_trace *cli_open_trace(cli_call *call, const char *path) {
     inq_trace *trace = inq_trace_open(path);
     if (inq_trace_status(trace) == INQ_UNREADABLE) {
@@ -18,6 +38,7 @@ inq_trace *cli_open_trace(cli_call *call, const char *path) {
         inq_trace_close(trace);
         return NULL;
     }
+    watch_memory(path);
     cli_show_reading("Reading the trace", trace);
     return trace;
 }

@@ -1,12 +1,19 @@
 #include "trace/generations.h"
 
+static uint64_t *occupied_word(const generations *ages, inq_object_id id) {
+    return &ages->occupied[(uint32_t)id >> 12];
+}
+
+/* In a time that follows the survivors, since a trace can hold a census in a byte. */
 static void forget_survivors(generations *ages) {
+    for (uint64_t i = 0; ages->table && i <= ages->mask; i++)
+        *occupied_word(ages, ages->table[i]) = 0;
     g_clear_pointer(&ages->table, g_free);
-    g_clear_pointer(&ages->occupied, g_free);
 }
 
 void generations_clear(generations *ages) {
-    forget_survivors(ages);
+    g_clear_pointer(&ages->table, g_free);
+    g_clear_pointer(&ages->occupied, g_free);
     g_clear_pointer(&ages->listed, g_array_unref);
 }
 
@@ -28,12 +35,13 @@ void generations_finish_census(generations *ages) {
     forget_survivors(ages);
     ages->mask = (UINT64_C(2) << g_bit_storage(ages->listed->len)) - 1;
     ages->table = g_new0(inq_object_id, ages->mask + 1);
-    ages->occupied = g_new0(uint64_t, 1 << 20);
+    if (!ages->occupied)
+        ages->occupied = g_new0(uint64_t, 1 << 20);
     for (guint i = 0; i < ages->listed->len; i++) {
         inq_object_id id = g_array_index(ages->listed, inq_object_id, i);
         uint32_t low = (uint32_t)id;
         *place_of(ages, low) = id;
-        ages->occupied[low >> 12] |= UINT64_C(1) << (low >> 6 & 63);
+        *occupied_word(ages, id) |= UINT64_C(1) << (low >> 6 & 63);
     }
     g_clear_pointer(&ages->listed, g_array_unref);
     ages->current += UINT64_C(1) << 32;
