@@ -18,6 +18,7 @@ typedef struct study {
 
 static inline void announce(const study *self, const char *activity, const char *subject) {
     g_autofree char *text = g_strjoin(" ", activity, subject, NULL);
+    inq_trace_rewind(self->trace); /* or the last pass would show as this one's progress */
     self->request->announce(g_intern_string(text), self->trace);
 }
 
