@@ -7,6 +7,12 @@ enum {
     BLOCK_SIZE = 1 << 18
 };
 
+/* Every other block of the heap's arrays. Compressing is slow, so each half has its own thread. */
+typedef struct half {
+    spill *file;
+    GArray *blocks; /* of spilled */
+} half;
+
 struct bookmark {
     live_heap heap; /* for its numbers only */
     size_t collect_at, collect_all_at;
@@ -15,14 +21,20 @@ struct bookmark {
     future_cursor cursor;
     live_roots roots;
     GArray *remembered;
-    spill *file;
-    GArray *blocks; /* of spilled */
+    half halves[2];
 };
 
-typedef void block_visitor(const bookmark *mark, guint number, void *bytes, size_t size);
+typedef struct transfer {
+    const bookmark *mark;
+    const live_heap *heap;
+    void (*move_block)(const half *own, guint number, void *bytes, size_t size);
+    guint parity;
+} transfer;
 
 /* None of these arrays ever shrinks, so what was saved always fits back. */
-static void each_block(const bookmark *mark, const live_heap *heap, block_visitor *visit) {
+static void *transfer_half(void *data) {
+    const transfer *job = data;
+    const live_heap *heap = job->heap;
     struct live_inside *in = heap->inside;
     const struct {
         void *start;
@@ -39,19 +51,30 @@ static void each_block(const bookmark *mark, const live_heap *heap, block_visito
     };
     guint number = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
-        for (size_t at = 0; at < arrays[i].size; at += BLOCK_SIZE)
-            visit(mark, number++, (char *)arrays[i].start + at,
-                  MIN(arrays[i].size - at, BLOCK_SIZE));
+        for (size_t at = 0; at < arrays[i].size; at += BLOCK_SIZE, number++) {
+            if (number % 2 == job->parity)
+                job->move_block(&job->mark->halves[job->parity], number / 2,
+                                (char *)arrays[i].start + at, MIN(arrays[i].size - at, BLOCK_SIZE));
+        }
     }
+    return NULL;
 }
 
-static void save_block(const bookmark *mark, G_GNUC_UNUSED guint number, void *bytes, size_t size) {
-    spilled block = spill_write(mark->file, bytes, size);
-    g_array_append_val(mark->blocks, block);
+static void transfer_all(transfer even) {
+    transfer odd = even;
+    odd.parity = 1;
+    GThread *other = g_thread_new("bookmark", transfer_half, &odd);
+    transfer_half(&even);
+    g_thread_join(other);
 }
 
-static void load_block(const bookmark *mark, guint number, void *bytes, G_GNUC_UNUSED size_t size) {
-    spill_read_into(mark->file, g_array_index(mark->blocks, spilled, number), bytes);
+static void save_block(const half *own, G_GNUC_UNUSED guint number, void *bytes, size_t size) {
+    spilled block = spill_write(own->file, bytes, size);
+    g_array_append_val(own->blocks, block);
+}
+
+static void load_block(const half *own, guint number, void *bytes, G_GNUC_UNUSED size_t size) {
+    spill_read_into(own->file, g_array_index(own->blocks, spilled, number), bytes);
 }
 
 bookmark *bookmark_new(const lifetimes *replay) {
@@ -67,10 +90,10 @@ bookmark *bookmark_new(const lifetimes *replay) {
         .cursor = future_cursor_copy(&in->cursor),
         .roots = live_roots_copy(&in->roots),
         .remembered = g_array_copy(in->remembered),
-        .file = spill_new(),
-        .blocks = g_array_new(FALSE, FALSE, sizeof(spilled)),
     };
-    each_block(mark, heap, save_block);
+    for (int i = 0; i < 2; i++)
+        mark->halves[i] = (half){spill_new(), g_array_new(FALSE, FALSE, sizeof(spilled))};
+    transfer_all((transfer){mark, heap, .move_block = save_block});
     return mark;
 }
 
@@ -78,8 +101,10 @@ void bookmark_free(bookmark *mark) {
     future_cursor_clear(&mark->cursor);
     live_roots_clear(&mark->roots);
     g_array_unref(mark->remembered);
-    spill_free(mark->file);
-    g_array_unref(mark->blocks);
+    for (int i = 0; i < 2; i++) {
+        spill_free(mark->halves[i].file);
+        g_array_unref(mark->halves[i].blocks);
+    }
     g_free(mark);
 }
 
@@ -100,11 +125,12 @@ static void restore(const bookmark *mark, live_heap *heap) {
     in->roots = live_roots_copy(&mark->roots);
     g_array_unref(in->remembered);
     in->remembered = g_array_copy(mark->remembered);
-    each_block(mark, heap, load_block);
+    transfer_all((transfer){mark, heap, .move_block = load_block});
 }
 
 bool bookmark_return(const bookmark *mark, lifetimes *replay) {
-    if (!spill_is_sound(mark->file, NULL)) {
+    if (!spill_is_sound(mark->halves[0].file, NULL) ||
+        !spill_is_sound(mark->halves[1].file, NULL)) {
         g_autoptr(live_heap) used = replay->heap;
         *replay = (lifetimes){live_heap_new(used->trace, used->inside->known), replay->on_death,
                               .data = replay->data};

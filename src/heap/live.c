@@ -110,12 +110,8 @@ static inline heap_ref look_up(const live_heap *heap, inq_object_id id) {
 }
 
 static inline heap_ref find(const live_heap *heap, inq_object_id id) {
-    const window_entry *entry = &heap->inside->window[id % WINDOW_SIZE];
-    if (id == 0)
-        return 0;
-    if (entry->id == id)
-        return heap->objects[entry->ref].id == id ? entry->ref : 0;
-    return (heap_ref)id_map_find(&heap->inside->listed, id)->value;
+    heap_ref ref = id ? look_up(heap, id) : 0;
+    return heap->objects[ref].id == id ? ref : 0;
 }
 
 heap_ref live_find(const live_heap *heap, inq_object_id id) {

@@ -11,8 +11,8 @@ typedef struct occupancy_level {
 
 typedef struct occupancy {
     const timeline *line;
-    occupancy_level
-        *levels; /* by tick; until occupancy_finish(), the changes since the one before */
+    /* By tick; until occupancy_finish(), the changes since the one before. */
+    occupancy_level *levels;
     size_t peak; /* the first tick with the most bytes */
 } occupancy;
 

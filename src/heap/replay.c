@@ -1,5 +1,7 @@
 #include "heap/replay.h"
 
+#include "heap/mentions.h"
+
 void replay_init(replay *heap, inq_trace *trace, id_set *chosen) {
     *heap = (replay){
         .trace = trace,
@@ -47,8 +49,14 @@ static bool require(bool holds, const inq_event *event, bad_events *otherwise) {
     return holds;
 }
 
-static void mention(replay *heap, const inq_event *event, inq_object_id id) {
-    require(id_set_has(heap->introduced, id), event, &heap->misordered);
+typedef struct naming {
+    replay *heap;
+    const inq_event *event;
+} naming;
+
+static inline void require_introduced(void *data, inq_object_id id) {
+    const naming *self = data;
+    require(id_set_has(self->heap->introduced, id), self->event, &self->heap->misordered);
 }
 
 static void set(const replay *heap, replayed_slot *slot, const inq_event *event,
@@ -71,8 +79,6 @@ static void introduce(replay *heap, const inq_event *event) {
 }
 
 static void set_field(replay *heap, const inq_event *event, inq_object_id value) {
-    mention(heap, event, event->object);
-    mention(heap, event, value);
     const inq_field *field = inq_trace_field(heap->trace, event->field);
     if (field->flags & INQ_STATIC) {
         inq_object_id mirror = replay_mirror(heap, field->class_id);
@@ -93,19 +99,16 @@ static void set_field(replay *heap, const inq_event *event, inq_object_id value)
 }
 
 static void set_elements(replay *heap, const inq_event *event, inq_objects values) {
-    mention(heap, event, event->object);
     replayed_object *array = replay_object(heap, event->object);
     bool fits = array && require(inq_trace_class(heap->trace, array->class_id)->holds_references &&
                                      (uint64_t)event->index + values.count <= array->slot_count,
                                  event, &heap->misplaced);
-    for (uint32_t i = 0; i < values.count; i++) {
-        mention(heap, event, values.ids[i]);
-        if (fits)
-            set(heap, &array->slots[event->index + i], event, values.ids[i]);
-    }
+    for (uint32_t i = 0; fits && i < values.count; i++)
+        set(heap, &array->slots[event->index + i], event, values.ids[i]);
 }
 
 void replay_apply(replay *heap, const inq_event *event) {
+    each_mention(event, require_introduced, &(naming){heap, event});
     switch (event->kind) {
     case INQ_ALLOC:
     case INQ_ALLOC_ARRAY:
@@ -127,27 +130,10 @@ void replay_apply(replay *heap, const inq_event *event) {
         set_elements(heap, event, event->values);
         break;
     case INQ_CLASS_LOAD:
-        mention(heap, event, event->object);
-        mention(heap, event, event->loader);
         g_hash_table_insert(heap->mirrored_classes, GSIZE_TO_POINTER(event->object),
                             GUINT_TO_POINTER(event->class_id));
         g_hash_table_insert(heap->mirrors, GUINT_TO_POINTER(event->class_id),
                             GSIZE_TO_POINTER(event->object));
-        break;
-    case INQ_REFERENT_READ:
-        mention(heap, event, event->value);
-        mention(heap, event, event->object);
-        break;
-    case INQ_PARAMETER:
-    case INQ_LOCAL:
-    case INQ_RETURN:
-        mention(heap, event, event->value);
-        break;
-    case INQ_ROOT:
-    case INQ_ROOT_ADD:
-    case INQ_ROOT_DELETE:
-    case INQ_THREAD_START:
-        mention(heap, event, event->object);
         break;
     case INQ_GC_END:
         heap->collections++;

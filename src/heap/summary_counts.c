@@ -3,7 +3,6 @@
 #include "heap/moment.h"
 
 enum {
-
     PAGE_WORDS = 8,
     PAGE_IDS = PAGE_WORDS * 64
 };
@@ -138,7 +137,6 @@ static void count_event(void *data, const inq_event *event) {
     switch (event->kind) {
     case INQ_ALLOC:
     case INQ_ALLOC_ARRAY:
-
         add_object(&thread_of(self, event->thread)->allocated, event->size);
         set_found(self, event->object, false);
         break;

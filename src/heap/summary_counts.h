@@ -1,5 +1,4 @@
-/* The counting behind a summary. It works on ids alone: names wait until the trace has been read.
- */
+/* The counting behind a summary, on ids alone: names wait until the trace has been read. */
 #ifndef INQUEST_HEAP_SUMMARY_COUNTS_H
 #define INQUEST_HEAP_SUMMARY_COUNTS_H
 

@@ -64,8 +64,7 @@ static storer *storer_of(const inquiry *self, const mention *store) {
     return tallies_at(self->storers, (tally_key){store->site, .context = store->context});
 }
 
-/* An old object that is put into a field of something other than a collection has been looked up.
- */
+/* An old object that is put into a field of anything but a collection has been looked up. */
 static bool shows_use(const inq_trace *trace, const sample *self, const mention *store) {
     inq_class_id holder = inq_trace_field(trace, store->field)->class_id;
     return self->of->born > self->born_as && store->field && store->kind == INQ_STORE &&

@@ -16,6 +16,7 @@
 
 enum {
     SAMPLE_COUNT = 32,
+    PREFETCH_AHEAD = 12,
     THREAD_WEIGHT = 1 << 18, /* a guess at the bytes behind each, for ranking only */
     BUFFER_WEIGHT = 1 << 16,
     LOADER_WEIGHT = 1 << 14,
@@ -32,14 +33,13 @@ typedef struct draft {
     GArray *entries, *contents; /* of snapshot_node; the contents are payloads and below */
     uint32_t part_of;           /* the number of the draft that it follows from, or 0 */
     bool is_container;
-
 } draft;
 
 /* Of a cohort's latest objects, those that are not entries. */
 typedef struct explanation {
     int64_t count;
-    uint32_t
-        owner; /* the draft that has most of them, by Boyer and Moore's vote; 0 for soft ones */
+    /* The draft that has most of them, by Boyer and Moore's vote; 0 for soft ones. */
+    uint32_t owner;
     uint64_t lead;
 } explanation;
 
@@ -61,6 +61,18 @@ static const live_object *object_of(const finder *self, snapshot_node node) {
     return &self->heap->objects[self->graph->refs[node]];
 }
 
+/* For a loop along the paths' order, in which objects lie anywhere. `step` is 1 or -1. */
+static inline __attribute__((always_inline)) void prefetch_ahead(const finder *self, uint32_t i,
+                                                                 int step) {
+    uint32_t near = i + step * PREFETCH_AHEAD, far = near + step * PREFETCH_AHEAD;
+    if (MAX(near, far) >= self->paths->count)
+        return;
+    __builtin_prefetch(&self->graph->refs[self->paths->order[far]]);
+    __builtin_prefetch(&self->graph->shape_of[self->paths->order[far]]);
+    __builtin_prefetch(&self->paths->parent[self->paths->order[far]]);
+    __builtin_prefetch(object_of(self, self->paths->order[near]));
+}
+
 static const char *title_of(const finder *self, snapshot_node node) {
     return snapshot_shape_of(self->graph, node)->title;
 }
@@ -71,7 +83,6 @@ static draft *draft_at(const finder *self, uint32_t number) {
 
 static void free_suspect(void *data) {
     suspect *self = data;
-
     g_array_unref(self->samples);
     g_array_unref(self->probes);
     g_array_unref(self->payloads);
@@ -87,7 +98,6 @@ static uint32_t number_for(finder *self, const cohort *own) {
     *added.found = (suspect){own, g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
                              .probes = g_array_new(FALSE, FALSE, sizeof(snapshot_node)),
                              .payloads = g_array_new(FALSE, FALSE, sizeof(payload))};
-
     added.found->nanos = stage_nanos(&self->known->stages, own->growth.to) -
                          stage_nanos(&self->known->stages, own->growth.from);
     g_hash_table_insert(self->numbers, (void *)own, GUINT_TO_POINTER(self->drafts->len));
@@ -205,6 +215,7 @@ static void add_up(finder *self) {
         resources[id] = resource_of(trace, id);
 
     for (uint32_t i = self->paths->count; i-- > 0;) {
+        prefetch_ahead(self, i, -1);
         snapshot_node node = self->paths->order[i], parent = self->paths->parent[node];
         suspect *owner = draft_at(self, self->owner[node])->found;
         bool is_entry = self->roles[node] & ROLE_ENTRY;
@@ -353,8 +364,10 @@ GPtrArray *suspects_find(cohorts *known, const live_heap *heap, const root_paths
     g_autofree uint64_t *bytes_below = g_new0(uint64_t, nodes);
     finder self = {known,     heap,  paths->heap, paths,         drafts,     numbers,
                    explained, owner, roles,       entries_below, bytes_below};
-    for (uint32_t i = 0; i < paths->count; i++)
+    for (uint32_t i = 0; i < paths->count; i++) {
+        prefetch_ahead(&self, i, 1);
         assign(&self, paths->order[i]);
+    }
     add_up(&self);
     return publish(&self);
 }
