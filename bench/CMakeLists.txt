@@ -5,10 +5,10 @@ set(CMAKE_JAVA_COMPILE_FLAGS --release 17 -g -Xlint:all,-path -Werror)
 
 # Adds NAME.jar if its libraries are installed. Its manifest makes it a whole class path.
 function(add_programs name)
-  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 "" EXCLUDE_FROM_ALL "" "SOURCES;LIBRARIES")
   set(jars)
   foreach(library ${_LIBRARIES})
-    find_jar(${library}_jar ${library})
+    find_jar(${library}_jar ${library} PATHS /usr/share/visualvm/visualvm/modules)
     list(APPEND jars ${${library}_jar})
   endforeach()
   if(JDK_SOURCES AND NOT jars MATCHES NOTFOUND)
@@ -17,6 +17,7 @@ function(add_programs name)
          CONTENT "Class-Path: ${class_path}\nJdk-Sources: ${JDK_SOURCES}\n")
     add_jar(${name} SOURCES ${_SOURCES} INCLUDE_JARS ${jars}
             MANIFEST ${CMAKE_CURRENT_BINARY_DIR}/${name}.MF)
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ${_EXCLUDE_FROM_ALL})
   endif()
 endfunction()
 
@@ -28,17 +29,24 @@ if(NOT TARGET workloads)
   return()
 endif()
 
-# Only bench/run and scripts/acceptance install these libraries, and build this jar.
+# Only bench/run and scripts/acceptance install these libraries, and build these jars.
 file(GLOB java_sources CONFIGURE_DEPENDS java/untuned/*.java)
-add_programs(untuned SOURCES ${java_sources} java/Workload.java orders.groovy
+add_programs(untuned EXCLUDE_FROM_ALL SOURCES ${java_sources} java/Workload.java orders.groovy
              LIBRARIES eclipse-jdt-core fop xmlgraphics-commons batik-all commons-io commons-logging
                        groovy-all plexus-classworlds)
-if(TARGET untuned)
-  set_target_properties(untuned PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
+add_programs(visualvm EXCLUDE_FROM_ALL
+             SOURCES ${PROJECT_SOURCE_DIR}/tests/visualvm/RetainedSizes.java
+             LIBRARIES org-graalvm-visualvm-lib-jfluid-heap)
 
+add_compile_definitions(BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 file(GLOB bench_sources CONFIGURE_DEPENDS *.c)
 add_executable(inquest-bench ${bench_sources})
 target_link_libraries(inquest-bench PRIVATE inquest-core)
-target_compile_definitions(inquest-bench PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}"
-                                                 SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+foreach(tool api cas_project scatter_ids thread_dump)
+  string(REPLACE _ - name bench-${tool})
+  add_executable(${name} tools/${tool}.c)
+  add_dependencies(inquest-bench ${name})
+endforeach()
+target_link_libraries(bench-api PRIVATE inquest-library)
+target_link_libraries(bench-cas-project PRIVATE PkgConfig::GLIB)

@@ -1,34 +1,35 @@
-/* One run of a program, and what it cost. Anything that goes wrong ends the benchmark. */
+/* Runs of a shell script, and what they cost. */
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
-#include "inquest/trace.h"
-
 #include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
 
 typedef struct measurement {
     double wall_seconds, cpu_seconds, peak_megabytes;
-    guint output_hash;
+    bool has_failed;
 
-    /* Of the trace, if the run left one. */
+    /* Of the trace, if the run was a recording. */
     double events, trace_bytes, reading_seconds;
     double longest_pause_seconds, skipped_snapshots;
 } measurement;
 
-/* Runs `java` on a jar with the space-separated `arguments`: with the agent and these
- * options, or without it if `agent_options` is NULL. */
-measurement measure(const char *java, const char *jar, const char *agent_options,
-                    const char *arguments);
+/* Runs a script in the working directory, which is the table's to fill. $SOURCE and $BUILD name the
+ * trees, and their programs are on the PATH. The output is discarded, unless the caller asks for
+ * it. A status above `highest_status` is reported, and fails the benchmark when all else has run.
+ */
+measurement time_script(const char *script, int highest_status, char **printed);
+/* The same, for a script that prints JSON. `report` is NULL if it did not. */
+measurement time_report(const char *script, int highest_status, json_t **report);
+bool has_any_script_failed(void);
 
-/* Runs a command, which must succeed, and discards its output. */
-measurement time_command(const char *const *argv);
-/* The same, but the caller gets the output, and frees it. */
-measurement time_and_keep(const char *const *argv, char **printed);
-#define TIME_COMMAND(...) time_command((const char *const[]){__VA_ARGS__, NULL})
-#define INQUEST BUILD_DIR "/inquest"
+/* Empties the working directory. */
+void clear_scratch(void);
 
-/* Records a program of workloads.jar. The caller removes the trace, and frees its path. */
-char *record_workload(const char *java, const char *level, const char *main_class, int percent);
+static inline double number_in(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
 
 enum {
     MAX_ROUNDS = 99
@@ -39,7 +40,12 @@ typedef struct series {
     int count;
 } series;
 
+/* Whether another run is worth its time: a long one is not repeated, and a very short one often. */
+bool wants_another_run(const series *all);
+
 double median_at(const series *all, size_t offset);
 #define MEDIAN(all, member) median_at(&(all), offsetof(measurement, member))
+/* Of wall time, or with --cpu of CPU time. */
+double median_seconds(const series *all);
 
 #endif

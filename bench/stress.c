@@ -9,13 +9,10 @@
 
 #include <err.h>
 #include <glob.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
-#define FIBERS BUILD_DIR "/examples/fibers/fibers"
-#define SCRATCH BUILD_DIR "/bench/races"
+#define FIBERS "\"$BUILD/examples/fibers/fibers\""
 #define TIMEOUT "0.5"
 
 enum {
@@ -23,37 +20,16 @@ enum {
     REPRODUCING_RUNS = 30,
 };
 
-static double cpu_seconds_of_children(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
-static json_t *report_of(const char *command) {
-    g_autofree char *printed = NULL;
-    g_autoptr(GError) error = NULL;
-    if (!g_spawn_command_line_sync(command, &printed, NULL, NULL, &error))
-        errx(EXIT_FAILURE, "%s", error->message);
-    json_t *report = json_loads(printed, 0, NULL);
-    if (!report)
-        errx(EXIT_FAILURE, "this failed: %s", command);
-    return report;
-}
-
-static json_t *stress(const char *options, double seconds, const char *race) {
-    g_autofree char *command = g_strdup_printf("'" INQUEST "' stress --json --logs '" SCRATCH
-                                               "' --timeout " TIMEOUT " --time %.3f %s -- %s",
-                                               seconds, options, race);
-    return report_of(command);
-}
-
-static double number(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
+/* `stress` exits with 1 when it finds a failure. */
+static measurement stress(const char *options, double seconds, const char *race, json_t **report) {
+    g_autofree char *script = g_strdup_printf(
+        "exec inquest stress --json --logs logs --timeout " TIMEOUT " --time %.3f %s -- %s",
+        seconds, options, race);
+    return time_report(script, 1, report);
 }
 
 static void print_rate(const json_t *counts) {
-    printf(" %.0f of %.0f |", number(counts, "failures"), number(counts, "runs"));
+    printf(" %.0f of %.0f |", number_in(counts, "failures"), number_in(counts, "runs"));
 }
 
 static void print_rank(const json_t *found, const char *marker) {
@@ -78,56 +54,52 @@ static void print_reproduction(const json_t *found) {
         return;
     }
     g_autoptr(GString) command = g_string_new(printed);
-    g_autofree char *more =
-        g_strdup_printf("--json --logs '" SCRATCH "' --runs %d", REPRODUCING_RUNS);
+    g_autofree char *more = g_strdup_printf("--json --logs logs --runs %d", REPRODUCING_RUNS);
     g_string_replace(command, "--runs 10", more, 1);
-    json_t *again = report_of(command->str);
+    json_auto_t *again = NULL;
+    time_report(command->str, 1, &again);
     print_rate(again);
-    json_decref(again);
 }
 
 static void print_row(const char *name, const char *race, const char *marker, double seconds) {
-    json_t *plain = stress("--no-ptrace", seconds / 3, race);
-    double cpu_before = cpu_seconds_of_children();
-    json_t *found = stress("", seconds * 2 / 3, race);
-    double cpu_seconds = cpu_seconds_of_children() - cpu_before;
+    json_auto_t *plain = NULL;
+    json_auto_t *found = NULL;
+    stress("--no-ptrace", seconds / 3, race, &plain);
+    double cpu_seconds = stress("", seconds * 2 / 3, race, &found).cpu_seconds;
     printf("| %s |", name);
     print_rate(plain);
     print_rate(json_object_get(found, "random"));
-    if (number(found, "failures"))
-        printf(" %.2f |", number(found, "first_failure_nanos") / 1e9);
+    if (number_in(found, "failures"))
+        printf(" %.2f |", number_in(found, "first_failure_nanos") / 1e9);
     else
         fputs(" never |", stdout);
-    printf(" %.0f | %.0f | %.1f |", number(plain, "failures_per_minute"),
-           number(found, "failures_per_minute"), 1e3 * cpu_seconds / number(found, "runs"));
+    printf(" %.0f | %.0f | %.1f |", number_in(plain, "failures_per_minute"),
+           number_in(found, "failures_per_minute"), 1e3 * cpu_seconds / number_in(found, "runs"));
     print_rank(found, marker);
     print_reproduction(found);
     putchar('\n');
-    json_decref(plain);
-    json_decref(found);
 }
 
 static void print_model(const char *source, double seconds) {
     g_autofree char *name = g_path_get_basename(source);
     *strrchr(name, '.') = '\0';
-    g_autofree char *program = g_build_filename(SCRATCH, name, NULL);
-    TIME_COMMAND("cc", "-O2", "-g", "-pthread", "-o", program, source);
-    g_autofree char *quoted = g_shell_quote(program);
-    print_row(g_strdelimit(name, "_", ' '), quoted, "window of the race", seconds);
+    g_autofree char *script =
+        g_strdup_printf("cc -O2 -g -pthread -o race \"$SOURCE/bench/races/%s.c\"", name);
+    time_script(script, 0, NULL);
+    print_row(g_strdelimit(name, "_", ' '), "./race", "window of the race", seconds);
 }
 
-void print_stress_table(const bench_setup *setup) {
+void print_stress_table(void) {
     static const char *const fibers[][3] = {
-        {"fibers: reused slot", "'" FIBERS "' cancel --race=slot", "window of RACE_SLOT"},
-        {"fibers: dead stack frame", "'" FIBERS "' search --race=frame", "window of RACE_FRAME"},
-        {"fibers: check, then park", "'" FIBERS "' naps --race=park", "window of RACE_PARK"},
+        {"fibers: reused slot", FIBERS " cancel --race=slot", "window of RACE_SLOT"},
+        {"fibers: dead stack frame", FIBERS " search --race=frame", "window of RACE_FRAME"},
+        {"fibers: check, then park", FIBERS " naps --race=park", "window of RACE_PARK"},
     };
     glob_t models;
     if (glob(SOURCE_DIR "/bench/races/*.c", 0, NULL, &models) != 0)
         errx(EXIT_FAILURE, "there are no races in " SOURCE_DIR "/bench/races");
-    g_mkdir_with_parents(SCRATCH, 0777);
     /* A fiber scenario's runs take longer, so it gets two shares of the time. */
-    double share = TABLE_SECONDS * setup->percent / 100.0 /
+    double share = TABLE_SECONDS * setup.percent / 100.0 /
                    (double)(2 * G_N_ELEMENTS(fibers) + models.gl_pathc);
     puts("| Race | Plain repetition fails | Random stalls fail | First failure, s "
          "| Failures a minute: plain | stress | CPU ms a run | Rank of its line "
@@ -137,5 +109,4 @@ void print_stress_table(const bench_setup *setup) {
     for (size_t i = 0; i < models.gl_pathc; i++)
         print_model(models.gl_pathv[i], share);
     globfree(&models);
-    TIME_COMMAND("rm", "-r", SCRATCH);
 }

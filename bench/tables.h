@@ -1,4 +1,4 @@
-/* The benchmark's tables. Each prints Markdown. */
+/* The benchmark's tables, and what its options ask of them. Each prints Markdown. */
 #ifndef BENCH_TABLES_H
 #define BENCH_TABLES_H
 
@@ -6,25 +6,33 @@
 #include <stdbool.h>
 
 typedef struct bench_setup {
-    const char *java;
-    char **programs; /* NULL for all of them */
+    char **programs, **verbs; /* NULL for all of them */
     int rounds;
     int percent; /* of each input's full size */
+    gboolean counts_cpu, only_makes_inputs;
 } bench_setup;
+
+extern bench_setup setup;
 
 static inline bool is_chosen(char **chosen, const char *name) {
     return !chosen || g_strv_contains((const char *const *)chosen, name);
 }
 
-/* clang-format off */
-#define BENCH_TABLES(X)                                                                            \
-    X(speed) X(startup) X(memory) X(pause) X(frames) X(text)                                       \
-    X(lifetimes) X(dumps) X(gc) X(jit) X(crash) X(threads)                                    \
-    X(stress) X(bisect) X(bisect_build) X(asmdiff) X(lint) X(pages)
-/* clang-format on */
+/* A size at the percentage that was asked for. Only 0 gives 0. */
+static inline int scaled(int full_size) {
+    return MAX((int)((gint64)full_size * setup.percent / 100), MIN(full_size, 1));
+}
 
-typedef void table_printer(const bench_setup *setup);
-#define DECLARE_TABLE(name) table_printer print_##name##_table;
-BENCH_TABLES(DECLARE_TABLE)
+void print_speed_table(void);
+void print_startup_table(void);
+void print_memory_table(void);
+void print_pause_table(void);
+void print_frames_table(void);
+void print_verbs_table(void);
+void print_programs_table(void);
+void print_stress_table(void);
+void print_bisect_table(void);
+void print_bisect_build_table(void);
+void print_pages_table(void);
 
 #endif
