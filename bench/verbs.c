@@ -106,8 +106,10 @@ static void stop_server(GSubprocess *server) {
 /* With three digits at most, and a prefix such as M. */
 static void print_quantity(double amount, const char *unit, const char *suffix) {
     const char *prefix = " kMG";
-    for (; amount >= 999.5 && prefix[1]; amount /= 1000)
+    while (amount >= 999.5 && prefix[1]) {
+        amount /= 1000;
         prefix++;
+    }
     if (g_str_equal(unit, "B"))
         printf(" %.3g %.*sB%s |", amount, *prefix != ' ', prefix, suffix);
     else if (amount == 1 && *prefix == ' ' && g_str_has_suffix(unit, "s"))
