@@ -290,9 +290,10 @@ void future_cursor_clear(future_cursor *cursor) {
 }
 
 uint64_t future_last_mention(future_cursor *cursor, uint64_t born) {
-    if (G_UNLIKELY(cursor->index == cursor->spans->len)) {
+    while (G_UNLIKELY(cursor->index == cursor->spans->len)) {
         const future *known = cursor->known;
-        g_assert(cursor->epoch < known->epochs->len);
+        if (cursor->epoch == known->epochs->len)
+            return born; /* after a seek, by an index that disagrees with its trace */
         const epoch *next = &g_array_index(known->epochs, epoch, cursor->epoch++);
         spill_read(known->file, next->spans, cursor->spans);
         spill_read(known->file, next->overrides, cursor->overrides);

@@ -95,7 +95,7 @@ void leaks_find(inq_trace *trace, const future *known, const char *path, report 
     uint64_t ending = stage_first_event(&all->stages, TREND_ENDING);
     heap_advance(&replay, 0, ending, note_memory);
     g_autoptr(bookmark) at_ending = bookmark_new(&replay);
-    heap_advance(&replay, ending, UINT64_MAX, note_memory);
+    heap_advance(&replay, ending, future_timeline(known)->events, note_memory);
     scene then = scene_of(&replay);
     occupancy_finish(&seen.live, replay.heap);
     cohorts_finish(all, replay.heap, then.paths);
