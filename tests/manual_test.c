@@ -11,8 +11,8 @@
 static const char programs[] = "^(inquest|build/inquest|java|cc|cmake|make|go|cd|export) ";
 /* These set up the machine, or run this very test. CI and scripts/acceptance run them. */
 static const char run_elsewhere[] = "^(scripts/|bench/run|sudo )";
-/* These searches take long, so only -m slow runs them. */
-static const char slow_commands[] = "^inquest stress (--against|-- .*--race=(frame|slot)$)";
+/* A page and a command: searches with no set end, which only -m slow runs. */
+static const char slow_commands[] = "/fibers.md inquest stress (?!--runs)";
 
 typedef struct command {
     const char *text;
@@ -122,7 +122,8 @@ static void test_page(gconstpointer page) {
         const command *each = &g_array_index(commands, command, i);
         if (matches(run_elsewhere, each->text))
             continue;
-        if (!g_test_slow() && matches(slow_commands, each->text)) {
+        if (!g_test_slow() &&
+            matches(slow_commands, text_of("%s %s", (const char *)page, each->text))) {
             g_test_message("skipped without -m slow: %s", each->text);
             continue;
         }

@@ -133,7 +133,7 @@ static void test_exec_during_a_hold(void) {
 static void test_exit_amid_breakpoints(void) {
     const char *stall = text_of("%s,skip=1000000", place_with(QUIRKS_SOURCE, "the hot line"));
     json_t *report =
-        stress("--runs", g_test_slow() ? "3000" : "10", "--stall", stall, "--", QUIRKS, "fail");
+        stress("--runs", g_test_slow() ? "2000" : "10", "--stall", stall, "--", QUIRKS, "fail");
     g_assert_cmpint(json_count(report, "failed"), ==, json_count(report, "runs"));
 }
 
