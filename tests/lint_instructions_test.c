@@ -71,7 +71,7 @@ static void check_written(rv_instruction code, const char *text) {
 }
 
 static void test_against_objdump(void) {
-    if (!has_tools(WORDS(CROSS_GCC)))
+    if (!require_programs(WORDS(CROSS_GCC)))
         return;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GString) source = g_string_new(NULL);
@@ -144,7 +144,7 @@ static known_bits blurred(GRand *random, uint64_t number) {
 
 /* qemu says what each instruction really gives. */
 static void test_results_against_qemu(void) {
-    if (!has_tools(WORDS(CROSS_GCC, "qemu-riscv64")))
+    if (!require_programs(WORDS(CROSS_GCC, "qemu-riscv64")))
         return;
     typedef struct trial {
         rv_instruction code;

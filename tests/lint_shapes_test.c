@@ -274,7 +274,7 @@ static void check_scores(void) {
 }
 
 static void test_some(void) {
-    if (!has_tools(WORDS(CROSS_GCC, "clang", "qemu-riscv64")))
+    if (!require_programs(WORDS(CROSS_GCC, "clang", "qemu-riscv64")))
         return;
     batch shapes = generate(1, 60);
     try_build(shapes, CROSS_GCC, "-O2 -g");
@@ -287,7 +287,7 @@ static void test_many(void) {
     static const char *const levels[] = {"-O0", "-Og", "-O1", "-O2", "-O3", "-Os"};
     static const char *const variants[] = {"-g", "-march=rv64gc_zba_zbb_zbs -g", "-fno-pic",
                                            "-march=rv64g -msave-restore -mno-relax -g"};
-    if (!has_tools(WORDS(CROSS_GCC, "clang", "qemu-riscv64")))
+    if (!require_programs(WORDS(CROSS_GCC, "clang", "qemu-riscv64")))
         return;
     guint32 seed = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {

@@ -18,7 +18,7 @@ static const char *verdict_for(const json_t *findings, const char *function) {
 }
 
 static void test_example(void) {
-    if (!has_tools(WORDS(CROSS_GCC, "qemu-riscv64")))
+    if (!require_programs(WORDS(CROSS_GCC, "qemu-riscv64")))
         return;
     words sources = WORDS(EXAMPLE "main.c", EXAMPLE "update.c");
     const char *program = cross_build(CROSS_GCC " -O2 -g -static", sources, "wrong");
@@ -52,7 +52,7 @@ static void test_example(void) {
 }
 
 static void test_libraries(void) {
-    if (!has_tools(WORDS("riscv64-linux-gnu-g++")))
+    if (!require_programs(WORDS("riscv64-linux-gnu-g++")))
         return;
     for (words name = WORDS("libc.so.6", "libgomp.so.1", "libatomic.so.1", "libstdc++.so.6"); *name;
          name++) {
@@ -152,7 +152,7 @@ static const struct rule {
 };
 
 static void test_rules(void) {
-    if (!has_tools(WORDS(CROSS_GCC)))
+    if (!require_programs(WORDS(CROSS_GCC)))
         return;
     g_autoptr(GString) source =
         g_string_new(".macro function name; .type \\name, @function; \\name:; .endm\n"
@@ -184,7 +184,7 @@ static void test_rules(void) {
 
 /* Each pair has the same instructions. */
 static void test_types(void) {
-    if (!has_tools(WORDS(CROSS_GCC, "clang")))
+    if (!require_programs(WORDS(CROSS_GCC, "clang")))
         return;
     words file = WORDS(scratch_file(
         "types.c",
@@ -216,7 +216,7 @@ static void test_types(void) {
 }
 
 static void test_exceptions(void) {
-    if (!has_tools(WORDS("riscv64-linux-gnu-g++")))
+    if (!require_programs(WORDS("riscv64-linux-gnu-g++")))
         return;
     words file =
         WORDS(scratch_file("throw.cc", BY_HAND "void risk();\n"
@@ -242,7 +242,7 @@ static void test_other_files(void) {
 
 /* Whatever the bytes of code, tables and DWARF, it ends with a verdict or a message. */
 static void test_damage(void) {
-    if (!has_tools(WORDS(CROSS_GCC)))
+    if (!require_programs(WORDS(CROSS_GCC)))
         return;
     const char *source =
         scratch_file("mixed.cc", BY_HAND

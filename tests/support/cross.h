@@ -10,18 +10,6 @@
 #define CROSS_CLANG "clang --target=riscv64-linux-gnu"
 #define CROSS_LIBRARIES "/usr/riscv64-linux-gnu/lib/"
 
-/* False, with the test skipped, unless these programs are installed. */
-static inline bool has_tools(words programs) {
-    for (; *programs; programs++) {
-        g_autofree char *path = g_find_program_in_path(*programs);
-        if (!path) {
-            g_test_skip(text_of("%s is not installed", *programs));
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Runs `command INPUT... -o OUTPUT`, and returns the output's path. */
 static inline const char *cross_build(const char *command, words inputs, const char *output) {
     g_auto(GStrv) start = g_strsplit(command, " ", -1);

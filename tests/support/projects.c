@@ -36,14 +36,3 @@ json_t *finding_of_kind(const json_t *report, const char *kind) {
     }
     g_error("no finding of kind %s in %s", kind, json_dumps(report, JSON_INDENT(1)));
 }
-
-bool require_programs(words names) {
-    for (; *names; names++) {
-        g_autofree char *path = g_find_program_in_path(*names);
-        if (!path) {
-            g_test_skip_printf("%s is not installed", *names);
-            return false;
-        }
-    }
-    return true;
-}

@@ -4,8 +4,6 @@
 
 #include "support/verdicts.h"
 
-#include <stdbool.h>
-
 /* A new directory with these files: a name, its text, and so on. */
 const char *new_project(words files);
 /* `command` in the project, whose cache is its own. */
@@ -19,8 +17,5 @@ json_t *bisect_build_with(const char *project, int status, words options);
 /* Aborts if there is none. */
 json_t *finding_of_kind(const json_t *report, const char *kind);
 #define culprit_of(report) finding_of_kind(report, "culprit")
-
-/* If one is missing, the current test is marked as skipped. */
-bool require_programs(words names);
 
 #endif

@@ -78,6 +78,17 @@ const char *require_samples(const char *kind) {
     return root ? text_of("%s/%s", root, kind) : NULL;
 }
 
+bool require_programs(words names) {
+    for (; *names; names++) {
+        g_autofree char *path = g_find_program_in_path(*names);
+        if (!path) {
+            g_test_skip_printf("%s is not installed", *names);
+            return false;
+        }
+    }
+    return true;
+}
+
 const char *file_text(const char *path) {
     char *text = NULL;
     g_autoptr(GError) error = NULL;

@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 #define INQUEST BUILD_DIR "/inquest"
 
@@ -24,6 +25,8 @@ const char *file_text(const char *path);
 /* A directory of other people's files, under $INQUEST_SAMPLES. Without that, NULL, and the current
  * test is marked as skipped. */
 const char *require_samples(const char *kind);
+/* If one is not installed, the current test is marked as skipped. */
+bool require_programs(words names);
 
 typedef struct outcome {
     int status; /* as a shell gives it: 128 plus the signal's number after a signal */
