@@ -103,6 +103,9 @@ static void tie_to_parent(G_GNUC_UNUSED void *unused) {
 }
 
 child child_start(words argv) {
+    static const char
+        *temporary; /* the same for all, as a search resumes only in its environment */
+    temporary = temporary ? temporary : keep(g_path_get_dirname(scratch_path("unused")));
     const char *output = scratch_path("output");
     child process = {
         .command = keep(g_strjoinv(" ", (char **)argv)),
@@ -113,8 +116,7 @@ child child_start(words argv) {
     g_test_message("%s", process.command);
     int out = g_open(process.out_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     int err = g_open(process.err_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    g_auto(GStrv) environment =
-        g_environ_setenv(g_get_environ(), "TMPDIR", keep(g_path_get_dirname(output)), TRUE);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", temporary, TRUE);
     g_autoptr(GError) error = NULL;
     g_spawn_async_with_pipes_and_fds(
         NULL, argv, (words)environment,
