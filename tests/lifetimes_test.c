@@ -5,6 +5,9 @@
 #include "heap/sieve.h"
 #include "inquest/heap.h"
 
+#include <signal.h>
+#include <sys/resource.h>
+
 /* clang-format off */
 enum { CLASS_CLASS = OBJECT_ARRAY + 1, WEAK, SOFT, PLUGIN };     /* classes */
 enum { WEAK_REFERENT = NEXT + 1, SOFT_REFERENT, PLUGIN_STATIC }; /* fields */
@@ -447,6 +450,26 @@ static void test_survival(void) {
                        " {'age_bytes': 4096, 'objects': 0.0, 'bytes': 0.0}]");
 }
 
+static void test_bookmark_on_full_disk(void) {
+    inq_trace *trace = inq_trace_open(three_orders());
+    g_autoptr(future) known = future_scan(trace, NULL);
+    lifetimes replay = {.heap = live_heap_new(trace, known)};
+    heap_advance(&replay, 0, 5, NULL);
+
+    struct rlimit usual;
+    g_assert_no_errno(getrlimit(RLIMIT_FSIZE, &usual));
+    signal(SIGXFSZ, SIG_IGN);
+    g_assert_no_errno(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, usual.rlim_max}));
+    g_autoptr(bookmark) mark = bookmark_new(&replay);
+    g_assert_no_errno(setrlimit(RLIMIT_FSIZE, &usual));
+
+    g_assert_false(bookmark_return(mark, &replay));
+    heap_advance(&replay, 0, 6, NULL);
+    g_assert_cmpuint(replay.heap->count, ==, 2);
+    live_heap_free(replay.heap);
+    inq_trace_close(trace);
+}
+
 static void test_no_temporary_file(void) {
     outcome result = run_command("env", "TMPDIR=/nonexistent", INQUEST, "summary", three_orders());
     assert_status(result, 2);
@@ -481,6 +504,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/lifetimes/summary", test_summary);
     g_test_add_func("/lifetimes/survival", test_survival);
     g_test_add_func("/lifetimes/no-temporary-file", test_no_temporary_file);
+    g_test_add_func("/lifetimes/bookmark-on-full-disk", test_bookmark_on_full_disk);
     g_test_add_func("/lifetimes/example", test_example);
     return g_test_run();
 }

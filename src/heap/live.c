@@ -118,9 +118,9 @@ heap_ref live_find(const live_heap *heap, inq_object_id id) {
     return find(heap, id);
 }
 
-/* Each step needs what the one before has fetched, and so runs some way behind it. */
-void live_warm_up(const void *data, const inq_object_id *ids, size_t count) {
-    const live_heap *heap = data;
+/* The second loop needs what the first has fetched. */
+void live_warm_up(const void *cache, const inq_object_id *ids, size_t count) {
+    const live_heap *heap = cache;
     const struct live_inside *in = heap->inside;
     heap_ref refs[WARM_UP_RUN];
     for (size_t run; (run = MIN(count, WARM_UP_RUN)); ids += run, count -= run) {

@@ -89,8 +89,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(live_heap, live_heap_free)
 /* Give it every event of the trace, from the start. */
 void live_apply(live_heap *heap, const inq_event *event);
 
-/* For feed_plan.warm_up. */
-void live_warm_up(const void *heap, const inq_object_id *ids, size_t count);
+/* For feed_plan.warm_up, with a heap as its cache. */
+void live_warm_up(const void *cache, const inq_object_id *ids, size_t count);
 
 /* Finds an object that the current or a later event names; 0 if it has been swept. */
 heap_ref live_find(const live_heap *heap, inq_object_id id);
