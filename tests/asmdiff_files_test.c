@@ -244,6 +244,18 @@ static void test_limits(void) {
     }
 }
 
+/* Neither may take time by the square of its size. */
+static void test_large_shapes(void) {
+    prepare(
+        "for n in 1 2; do\n"
+        "  echo \"f: .rept 40000; li a0, $n; jr a1; .endr\" | riscv64-linux-gnu-as -o jumps$n.o\n"
+        "  { seq -f alias$n.x%g: 40000; echo \"ret; g: .rept 5; call alias$n.x1; .endr\"; } |\n"
+        "      as -o aliases$n.o\n"
+        "done");
+    assert_status(run_capped(MODEST_CAPS, "asmdiff", "jumps1.o", "jumps2.o"), 1);
+    assert_status(run_capped(MODEST_CAPS, "asmdiff", "aliases1.o", "aliases2.o"), 1);
+}
+
 /* Any answer will do but a crash, a hang, or an error that does not name the file. */
 static void test_damage(const void *cpu) {
     prepare(text_of("cc='%s-linux-gnu-gcc -O2 -g -fPIC'; $cc -c '" SOURCE_DIR
@@ -288,6 +300,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/asmdiff/debug-files", test_debug_files);
     g_test_add_func("/asmdiff/refusals", test_refusals);
     g_test_add_func("/asmdiff/limits", test_limits);
+    g_test_add_func("/asmdiff/large-shapes", test_large_shapes);
     g_test_add_data_func("/asmdiff/damage/x86_64", "x86_64", test_damage);
     g_test_add_data_func("/asmdiff/damage/aarch64", "aarch64", test_damage);
     g_test_add_data_func("/asmdiff/damage/riscv64", "riscv64", test_damage);

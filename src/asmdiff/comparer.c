@@ -10,22 +10,22 @@ enum {
 
 static bool places_match(comparer *self, place *before, place *after, unsigned depth);
 
-static bool share_a_name(const code_symbol *const *first, size_t first_count,
-                         const code_symbol *const *second, size_t second_count) {
-    for (size_t i = 0; i < first_count; i++) {
-        for (size_t j = 0; j < second_count; j++) {
-            if (strcmp(first[i]->name, second[j]->name) == 0)
-                return true;
-        }
+/* A linker that folds equal functions may give one thousands. */
+static bool share_a_name(const code_function *first, const code_function *second) {
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < first->symbol_count; i++)
+        g_hash_table_add(names, (char *)first->symbols[i]->name);
+    for (size_t i = 0; i < second->symbol_count; i++) {
+        if (g_hash_table_contains(names, second->symbols[i]->name))
+            return true;
     }
     return false;
 }
 
 static bool are_counterparts(const routine *before, const routine *after) {
     const code_function *first = before->code, *second = after->code;
-    return before->partner == after || ((first->symbol_count > 1 || second->symbol_count > 1) &&
-                                        share_a_name(first->symbols, first->symbol_count,
-                                                     second->symbols, second->symbol_count));
+    return before->partner == after ||
+           ((first->symbol_count > 1 || second->symbol_count > 1) && share_a_name(first, second));
 }
 
 static bool have_same_anchor(const GArray *before, int64_t first, const GArray *after,

@@ -111,7 +111,9 @@ typedef struct path {
 typedef struct walk {
     scan *code;
     void (*step)(scan *self, instruction *each, origins *known);
-    GArray *branches, *returns, *switches; /* of path */
+    GArray *branches, *returns; /* of path */
+    GHashTable *switches;       /* the origins at each indirect jump */
+    origins at_switch;          /* at the nearest one so far, or else the first that was met */
 } walk;
 
 static void follow(walk *self, path along) {
@@ -123,8 +125,11 @@ static void follow(walk *self, path along) {
         instruction *target = each->traits & TRAIT_CALL ? NULL : target_of(self->code, each);
         if (target && !(target->traits & TRAIT_VISITED))
             g_array_append_vals(self->branches, &(path){target, along.known}, 1);
-        if (each->traits & TRAIT_SWITCH)
-            g_array_append_val(self->switches, along);
+        if (each->traits & TRAIT_SWITCH) {
+            if (!g_hash_table_size(self->switches))
+                self->at_switch = along.known;
+            g_hash_table_insert(self->switches, each, g_memdup2(&along.known, sizeof along.known));
+        }
         if (each->traits & TRAIT_LEAVES)
             return;
         while (along.next < end && each->traits & TRAIT_CALL &&
@@ -142,22 +147,15 @@ void scan_flow(scan *self, void (*step)(scan *self, instruction *each, origins *
     g_autoptr(GHashTable) spills = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) branches = g_array_new(FALSE, FALSE, sizeof(path));
     g_autoptr(GArray) returns = g_array_new(FALSE, FALSE, sizeof(path));
-    g_autoptr(GArray) switches = g_array_new(FALSE, FALSE, sizeof(path));
-    walk paths = {self, step, branches, returns, switches};
-    origins at_switch = {.spills = spills};
+    g_autoptr(GHashTable) switches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    walk paths = {self, step, branches, returns, switches, {.spills = spills}};
     guint returned = 0;
     for (instruction *start = self->all; start < self->all + self->count; start++) {
+        if (start > self->all && start[-1].traits & TRAIT_SWITCH)
+            paths.at_switch = *(origins *)g_hash_table_lookup(switches, start - 1);
         if (start->traits & (TRAIT_VISITED | TRAIT_NOP))
             continue;
-        const instruction *nearest = NULL;
-        for (guint i = 0; i < switches->len; i++) {
-            const path *each = &g_array_index(switches, path, i);
-            if (!nearest || (each->next <= start && (each->next > nearest || nearest > start))) {
-                nearest = each->next;
-                at_switch = each->known;
-            }
-        }
-        follow(&paths, (path){start, at_switch});
+        follow(&paths, (path){start, paths.at_switch});
         while (branches->len || returned < returns->len) {
             path next = branches->len ? g_array_index(branches, path, branches->len - 1)
                                       : g_array_index(returns, path, returned++);
