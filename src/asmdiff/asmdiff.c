@@ -17,18 +17,24 @@ typedef struct side {
     GError *error;
 } side;
 
+static void check_sizes(const code_file *file, GError **error) {
+    for (guint i = 0; i < file->functions->len; i++) {
+        const code_function *each = file->functions->pdata[i];
+        if (each->size >> 20 < LARGEST_FUNCTION)
+            continue;
+        g_autofree char *title = code_function_title(each);
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "%s: %s has %d MiB of code or more, which is too much for one function",
+                    file->path, title, LARGEST_FUNCTION);
+        return;
+    }
+}
+
 static void *open_side(void *data) {
     side *self = data;
     self->file = code_file_open(self->path, self->debug_directory, &self->error);
-    for (guint i = 0; self->file && !self->error && i < self->file->functions->len; i++) {
-        const code_function *each = self->file->functions->pdata[i];
-        g_autofree char *title =
-            each->size >> 20 >= LARGEST_FUNCTION ? code_function_title(each) : NULL;
-        if (title)
-            g_set_error(&self->error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                        "%s: %s has %d MiB of code or more, which is too much for one function",
-                        self->path, title, LARGEST_FUNCTION);
-    }
+    if (self->file)
+        check_sizes(self->file, &self->error);
     return NULL;
 }
 

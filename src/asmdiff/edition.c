@@ -133,7 +133,7 @@ void edition_complete(edition *self) {
     size_t count = 0;
     for (guint i = 0; i < self->file->members->len; i++)
         count += self->units[i].table_bounds->len;
-    self->tables.all = g_new(routine, count + 1);
+    self->tables = (routines){.all = g_new(routine, count + 1)};
     for (guint i = 0; i < self->file->members->len; i++)
         add_routines(&self->tables, &self->units[i], self->units[i].table_bounds, true);
     digest_all(self->tables);
