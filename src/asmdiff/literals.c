@@ -40,6 +40,22 @@ static void add_strings_behind(unit *owner, const code_section *from) {
     }
 }
 
+/* Nor does anything show the strings of Clang's tables of offsets. */
+static void add_relative_strings(unit *owner) {
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = 0; i < owner->starts->len; i++) {
+        uint64_t start = g_array_index(owner->starts, uint64_t, i);
+        place table = {.unit = owner, .address = start, .table = {start, 4, 0, true}};
+        if (i && start == g_array_index(owner->starts, uint64_t, i - 1))
+            continue;
+        for (size_t j = 0; literals_relative_text(&table, j); j++)
+            g_array_append_vals(found, &(uint64_t){literals_entry(&table, j)}, 1);
+    }
+    if (found->len)
+        g_array_sort(g_array_append_vals(owner->starts, found->data, found->len),
+                     code_compare_addresses);
+}
+
 void literals_find_starts(unit *owner) {
     for (guint i = 0; owner->member->is_fixed && i < owner->member->sections->len; i++) {
         const code_section *each = &g_array_index(owner->member->sections, code_section, i);
@@ -56,6 +72,7 @@ void literals_find_starts(unit *owner) {
             g_array_append_val(owner->starts, target);
     }
     g_array_sort(owner->starts, code_compare_addresses);
+    add_relative_strings(owner);
 }
 
 uint64_t literals_number(const code_member *member, uint64_t address, size_t size) {
