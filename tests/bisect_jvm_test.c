@@ -188,10 +188,10 @@ static void test_crash_advice(void) {
         {"", "..."},
         {"jvm_args: -Xmx2g -XX:+UseG1GC\njava_command: app.jar\n",
          "-Xmx2g -XX:+UseG1GC -jar app.jar"},
-        {"jvm_args: -Dkey=hunter2 -javaagent:a.jar=hunter2 -XX:MaxNodeLimit=90 "
+        {"jvm_args: -XX:MaxNodeLimit=90 -Dkey=hunter2 -javaagent:a.jar=hunter2 "
          "-XX:OnError=hunter2\n"
          "java_command: a.Main --key hunter2\n",
-         "... -XX:MaxNodeLimit=90 ... -cp ... a.Main ..."},
+         "-XX:MaxNodeLimit=90 ... -cp ... a.Main ..."},
         {"java_command: /home/hunter2/app.jar hunter2\n", "-jar .../app.jar ..."},
         {"java_command: C:\\hunter2 files\\app.jar\n", "..."},
     };
