@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(inquest VERSION 0.3.0 LANGUAGES C)
+project(inquest VERSION 0.4.0 LANGUAGES C)
 
 option(INQUEST_SANITIZE "Build the program and its tests with ASan and UBSan" OFF)
 option(INQUEST_WERROR "Treat the compiler's warnings as errors" ON)

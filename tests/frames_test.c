@@ -69,7 +69,10 @@ static void test_locals_are_the_jvms(void) {
 }
 
 static void test_chosen_packages(void) {
-    const digest *all = digest_trace(expect_faithful("frames=Frames", WORDS("Frames")).trace);
+    const char *trace = expect_faithful("frames=Frames", WORDS("Frames")).trace;
+    json_t *summary = outcome_json(run_inquest("summary", trace, "--json"));
+    g_assert_cmpstr(json_string_value(json_object_get(summary, "lifetimes")), ==, "bounded");
+    const digest *all = digest_trace(trace);
     expect_calls(all);
     expect_events(all, 0, INQ_ENTER, .site = "java.*");
     g_assert_cmpuint(count_events(all, INQ_STORE, .site = "java.lang.Throwable.*"), >, ROUNDS);

@@ -126,6 +126,7 @@ static void test_hole(void) {
 
 static const char printed[] = "2025-11-12 23:09:05\n#\n#  SIGSEGV (0xb) at pc=0x1\n\n"
                               "\"main\" #1\n\tat a.B.m(B.java:1)\n#3 \"main\"\n"
+                              "elapsed time: 3 seconds\n"
                               "[error occurred during error reporting]\n|   0|0x1| E|\n"
                               "2025-04-22T07:47:09.198298561Z\n";
 
@@ -134,11 +135,12 @@ static void test_prefixes(void) {
     g_auto(GStrv) lines = g_strsplit(printed, "\n", -1);
     for (words prefix = WORDS(
              "2026-01-04T14:26:56.123456789Z stdout F ", "2026-01-04T14:26:56.1234567Z ",
-             "Jan  4 14:26:56 host java[12]: ", "2026-01-04T14:26:56+0100 host run.sh[12]: ",
-             "[  123.456789] host java[12]: ", "\033[36mweb-1  | \033[0m",
-             "web_1 | 2026-01-04T14:26:56.1Z ", "[2026-01-04T14:26:56.123Z] ", "14:26:56 ",
-             "[14:26:56]W:\t [Step 1/2] ", "[pod/shop-7f/app] ", "[ERROR] ", "    [junit] ",
-             "#12 3.456 ", "2026-01-04T14:26:56.1+00:00 app[web.1]: ",
+             "Jan  4 14:26:56 host java[12]: ", "Jan  4 14:26:56 host java: ",
+             "2026-01-04T14:26:56+0100 host run.sh[12]: ", "[  123.456789] host java[12]: ",
+             "\033[36mweb-1  | \033[0m", "web_1 | 2026-01-04T14:26:56.1Z ",
+             "[2026-01-04T14:26:56.123Z] ", "14:26:56 ", "[14:26:56]W:\t [Step 1/2] ",
+             "[pod/shop-7f/app] ", "[ERROR] ", "    [junit] ", "#12 3.456 ",
+             "2026-01-04T14:26:56.1+00:00 app[web.1]: ",
              "2026-01-04T14:26:56.12+0000 [APP/PROC/WEB/0] OUT ", "2026-01-04T14:26:56.1Z 01O ",
              "INFO   | jvm 1    | 2026/01/04 14:26:56 | ", "14:26:56,123 INFO  [stdout] (main) ",
              "build (17)\tRun tests\t2026-01-04T14:26:56.1Z ");

@@ -1,6 +1,7 @@
 #include "heap/summary_lifetimes.h"
 
 #include "heap/summary_rows.h"
+#include "trace/reading.h"
 
 void summary_add_live_totals(report *into, const summary_counts *counts) {
     const occupancy *live = &counts->live;
@@ -53,11 +54,10 @@ void summary_add_lifetimes(report *into, const inq_trace *trace, const summary_c
               "Lifetimes by nearest application frame");
     add_table(into, trace, counts, BY_SITE, "site_lifetimes", "Lifetimes by site");
 
-    bool is_exact = g_strcmp0(inq_trace_property(trace, "level"), "heap") != 0;
+    bool is_exact = has_every_local(trace);
     report_add_fact(into, "lifetimes", NULL, report_text(is_exact ? "exact" : "bounded"));
     if (!is_exact)
-        report_add_note(into,
-                        "At the heap level, a death that a local variable decides is known "
-                        "only to lie between two snapshots of the roots. Record with `--level "
-                        "frames` for exact lifetimes.");
+        report_add_note(into, "This trace lacks some local variables, so a death that one decides "
+                              "is known only to lie between two snapshots of the roots. Record "
+                              "with `--level frames`, for all packages, for exact lifetimes.");
 }

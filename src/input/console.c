@@ -8,7 +8,8 @@
 enum {
     MOST_HELD_BYTES = 256 << 20, /* then the lines that wait for the first source have their turn */
     LONGEST_JOINED = 64 << 20,   /* then a line ends, whatever its collector says */
-    MOST_SOURCES = 4096          /* the rest are taken for one */
+    MOST_SOURCES = 4096,         /* the rest are taken for one */
+    MOST_ODD_LINES = 4           /* that syslog may start with */
 };
 
 /* In a source's `held`, before the text of each line. */
@@ -34,6 +35,7 @@ struct console {
     bool had_prefix, is_drained;
     source *last_syslog; /* journalctl indents the further lines of a message */
     size_t last_indent;
+    int64_t odd_lines; /* those with another prefix, less those with that of syslog */
     line_header latest;
 };
 
@@ -163,9 +165,10 @@ static bool unwrap(console *self, slice *line) {
         add_text(self, self->last_syslog, slice_from(*line, self->last_indent), true);
         return false;
     }
-    prefixes found = {0};
+    prefixes found = {.doubts_syslog = self->odd_lines > MOST_ODD_LINES};
     size_t length = line->length;
     self->had_prefix = prefixes_take(line, self->had_prefix, &found);
+    self->odd_lines += found.is_from_syslog ? -1 : self->had_prefix;
     self->last_syslog = NULL;
     bool is_record = !found.is_partial && add_record(self, *line, found);
     if (is_record || found.source.length + found.stream.length == 0)

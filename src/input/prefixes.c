@@ -90,8 +90,8 @@ static bool take_syslog(slice *rest, prefixes *found) {
     found->source = slice_between(start, rest->start);
     found->is_from_syslog = true;
     /* `INFO Server: ` is an application's own. */
-    return (has_pid || (has_host && !g_ascii_isupper(*start))) && slice_skip(rest, ":") &&
-           take_gap(rest);
+    bool is_likely = has_pid || (has_host && !g_ascii_isupper(*start) && !found->doubts_syslog);
+    return is_likely && slice_skip(rest, ":") && take_gap(rest);
 }
 
 /* [APP/PROC/WEB/0] OUT */
