@@ -37,8 +37,8 @@ public final class Library {
         return WORDS[random.nextInt(WORDS.length)];
     }
 
-    private void browse(Random random) {
-        for (int i = 0; i < 4000; i++) {
+    private void browse(Random random, int searches) {
+        for (int i = 0; i < searches; i++) {
             search(anyWord(random));
         }
     }
@@ -49,10 +49,11 @@ public final class Library {
         for (int i = 0; i < 1000; i++) {
             library.add(anyWord(random) + " " + anyWord(random) + " " + i);
         }
-        Thread visitor = new Thread(() -> library.browse(new Random(2)), "visitor");
+        Thread visitor = new Thread(() -> library.browse(new Random(2), 3000), "visitor");
         visitor.start();
-        library.browse(random);
+        library.browse(random, 2000);
         visitor.join();
+        library.browse(random, 3000);
         System.out.println(library.history.size() + " searches; " + library.search("river"));
     }
 }

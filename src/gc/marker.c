@@ -123,7 +123,8 @@ static void find_grey_stack(void *data, const live_root *root) {
         search->thread = root->thread;
 }
 
-inq_thread_id marker_grey_stack(const marker *self) {
+/* Some thread that has recorded roots and a grey stack, or 0. */
+static inq_thread_id marker_grey_stack(const marker *self) {
     stack_search search = {(marker *)self, 0};
     reach_each_root(self->heap, find_grey_stack, &search);
     return search.thread;

@@ -107,8 +107,6 @@ void marker_dequeue(marker *self, heap_ref queued);
 uint64_t marker_clean_card(marker *self, uint32_t card);
 /* Thread 0 stands for all the stacks that are still grey, and for the inferred roots. */
 uint64_t marker_scan_stack(marker *self, inq_thread_id thread);
-/* Some thread that has recorded roots and a grey stack, or 0. */
-inq_thread_id marker_grey_stack(const marker *self);
 bool marker_stack_is_grey(const marker *self, inq_thread_id thread);
 
 /* Scans all that is grey, breadth first. */

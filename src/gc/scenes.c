@@ -48,7 +48,8 @@ void telling_clear(telling *self) {
     g_ptr_array_unref(self->texts);
 }
 
-const char *tell_owned(telling *self, char *text) {
+/* Takes over the text. */
+static const char *tell_owned(telling *self, char *text) {
     g_ptr_array_add(self->texts, text);
     return text;
 }

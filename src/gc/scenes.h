@@ -44,8 +44,6 @@ void telling_clear(telling *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(telling, telling_clear)
 
 const char *tell(telling *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Takes over the text. */
-const char *tell_owned(telling *self, char *text);
 const char *tell_count(telling *self, uint64_t count);
 const char *tell_bytes(telling *self, uint64_t bytes);
 /* "1 object", "1,234 objects" */

@@ -263,10 +263,6 @@ bool jit_next_block(const jit_log *log, input *in, slice *block);
 /* Once all is read: orders the compilations, and works out their levels and fates. */
 void jit_log_settle(jit_log *log);
 
-static inline bool jit_same_place(jit_place a, jit_place b) {
-    return a.method == b.method && a.bci == b.bci;
-}
-
 static inline jit_place jit_call_site(const jit_tree *tree, const jit_call *call) {
     return (jit_place){tree->calls[call->parent].callee, call->bci};
 }

@@ -17,7 +17,8 @@ char *name_briefly(const char *title) {
                            strchrnul(address, '['));
 }
 
-char *name_line(const char *method, uint32_t line) {
+/* A method without its package, and with its line if that is known: "Shop.checkout:12". */
+static char *name_line(const char *method, uint32_t line) {
     const char *own_name = after_package(method, strlen(method));
     const char *brief = own_name > method ? after_package(method, own_name - method - 1) : method;
     return line ? g_strdup_printf("%s:%" PRIu32, brief, line) : g_strdup(brief);

@@ -7,8 +7,6 @@
 
 /* A class or a shape's title without its package: "HashMap$Node[]", "class Cache". */
 char *name_briefly(const char *title);
-/* A method without its package, and with its line if that is known: "Shop.checkout:12". */
-char *name_line(const char *method, uint32_t line);
 /* The same for a trace's site; NULL for site 0. */
 char *name_site(const inq_trace *trace, inq_site_id site);
 /* As `inquest why` takes it: a trace's ids are decimal, and a dump's hexadecimal. */

@@ -105,7 +105,8 @@ static int64_t nanos_since_earlier(const thread_dump *dump) {
                : -1;
 }
 
-int64_t history_nanos_between(const thread_dump *from, const thread_dump *to) {
+/* From one dump to a later one of the same JVM. Negative if unknown. */
+static int64_t history_nanos_between(const thread_dump *from, const thread_dump *to) {
     uint64_t nanos = 0;
     for (; to != from; to = to->earlier) {
         int64_t step = nanos_since_earlier(to);

@@ -7,9 +7,6 @@
 /* Works out all that the dumps do not say outright, and merges those that belong together. */
 void history_complete(dump_set *set);
 
-/* From one dump to a later one of the same JVM. Negative if unknown. */
-int64_t history_nanos_between(const thread_dump *from, const thread_dump *to);
-
 /* How a thread has fared since the earliest dump in which it stood where it stands now. */
 typedef struct standstill {
     unsigned dumps;    /* 1 if it has moved since the dump before */
