@@ -3,6 +3,10 @@
 #include "support/capped.h"
 
 static void expect_refusal(const char *command, const char *path) {
+#ifdef __SANITIZE_ADDRESS__
+    g_test_skip("ASan ends the program itself when memory runs out");
+    return;
+#endif
     outcome result = run_capped(MODEST_CAPS, command, path);
     assert_status(result, 2);
     assert_contains(result.err, text_of("%s: there is too little memory", path));
@@ -43,10 +47,8 @@ static void test_many_censuses(void) {
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
-#ifndef __SANITIZE_ADDRESS__ /* which ends the program itself when memory runs out */
     g_test_add_func("/trace-bombs/huge-array", test_huge_array);
     g_test_add_func("/trace-bombs/endless-list", test_endless_list);
-#endif
     g_test_add_func("/trace-bombs/many-censuses", test_many_censuses);
     return g_test_run();
 }

@@ -7,6 +7,8 @@
 #ifndef INQUEST_CRASH_LOG_H
 #define INQUEST_CRASH_LOG_H
 
+#include "process/each.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -244,9 +246,5 @@ bool crash_has_any(const char *text, const char *parts);
 
 /* What follows the last slash or backslash. Reports show no more of a path than this. */
 const char *crash_base_name(const char *path);
-
-#define CRASH_EACH(type, each, array)                                                              \
-    for (const type *each = (const type *)(array)->data;                                           \
-         each && each < (const type *)(array)->data + (array)->len; each++)
 
 #endif

@@ -3,6 +3,7 @@
 #define INQUEST_GC_RESULTS_H
 
 #include "gc/explore.h"
+#include "process/each.h"
 
 typedef struct gc_result {
     gc_setup setup;
@@ -15,9 +16,7 @@ typedef struct gc_result {
     exploration explored; /* all 0 for an ordinary run */
 } gc_result;
 
-#define EACH_RESULT(it, results)                                                                   \
-    for (const gc_result *it = (const gc_result *)(results)->data;                                 \
-         it < (const gc_result *)(results)->data + (results)->len; it++)
+#define EACH_RESULT(it, results) EACH_ITEM(gc_result, it, results)
 
 /* Each takes an array of gc_result. */
 void results_for_scripts(const GArray *results, bool is_approximate, report *into);

@@ -2,6 +2,7 @@
 #ifndef INQUEST_THREADS_DUMP_H
 #define INQUEST_THREADS_DUMP_H
 
+#include "process/each.h"
 #include "threads/stacks.h"
 
 typedef enum thread_state {
@@ -159,10 +160,7 @@ static inline bool thread_dump_lists_virtual_threads(const thread_dump *dump) {
 }
 
 /* for (EACH_THREAD(thread, threads)), over a GPtrArray. */
-#define EACH_THREAD(thread, array)                                                                 \
-    dump_thread **thread##_at = (dump_thread **)(array)->pdata, *thread;                           \
-    thread##_at - (dump_thread **)(array)->pdata < (array)->len && (thread = *thread##_at);        \
-    thread##_at++
+#define EACH_THREAD(thread, array) EACH_OF(dump_thread, thread, array)
 
 /* Whether its JVM uses virtual threads, be they listed or not. */
 bool thread_dump_has_virtual_threads(const thread_dump *dump);

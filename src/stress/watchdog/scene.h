@@ -3,14 +3,9 @@
 #define INQUEST_STRESS_WATCHDOG_SCENE_H
 
 #include "binary/unwind.h"
+#include "process/each.h"
 #include "process/tasks.h"
 #include "stress/watchdog/watchdog.h"
-
-/* for (EACH_OF(scene_thread, thread, threads)), over a GPtrArray. */
-#define EACH_OF(type, item, array)                                                                 \
-    type **item##_at = (type **)(array)->pdata, *item;                                             \
-    item##_at - (type **)(array)->pdata < (array)->len && (item = *item##_at);                     \
-    item##_at++
 
 struct watchdog {
     GStrv shown;
