@@ -163,6 +163,7 @@ static void test_wrapped_and_pasted(void) {
         replaced(WHOLE, "^(.*)\n", "    \\1\r\n\r\n"),
         replaced(WHOLE, "^# *", ""),
         replaced(WHOLE, " ", "\u00a0"),
+        replaced(WHOLE, "\"(.*?)\"", "\u201c\\1\u201d"),
         replaced(replaced(WHOLE, " +", " "), "\n+", "\n"),
         replaced(WHOLE, " at pc=0x0", "[thread 4107 also had an error]\n\\0"),
         replaced(WHOLE, "\n\\z", ""),

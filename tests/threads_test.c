@@ -168,6 +168,19 @@ static void test_numbered_lines(void) {
     }
 }
 
+static void test_typeset(void) {
+    for (size_t i = 0; i < G_N_ELEMENTS(deadlocks); i++) {
+        g_autoptr(GString) text = g_string_new(deadlocks[i].text);
+        g_string_replace(text, "\n\"", "\n\u201c", 0);
+        g_string_replace(text, " \"", " \u201c", 0);
+        g_string_replace(text, "\"", "\u201d", 0);
+        g_string_replace(text, "- ", "\u2013 ", 0);
+        expect_finding(report_on(text->str), "deadlock", "a");
+    }
+    const json_t *plain = report_on(BANNER THREAD("\u201ca\u2013b\u201d", 1, "RUNNABLE") AT END);
+    assert_contains(keep(json_dumps(plain, 0)), "\u201ca\u2013b\u201d");
+}
+
 static void test_html_escapes(void) {
     const char *escaped = keep(g_markup_escape_text(deadlocks[0].text, -1));
     expect_finding(report_on(escaped), "deadlock", "a");
@@ -407,6 +420,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/threads/names-over-several-lines", test_names_over_several_lines);
     g_test_add_func("/threads/double-spaced", test_double_spaced);
     g_test_add_func("/threads/any-margin", test_any_margin);
+    g_test_add_func("/threads/typeset", test_typeset);
     g_test_add_func("/threads/numbered-lines", test_numbered_lines);
     g_test_add_func("/threads/html-escapes", test_html_escapes);
     g_test_add_func("/threads/joined-copies", test_joined_copies);

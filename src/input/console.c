@@ -152,6 +152,19 @@ static slice replaced(slice line, const char *from, char to, GString *edited) {
     return (slice){edited->str, edited->len};
 }
 
+/* Undoes what web pages and word processors do. A plain quote shows that they left the line alone,
+ * and so that its curly ones are the program's own. */
+static slice untypeset(slice line, GString *edited) {
+    if (G_UNLIKELY(slice_contains(line, "\xC2")))
+        line = replaced(line, "\u00A0", ' ', edited);
+    if (G_LIKELY(!slice_contains(line, "\xE2")) || slice_contains(line, "\""))
+        return line;
+    static const char *const quotes[] = {"\u201C", "\u201D", "\u2033"};
+    for (size_t i = 0; i < G_N_ELEMENTS(quotes); i++)
+        line = replaced(line, quotes[i], '"', edited);
+    return replaced(line, "\u2013", '-', edited);
+}
+
 static bool is_indented(slice line, size_t indent) {
     return line.length >= indent && slice_trim((slice){line.start, indent}).length == 0;
 }
@@ -159,8 +172,7 @@ static bool is_indented(slice line, size_t indent) {
 /* Returns true if the line can be given out as it now is. Otherwise its source has it. */
 static bool unwrap(console *self, slice *line) {
     slice_skip(line, INPUT_BYTE_ORDER_MARK);
-    if (G_UNLIKELY(slice_contains(*line, "\xC2"))) /* pasted from a web page */
-        *line = replaced(*line, "\u00A0", ' ', self->edited);
+    *line = untypeset(*line, self->edited);
     if (self->last_syslog && is_indented(*line, self->last_indent)) {
         add_text(self, self->last_syslog, slice_from(*line, self->last_indent), true);
         return false;

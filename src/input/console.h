@@ -1,9 +1,9 @@
 /*
  * The lines that a program printed, out of whatever collected them: Docker's and other JSON logs,
  * CRI, journald and syslog, docker compose, kubectl, CI time stamps, and build tools' tags. Lines
- * that the collector split are joined again, and no-break spaces become plain ones. A plain file
- * passes through unchanged, at next to no cost, so a reader of logs can always use this in place of
- * input_next_line().
+ * that the collector split are joined again, and no-break spaces, curly quotes and dashes become
+ * plain ones. A plain file passes through unchanged, at next to no cost, so a reader of logs can
+ * always use this in place of input_next_line().
  *
  * Where the wrapping says who printed each line (container, unit, stream), the lines of one source
  * come together: first those of the first source, then those of each other. So a report is whole
