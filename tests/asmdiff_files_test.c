@@ -227,6 +227,7 @@ static void test_limits(void) {
             "for n in $(seq 100); do cat zeros.xz; done > bomb.xz\n"
             "objcopy --add-section .gnu_debugdata=bomb.xz a.so mini.so\n"
             "objcopy --add-section .debug_loc=zeros a.o packed.o; rm zeros\n"
+            "objcopy --compress-debug-sections=zlib-gnu packed.o gnu.o\n"
             "objcopy --compress-debug-sections packed.o\n"
             "echo 'huge: .fill 16 << 20' | as -o huge.o\n"
             "for n in $(seq 5000); do echo \"f$n: nop; .size f$n, end - f$n\"; done > nested.s\n"
@@ -234,6 +235,7 @@ static void test_limits(void) {
     static const char *const cases[][2] = {
         {"mini.so", "mini.so: section .gnu_debugdata would unpack to over 100 times its size"},
         {"packed.o", "packed.o: section .debug_loc would unpack to over 100 times its size"},
+        {"gnu.o", "gnu.o: section .zdebug_loc would unpack to over 100 times its size"},
         {"huge.o", "huge.o: huge has 16 MiB of code or more"},
         {"nested.o", "nested.o: damaged: its functions overlap"},
     };

@@ -3,6 +3,7 @@
 #include "binary/debug_file.h"
 
 #include <archive.h>
+#include <elfutils/libdwelf.h>
 #include <gelf.h>
 
 /* Real debug information shrinks to a fifth or a tenth. */
@@ -17,16 +18,23 @@ static bool may_unpack(const char *section, size_t packed, size_t unpacked, GErr
                        MOST_SHRINKING);
 }
 
+/* 0 if it is not packed. GNU's older form has no flag, but a z in its name. */
+static size_t unpacked_size(Elf_Scn *section, const GElf_Shdr *header, const char *name) {
+    GElf_Chdr packing;
+    if (header->sh_flags & SHF_COMPRESSED)
+        return gelf_getchdr(section, &packing) ? packing.ch_size : 0;
+    ssize_t size = g_str_has_prefix(name, ".z") ? dwelf_scn_gnu_compressed_size(section) : 0;
+    return (size_t)MAX(size, 0);
+}
+
 /* libdw unpacks them all at once. */
 static bool check_packed_sections(Elf *elf, GError **error) {
     size_t names = 0;
     elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;
-    GElf_Chdr packing;
     for (Elf_Scn *each = NULL; (each = elf_nextscn(elf, each)) && gelf_getshdr(each, &header);) {
         const char *name = elf_strptr(elf, names, header.sh_name);
-        if (name && header.sh_flags & SHF_COMPRESSED && gelf_getchdr(each, &packing) &&
-            !may_unpack(name, header.sh_size, packing.ch_size, error))
+        if (name && !may_unpack(name, header.sh_size, unpacked_size(each, &header, name), error))
             return false;
     }
     return true;
