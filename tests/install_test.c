@@ -35,6 +35,14 @@ static void test_files(void) {
     assert_contains(file_text(library("inquest.pc")), "Version: " INQUEST_VERSION);
 }
 
+static void test_manual_is_whole(void) {
+    const char *script =
+        "cd \"$0\" && sed -nE 's|.*\\]\\((\\.\\./[^)#]*).*|\\1|p' *.md | xargs ls -d";
+    outcome result = run_command("sh", "-c", script, installed("share/doc/inquest/docs"));
+    assert_status(result, 0);
+    assert_contains(result.out, "../include/inquest/trace.h");
+}
+
 static void expect_agent_from(const char *program, const char *agent) {
     outcome result = run_command(program, "--agent-path");
     assert_status(result, 0);
@@ -180,6 +188,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     install();
     g_test_add_func("/install/files", test_files);
+    g_test_add_func("/install/manual-is-whole", test_manual_is_whole);
     g_test_add_func("/install/finds-its-agent", test_finds_its_agent);
     g_test_add_func("/install/records", test_records);
     g_test_add_func("/install/needs-only-glibc-2.28", test_needs_only_glibc_2_28);
