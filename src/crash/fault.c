@@ -32,7 +32,7 @@ instruction instruction_of_log(const crash_log *log) {
     if (log->error.kind != CRASH_SIGNAL || log->error.was_sent || !crash_known(log->error.pc))
         return (instruction){.kind = INSTRUCTION_NO_BYTES};
     g_autoptr(machine) state = machine_new(log->jvm.arch, log->error.pc.value);
-    EACH_ITEM(crash_register, each, log->registers) {
+    for (EACH_ITEM(crash_register, each, log->registers)) {
         machine_set_register(state, each->name, each->value);
     }
     if (crash_known(log->sp))
@@ -64,7 +64,7 @@ static bool is_beside_guard(const crash_log *log, const crash_fault *fault) {
 
 /* Only Linux lists anonymous memory, and the list may have been cut, or trimmed by hand. */
 static bool lists_all_mappings(const crash_log *log) {
-    EACH_ITEM(crash_mapping, each, log->mappings) {
+    for (EACH_ITEM(crash_mapping, each, log->mappings)) {
         if (crash_is(each->path, "[stack]"))
             return true;
     }

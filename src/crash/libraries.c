@@ -111,7 +111,7 @@ static library_facts library_at(const char *name, const char *path) {
 
 static const crash_mapping *mapping_named(const crash_log *log, const char *names) {
     const char *last = NULL;
-    EACH_ITEM(crash_mapping, each, log->mappings) {
+    for (EACH_ITEM(crash_mapping, each, log->mappings)) {
         if (each->path && !crash_is(each->path, last) &&
             crash_has_any(crash_base_name(each->path), names))
             return each;
@@ -149,7 +149,7 @@ static bool is_in_system_directory(const char *path) {
 GPtrArray *libraries_added(const crash_log *log) {
     GPtrArray *added = g_ptr_array_new();
     const char *last = NULL;
-    EACH_ITEM(crash_mapping, each, log->mappings) {
+    for (EACH_ITEM(crash_mapping, each, log->mappings)) {
         if (!is_code(each) || crash_is(each->path, last) || is_in_system_directory(each->path))
             continue;
         last = each->path;

@@ -35,7 +35,7 @@ void crash_log_free(crash_log *log) {
 }
 
 const crash_register *crash_log_register(const crash_log *log, const char *name) {
-    EACH_ITEM(crash_register, each, log->registers) {
+    for (EACH_ITEM(crash_register, each, log->registers)) {
         if (g_ascii_strcasecmp(each->name, name) == 0)
             return each;
     }
@@ -43,7 +43,7 @@ const crash_register *crash_log_register(const crash_log *log, const char *name)
 }
 
 const crash_mapping *crash_log_mapping_at(const crash_log *log, uint64_t address) {
-    EACH_ITEM(crash_mapping, each, log->mappings) {
+    for (EACH_ITEM(crash_mapping, each, log->mappings)) {
         if (crash_range_has(each->range, address))
             return each;
     }
@@ -53,7 +53,7 @@ const crash_mapping *crash_log_mapping_at(const crash_log *log, uint64_t address
 const crash_thread *crash_log_thread(const crash_log *log, uint64_t id) {
     if (log->thread.id == id)
         return &log->thread;
-    EACH_ITEM(crash_thread, each, log->threads) {
+    for (EACH_ITEM(crash_thread, each, log->threads)) {
         if (each->id == id)
             return each;
     }

@@ -75,7 +75,7 @@ crash_figure crash_option_size(const crash_log *log, const char *start) {
 
 /* The value of a flag under [Global flags], and what follows it; or NULL. */
 static const char *flag_value(const crash_log *log, slice name, crash_line *line) {
-    EACH_ITEM(crash_line, flag, log->flags) {
+    for (EACH_ITEM(crash_line, flag, log->flags)) {
         slice rest = slice_of(flag->text);
         scan_word(&rest); /* its type */
         if (slice_equal(scan_word(&rest), name)) {

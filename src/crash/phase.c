@@ -45,7 +45,7 @@ static bool is_operation(const crash_event *event) {
 /* The one that was under way: the crashed thread's own, or the last to start if it did not end. */
 static crash_line current_operation(const crash_log *log) {
     const crash_event *last = NULL;
-    EACH_ITEM(crash_event, each, log->events) {
+    for (EACH_ITEM(crash_event, each, log->events)) {
         if (is_operation(each))
             last = each;
     }
@@ -57,7 +57,7 @@ static crash_line current_operation(const crash_log *log) {
 /* The pause that began a cycle of marking, if none has ended it. */
 static crash_line start_of_marking(const crash_log *log) {
     crash_line start = {0};
-    EACH_ITEM(crash_event, each, log->events) {
+    for (EACH_ITEM(crash_event, each, log->events)) {
         if (!is_operation(each))
             continue;
         if (crash_has_any(each->what, "InitiateConcMark|CMS_Initial_Mark|MarkStart|InitMark"))

@@ -27,7 +27,7 @@ static void collect_native(crash_stack *stack, const crash_log *log) {
         g_ptr_array_add(stack->native, (void *)&log->frame);
     if (crash_frame_is_java(&log->frame))
         return;
-    EACH_ITEM(crash_frame, each, log->native_frames) {
+    for (EACH_ITEM(crash_frame, each, log->native_frames)) {
         bool is_first = (const char *)each == log->native_frames->data;
         if (crash_frame_is_java(each) || stack->native->len == DEEPEST_NATIVE_FRAME)
             break;
@@ -40,7 +40,7 @@ static void collect_native(crash_stack *stack, const crash_log *log) {
 static void collect_java(crash_stack *stack, const crash_log *log) {
     const GArray *lists[] = {log->java_frames, log->native_frames};
     for (size_t i = 0; i < G_N_ELEMENTS(lists) && stack->java->len == 0; i++) {
-        EACH_ITEM(crash_frame, each, lists[i]) {
+        for (EACH_ITEM(crash_frame, each, lists[i])) {
             if (crash_frame_is_java(each))
                 g_ptr_array_add(stack->java, (void *)each);
         }

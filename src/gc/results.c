@@ -45,7 +45,7 @@ void results_for_scripts(const GArray *results, bool is_approximate, report *int
                                             PLAIN_COUNTS(COLUMN){"states", NULL, REPORT_COUNT},
                                             {0}};
     report_table *table = report_add_table(into, "results", NULL, columns);
-    EACH_RESULT(it, results) {
+    for (EACH_RESULT(it, results)) {
         REPORT_ROW(table, name_of(it), barrier_of(it), bytes_if_any(it->setup.heap_bytes),
                    bytes_if_any(it->setup.nursery_bytes), report_flag(it->is_out_of_memory),
                    report_flag(is_approximate), report_flag(it->loses_on_other_schedule),
@@ -77,7 +77,7 @@ static void add_outcomes(const GArray *results, bool is_approximate, report *int
     report_table *table = add_whole_table(
         into, is_approximate ? "Results (floating, promoted and lost are approximate)" : "Results",
         columns);
-    EACH_RESULT(it, results) {
+    for (EACH_RESULT(it, results)) {
         const gc_counts *counts = &it->counts;
         if (it->is_out_of_memory)
             continue;
@@ -98,7 +98,7 @@ static void add_barriers(const GArray *results, report *into) {
         {NULL, "Redundant", REPORT_SHARE},      {NULL, "Slow paths", REPORT_COUNT},
         {NULL, "Redundant slow", REPORT_COUNT}, {0}};
     report_table *table = add_whole_table(into, "Barriers", columns);
-    EACH_RESULT(it, results) {
+    for (EACH_RESULT(it, results)) {
         const gc_counts *counts = &it->counts;
         if (counts->barriers && !it->is_out_of_memory)
             REPORT_ROW(table, name_of(it), barrier_of(it), report_count(counts->barriers),
@@ -120,7 +120,7 @@ static void add_work(const GArray *results, bool is_approximate, report *into) {
                         is_approximate ? "Work, in references visited (remarks are approximate)"
                                        : "Work, in references visited",
                         columns);
-    EACH_RESULT(it, results) {
+    for (EACH_RESULT(it, results)) {
         const gc_counts *counts = &it->counts;
         if (!it->is_out_of_memory)
             REPORT_ROW(table, name_of(it), report_count(counts->mark_work),
@@ -155,7 +155,7 @@ void results_of_exploring(const GArray *results, report *into) {
                                             {0}};
     report_table *table =
         add_whole_table(into, "Every start, scan order and interleaving of one marking", columns);
-    EACH_RESULT(it, results) {
+    for (EACH_RESULT(it, results)) {
         REPORT_ROW(table, name_of(it), barrier_of(it), report_count(it->explored.states),
                    report_text(it->counts.lost_objects ? "loses an object"
                                                        : "no schedule loses an object"));
@@ -178,7 +178,7 @@ static void add_needs(const GArray *results, report *into) {
     for (const collector *const *each = collectors; *each; each++) {
         uint64_t to_finish = 0, smooth = 0;
         bool was_tried = false;
-        EACH_RESULT(it, results) {
+        for (EACH_RESULT(it, results)) {
             if (it->setup.collector != *each)
                 continue;
             was_tried = true;
@@ -196,7 +196,7 @@ static void add_charts(const GArray *results, report *into) {
         {NULL, "Heap", REPORT_BYTES}, {NULL, "References visited", REPORT_COUNT}, {0}};
     const collector *charted = NULL;
     report_table *chart = NULL;
-    EACH_RESULT(it, results) {
+    for (EACH_RESULT(it, results)) {
         if (it->setup.collector != charted) {
             charted = it->setup.collector;
             g_autofree char *title = g_strconcat("Marking by heap size: ", charted->name, NULL);

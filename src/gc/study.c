@@ -99,7 +99,7 @@ static void simulate_sizes(study *self, gc_setup setup, const GArray *heaps,
 
 static bool any_out_of_memory(const GArray *results) {
     bool is_any = false;
-    EACH_RESULT(it, results) {
+    for (EACH_RESULT(it, results)) {
         is_any |= it->is_out_of_memory;
     }
     return is_any;
@@ -153,7 +153,7 @@ static bool explore_all(study *self, GError **error) {
 }
 
 static bool has_lost(const study *self, const collector *chosen) {
-    EACH_RESULT(it, self->results) {
+    for (EACH_RESULT(it, self->results)) {
         if (it->setup.collector == chosen && it->counts.lost_objects)
             return true;
     }

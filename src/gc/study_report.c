@@ -28,7 +28,7 @@ static void report_pressure(const gc_result *it, telling *words, report *into) {
 static void report_findings(const study *self, bool is_sweep, report *into) {
     g_auto(telling) words = telling_new(self->trace);
     const char *has_loss = "", *has_stale = "";
-    EACH_RESULT(it, self->results) {
+    for (EACH_RESULT(it, self->results)) {
         const char *name = it->setup.collector->name;
         if (it->loss.object && !g_str_equal(has_loss, name)) {
             has_loss = name;
@@ -45,7 +45,7 @@ static void report_findings(const study *self, bool is_sweep, report *into) {
             report_add_note(into, "The search for %s hit its limit: there may be a shorter loss.",
                             name);
     }
-    EACH_RESULT(it, self->others) {
+    for (EACH_RESULT(it, self->others)) {
         results_report_loss(it, self->trace, self->known, into);
         report_add_note(
             into, "%s loses nothing at this pace: what it is shown to lose is on another schedule.",
@@ -56,7 +56,7 @@ static void report_findings(const study *self, bool is_sweep, report *into) {
 /* Where there is a grave finding, that is the answer. */
 static void report_verdict(const study *self, report *into) {
     bool is_settled = !report_has_finding(into, "warning");
-    EACH_RESULT(it, self->results) {
+    for (EACH_RESULT(it, self->results)) {
         is_settled &= !it->explored.is_given_up && !it->is_out_of_memory;
     }
     if (is_settled)
@@ -70,7 +70,7 @@ static void note_idle(const study *self, report *into) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (const collector *const *each = collectors; *each; each++) {
         bool was_tried = false, has_run = false;
-        EACH_RESULT(it, self->results) {
+        for (EACH_RESULT(it, self->results)) {
             was_tried |= it->setup.collector == *each;
             has_run |= it->setup.collector == *each && (it->counts.cycles || it->is_out_of_memory);
         }
@@ -87,7 +87,7 @@ static void note_idle(const study *self, report *into) {
 static void report_notes(const study *self, bool is_approximate, report *into) {
     gc_counts sum = {0};
     bool any_is_spared = false;
-    EACH_RESULT(it, self->results) {
+    for (EACH_RESULT(it, self->results)) {
         any_is_spared |= it->setup.rules.barrier && !it->loss.object;
         sum.stale_references += it->counts.stale_references;
         sum.divergences = MAX(sum.divergences, it->counts.divergences);

@@ -4,10 +4,11 @@
 
 #include <glib.h>
 
-/* Over a GArray of `type`. */
+/* for (EACH_ITEM(type, each, array)), over a GArray. */
 #define EACH_ITEM(type, each, array)                                                               \
-    for (const type *each = (const type *)(array)->data;                                           \
-         each && each < (const type *)(array)->data + (array)->len; each++)
+    const type *each = (const type *)(array)->data;                                                \
+    each != NULL &&each < (const type *)(array)->data + (array)->len;                              \
+    each++
 
 /* for (EACH_OF(type, item, array)), over a GPtrArray. */
 #define EACH_OF(type, item, array)                                                                 \

@@ -136,7 +136,7 @@ static void write_header(redactor *self, const crash_log *log) {
     fputs("#\n# This copy was redacted by Inquest. It has no hex dumps of data, environment,\n"
           "# properties, paths or messages. Thread names and wild pointers may be stand-ins.\n#\n",
           self->out);
-    EACH_ITEM(crash_line, each, log->secondary_errors) {
+    for (EACH_ITEM(crash_line, each, log->secondary_errors)) {
         const char *kept = shape_start(self, each->text,
                                        "\\[(error|timeout) occurred during error reporting( "
                                        "\\([\\w ,-]+\\))?(, id 0x[0-9a-f]+)?"
@@ -183,7 +183,7 @@ static void write_siginfo(redactor *self, const crash_error *error) {
 static void write_frames(redactor *self, const char *heading, const GArray *frames) {
     if (frames->len)
         fprintf(self->out, "%s\n", heading);
-    EACH_ITEM(crash_frame, each, frames) {
+    for (EACH_ITEM(crash_frame, each, frames)) {
         write_frame(self, "", each);
     }
 }
@@ -191,7 +191,7 @@ static void write_frames(redactor *self, const char *heading, const GArray *fram
 static void write_machine(redactor *self, const crash_log *log) {
     if (log->registers->len)
         fputs("\nRegisters:\n", self->out);
-    EACH_ITEM(crash_register, each, log->registers) {
+    for (EACH_ITEM(crash_register, each, log->registers)) {
         if (shape_start(self, each->name, "([a-z]{1,3}\\d{0,2}|eflags|rflags|trapno|cpsr|pstate)$"))
             fprintf(self->out, "%s=" ADDRESS "\n", each->name, each->value);
     }

@@ -8,7 +8,7 @@
 static void write_threads(redactor *self, const crash_log *log) {
     if (log->threads->len)
         fputs("Java Threads: ( and the VM's own )\n", self->out);
-    EACH_ITEM(crash_thread, each, log->threads) {
+    for (EACH_ITEM(crash_thread, each, log->threads)) {
         fputs(each->id && each->id == log->thread.id ? "=>0x0" : "  0x0", self->out);
         write_crash_thread(self, each);
     }
@@ -32,7 +32,7 @@ static void write_heap(redactor *self, const crash_jvm *jvm) {
 /* No class that was only asked for by name, and of an exception only its class. */
 static void write_events(redactor *self, const crash_log *log) {
     fputs("\nEvents:\n", self->out);
-    EACH_ITEM(crash_event, each, log->events) {
+    for (EACH_ITEM(crash_event, each, log->events)) {
         shape_write(self, each->line.text,
                     "Event: \\d+[.,]\\d+ (Thread " HEX " )?(" SHAPE_COMPILATION
                     "|nmethod \\d+%? " HEX " code \\[" HEX ", " HEX
@@ -78,7 +78,7 @@ static void write_path(redactor *self, const char *path) {
 static void write_mappings(redactor *self, const crash_log *log) {
     if (log->mappings->len)
         fputs("\nDynamic libraries:\n", self->out);
-    EACH_ITEM(crash_mapping, each, log->mappings) {
+    for (EACH_ITEM(crash_mapping, each, log->mappings)) {
         const char *permissions = shape_start(self, each->permissions, "[r-][w-][x-][ps]");
         if (permissions)
             fprintf(self->out, "%" PRIx64 "-%" PRIx64 " %s %08" PRIx64 " 00:00 0 ",
@@ -108,7 +108,7 @@ static void write_options(redactor *self, const crash_log *log) {
     fputc('\n', self->out);
     if (log->flags->len)
         fputs("\n[Global flags]\n", self->out);
-    EACH_ITEM(crash_line, each, log->flags) {
+    for (EACH_ITEM(crash_line, each, log->flags)) {
         shape_write(self, each->text,
                     "(bool|u?intx?|uint64_t|size_t|double) +[A-Z]\\w+ +:?= (true|false|-?[\\d.]+)( "
                     "+\\{[\\w ,]+\\})+$");

@@ -28,7 +28,7 @@ static bool could_be_text(uint64_t value) {
 }
 
 static bool is_listed(const crash_log *log, uint64_t value) {
-    EACH_ITEM(crash_thread, each, log->threads) {
+    for (EACH_ITEM(crash_thread, each, log->threads)) {
         if (crash_range_has(each->stack, value))
             return true;
     }

@@ -20,7 +20,7 @@ core *core_open(const char *path, const char *root, GError **error) {
     *self = (core){g_strdup(path), process, stack_reader_new(process),
                    g_array_new(FALSE, FALSE, sizeof(thread_stack))};
     g_array_set_clear_func(self->stacks, clear_stack);
-    EACH_ITEM(core_thread, each, process->core->threads) {
+    for (EACH_ITEM(core_thread, each, process->core->threads)) {
         thread_stack stack = stack_reader_walk(self->reader, each);
         g_array_append_val(self->stacks, stack);
     }
@@ -90,7 +90,7 @@ static char *why_not_of(const core *self, const crash_log *log) {
         return g_strdup_printf("The log is of process %" PRIu64 ", and the core of process %u.",
                                log->error.pid.value, file->pid);
     const library *jvm = image_library_named(self->process, "libjvm.so");
-    EACH_ITEM(crash_mapping, each, log->mappings) {
+    for (EACH_ITEM(crash_mapping, each, log->mappings)) {
         if (!jvm || !each->path || !g_str_has_suffix(each->path, "/libjvm.so"))
             continue;
         if (each->range.start == jvm->start)
@@ -119,7 +119,7 @@ static void report_cut(const core *self, report *out) {
     if (file->size >= file->whole_size)
         return;
     guint lost = 0;
-    EACH_ITEM(core_thread, each, file->threads) {
+    for (EACH_ITEM(core_thread, each, file->threads)) {
         uint64_t word;
         lost += !core_file_read(file, each->state.values[file->cpu->sp], &word, sizeof word);
     }
@@ -135,8 +135,8 @@ static void report_cut(const core *self, report *out) {
 }
 
 static bool is_on_a_stack(const core *self, const library *wanted) {
-    EACH_ITEM(thread_stack, stack, self->stacks) {
-        EACH_ITEM(stack_frame, frame, stack->frames) {
+    for (EACH_ITEM(thread_stack, stack, self->stacks)) {
+        for (EACH_ITEM(stack_frame, frame, stack->frames)) {
             if (frame->owner == wanted)
                 return true;
         }

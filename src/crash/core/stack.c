@@ -15,7 +15,7 @@ enum {
 stack_reader *stack_reader_new(image *process) {
     stack_reader *self = g_new0(stack_reader, 1);
     /* The names of the JDK's own classes are in its class data archive. */
-    EACH_ITEM(core_mapping, each, process->core->mappings) {
+    for (EACH_ITEM(core_mapping, each, process->core->mappings)) {
         if (g_str_has_suffix(each->path, ".jsa"))
             image_use_data_file(process, each->path);
     }

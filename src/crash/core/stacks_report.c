@@ -82,7 +82,7 @@ char *core_describe_frame(const stack_frame *frame) {
 
 static char *list_frames(const GArray *frames) {
     GString *lines = g_string_new(NULL);
-    EACH_ITEM(stack_frame, frame, frames) {
+    for (EACH_ITEM(stack_frame, frame, frames)) {
         if (frame->is_inlined && stack_frame_is_libc(frame)) /* two more lines in every stack */
             continue;
         g_autofree char *text = core_describe_frame(frame);
@@ -95,7 +95,7 @@ static char *list_frames(const GArray *frames) {
 }
 
 static bool has_java(const GArray *frames) {
-    EACH_ITEM(stack_frame, each, frames) {
+    for (EACH_ITEM(stack_frame, each, frames)) {
         if (stack_frame_is_java(each))
             return true;
     }
@@ -109,7 +109,7 @@ static void add_frames_of_log(GArray *frames, const crash_log *log) {
     /* A thread that was running Java code has them only among its native frames. */
     const GArray *logged = log->java_frames->len ? log->java_frames : log->native_frames;
     g_autoptr(GArray) java = g_array_new(FALSE, FALSE, sizeof(stack_frame));
-    EACH_ITEM(crash_frame, each, logged) {
+    for (EACH_ITEM(crash_frame, each, logged)) {
         stack_frame frame = {each->kind == 'j' ? FRAME_INTERPRETED : FRAME_COMPILED, each->pc,
                              .place.function = each->name, .is_from_log = true, .repeats = 1};
         if (crash_frame_is_java(each))
@@ -138,7 +138,7 @@ static bool is_the_applications(const stack_frame *frame) {
 }
 
 static bool is_waiting(const GArray *frames) {
-    EACH_ITEM(stack_frame, frame, frames) {
+    for (EACH_ITEM(stack_frame, frame, frames)) {
         if (!stack_frame_is_libc(frame))
             break;
         if (crash_has_any(frame->place.function, "wait|sleep|join"))
@@ -149,7 +149,7 @@ static bool is_waiting(const GArray *frames) {
 
 /* A thread of the JVM's own that has nothing to do, and whose stack is known in full. */
 static bool is_at_rest(const stack_group *group) {
-    EACH_ITEM(stack_frame, frame, group->frames) {
+    for (EACH_ITEM(stack_frame, frame, group->frames)) {
         if (is_the_applications(frame) || frame->kind == FRAME_SIGNAL || frame->kind == FRAME_GAP)
             return false;
     }
@@ -189,7 +189,7 @@ static stack_group *new_group(GArray *frames, const char *listing, bool has_died
 static GPtrArray *group_stacks(const core *self, const core_death *death, const crash_log *log) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
     g_autoptr(GHashTable) by_listing = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH_ITEM(thread_stack, stack, self->stacks) {
+    for (EACH_ITEM(thread_stack, stack, self->stacks)) {
         g_autoptr(GArray) frames = g_array_copy(stack->frames);
         if (log && log->thread.id == stack->id)
             add_frames_of_log(frames, log);
@@ -245,7 +245,7 @@ static void report_group(const core *self, const stack_group *group, const crash
         REPORT_ROW(threads, report_id(id), report_text(core_thread_name(log, id)));
     }
     report_table *frames = report_add_table(out, "frames", NULL, frame_columns);
-    EACH_ITEM(stack_frame, frame, group->frames) {
+    for (EACH_ITEM(stack_frame, frame, group->frames)) {
         const library *owner = frame->owner;
         REPORT_ROW(frames, report_text(kinds[frame->kind].name),
                    frame->pc || frame->kind == FRAME_NOWHERE ? core_address(self, frame->pc)

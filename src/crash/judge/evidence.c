@@ -232,7 +232,7 @@ bool cite_added_libraries(const inquiry *about, verdict *out) {
 
 const crash_event *unsafe_use(const crash_log *log) {
     const crash_event *latest = NULL;
-    EACH_ITEM(crash_event, each, log->events) {
+    for (EACH_ITEM(crash_event, each, log->events)) {
         /* Any JDK 8 logs a failed lookup of Unsafe's older methods as it starts. */
         if (crash_has_any(each->what, "sun.misc.Unsafe::|class sun/misc/Unsafe") &&
             !crash_has(each->what, "Exception"))

@@ -45,7 +45,7 @@ static bool is_near(uint64_t used, uint64_t limit) {
 
 static uint64_t mapped_bytes(const crash_log *log, bool only_data) {
     uint64_t sum = 0;
-    EACH_ITEM(crash_mapping, each, log->mappings) {
+    for (EACH_ITEM(crash_mapping, each, log->mappings)) {
         bool is_data = each->permissions[1] == 'w' && each->permissions[3] == 'p';
         if (each->permissions[0] && (is_data || !only_data))
             sum += each->range.end - each->range.start;
@@ -283,7 +283,7 @@ static cause *const causes[] = {
 static const char *commonest_thread_name(const crash_log *log, guint *most, verdict *out) {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *commonest = NULL;
-    EACH_ITEM(crash_thread, each, log->threads) {
+    for (EACH_ITEM(crash_thread, each, log->threads)) {
         const char *name = each->name ? each->name : "";
         char *family = g_strndup(name, strcspn(name, "0123456789"));
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, family)) + 1;

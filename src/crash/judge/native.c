@@ -107,7 +107,7 @@ bool judge_stack_overflow(const inquiry *about, verdict *out) {
 
 /* Where no frame is left to name the library, a register may still point into it. */
 static void suspect_from_registers(const inquiry *about, verdict *out) {
-    EACH_ITEM(crash_register, each, about->log->registers) {
+    for (EACH_ITEM(crash_register, each, about->log->registers)) {
         const crash_mapping *mapping = crash_log_mapping_at(about->log, each->value);
         for (guint i = 0; mapping && i < about->added_libraries->len; i++) {
             const crash_mapping *added = about->added_libraries->pdata[i];

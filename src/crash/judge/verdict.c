@@ -84,7 +84,7 @@ void verdict_cite(verdict *self, crash_line line, const char *format, ...) {
 void verdict_quote(verdict *self, crash_line line, const char *format, ...) {
     add_sentence(self, self->evidence, line, FORMATTED(self, format));
     guint place = 0;
-    EACH_ITEM(crash_line, quote, self->quotes) {
+    for (EACH_ITEM(crash_line, quote, self->quotes)) {
         if (quote->number == line.number)
             return;
         place += quote->number < line.number;

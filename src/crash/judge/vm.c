@@ -198,7 +198,7 @@ static void cite_compilation(const inquiry *about, const crash_frame *method, ve
         dot ? g_strdup_printf(" %.*s::%s ", (int)(dot - method->name), method->name, dot + 1)
             : NULL;
     const crash_event *latest = NULL;
-    EACH_ITEM(crash_event, each, log->events) {
+    for (EACH_ITEM(crash_event, each, log->events)) {
         if (spelling && crash_has(each->what, spelling))
             latest = each;
     }

@@ -74,7 +74,7 @@ static verdict *judge_together(const GPtrArray *cases, guint sites) {
     g_autoptr(GArray) traits = crash_traits_of(cases, &faults);
     const char *phase = NULL;
     cite_sites(cases, out);
-    EACH_ITEM(crash_trait, each, traits) {
+    for (EACH_ITEM(crash_trait, each, traits)) {
         if (each->crashes == cases->len && crash_is(each->kind, "phase"))
             phase = each->value;
         else if (crash_is(each->kind, "library") && each->crashes == cases->len && !out->suspect)

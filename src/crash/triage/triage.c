@@ -12,7 +12,7 @@ enum {
 
 static void add_quotes(const verdict *said, report_finding *finding) {
     g_autoptr(GString) lines = g_string_new(NULL);
-    EACH_ITEM(crash_line, each, said->quotes) {
+    for (EACH_ITEM(crash_line, each, said->quotes)) {
         g_autofree char *text = g_utf8_make_valid(each->text, -1);
         g_autofree char *start =
             g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), QUOTE_WIDTH));
@@ -128,7 +128,7 @@ static void add_groups_table(const GPtrArray *groups, report *out) {
 }
 
 static bool all_share(const GArray *traits, guint faults, const char *kind) {
-    EACH_ITEM(crash_trait, each, traits) {
+    for (EACH_ITEM(crash_trait, each, traits)) {
         if (each->crashes == faults && crash_is(each->kind, kind))
             return true;
     }
@@ -137,7 +137,7 @@ static bool all_share(const GArray *traits, guint faults, const char *kind) {
 
 static void add_common_ground(const GArray *traits, guint faults, report *out) {
     report_finding *finding = NULL;
-    EACH_ITEM(crash_trait, each, traits) {
+    for (EACH_ITEM(crash_trait, each, traits)) {
         if (each->crashes * 3 < faults * 2 || (!finding && crash_is(each->kind, "collector")))
             continue;
         if (!finding)
@@ -172,7 +172,7 @@ static void add_traits(const GPtrArray *crashes, bool is_explained, report *out)
     g_autoptr(GArray) traits = crash_traits_of(crashes, &faults);
     report_table *table = report_add_table(
         out, "shared", is_explained ? NULL : "What crashes at different places share", columns);
-    EACH_ITEM(crash_trait, each, traits) {
+    for (EACH_ITEM(crash_trait, each, traits)) {
         REPORT_ROW(table, report_count(each->crashes), report_count(each->sites),
                    report_text(each->kind), report_text(each->value));
     }

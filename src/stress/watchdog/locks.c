@@ -21,7 +21,7 @@ static scene_thread *thread_of(const scene_process *process, pid_t id) {
 
 /* Whether the program called a function with one of these in its name. */
 static bool is_within(const scene_thread *thread, const char *names) {
-    EACH_ITEM(scene_frame, frame, thread->frames) {
+    for (EACH_ITEM(scene_frame, frame, thread->frames)) {
         if (frame->is_own)
             break;
         if (crash_has_any(frame->function, names))

@@ -200,7 +200,7 @@ static void add_frames(const scene_thread *thread, report *out) {
                                             {"repeats", NULL, REPORT_COUNT},
                                             {0}};
     report_table *table = report_add_table(out, "frames", NULL, columns);
-    EACH_ITEM(scene_frame, frame, thread->frames) {
+    for (EACH_ITEM(scene_frame, frame, thread->frames)) {
         REPORT_ROW(table, report_name(frame->function), report_name(frame->file),
                    frame->line ? report_id(frame->line) : report_none(),
                    report_name(frame->library), report_text(frame->text),

@@ -11,7 +11,7 @@ enum {
 };
 
 static const scene_frame *own_frame_from(const scene_thread *thread, const scene_frame *first) {
-    EACH_ITEM(scene_frame, frame, thread->frames) {
+    for (EACH_ITEM(scene_frame, frame, thread->frames)) {
         if (frame >= first && frame->is_own)
             return frame;
     }
@@ -54,7 +54,7 @@ char *scene_list_places(GPtrArray *places) {
 /* Where a running thread happens to be is chance. Where it started is not. */
 static char *place_of_runner(const scene_thread *thread) {
     const scene_frame *outermost = NULL;
-    EACH_ITEM(scene_frame, frame, thread->frames) {
+    for (EACH_ITEM(scene_frame, frame, thread->frames)) {
         if (frame->is_own)
             outermost = frame;
     }
@@ -115,7 +115,7 @@ void scene_sign_hang(watchdog_scene *self) {
 static const char *recurring_function(const scene_thread *thread) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     const char *first = NULL;
-    EACH_ITEM(scene_frame, frame, thread->frames) {
+    for (EACH_ITEM(scene_frame, frame, thread->frames)) {
         if (!frame->is_own || !frame->function)
             continue;
         bool recurs = !g_hash_table_add(seen, (void *)frame->function) || frame->repeats > 1;

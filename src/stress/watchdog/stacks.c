@@ -79,7 +79,7 @@ static void await_stop(scene_thread *thread, gint64 deadline) {
 }
 
 static void let_go(const GArray *seized) {
-    EACH_ITEM(task, each, seized) {
+    for (EACH_ITEM(task, each, seized)) {
         /* If it has died meanwhile, its process cannot end until we have heard of that. */
         if (ptrace(PTRACE_DETACH, each->id, 0, 0) != 0 && each->id != each->process)
             waitpid(each->id, NULL, __WALL | WNOHANG);
@@ -156,7 +156,7 @@ void scene_add_threads(watchdog_scene *self, scene_process *process) {
     const scene_thread *dying = self->death.thread;
     g_autoptr(GPtrArray) added = g_ptr_array_new();
     g_autoptr(GArray) ids = task_threads(process->id);
-    EACH_ITEM(pid_t, id, ids) {
+    for (EACH_ITEM(pid_t, id, ids)) {
         task about;
         if (!(dying && dying->about.id == *id) && task_read(*id, &about) &&
             about.wait != TASK_ENDED)
