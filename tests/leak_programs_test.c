@@ -27,6 +27,7 @@ static const scenario scenarios[] = {
     {"directBuffers", "java.nio.DirectByteBuffer", 300, .resource = "direct_buffers"},
     {"threads", "java.lang.Thread", 60, .resource = "threads"},
     {"copied", ORDER, .objects = 6000},
+    {"unmanaged", "leaks.Scenarios$Managed", .objects = 6000},
     {"prepended", "leaks.Scenarios$Scope", 6000, .is_slow = true},
     {"copiedMap", ORDER, 6000, .is_slow = true},
     {"sifted", "leaks.Scenarios$Key", 6000, .is_slow = true},
@@ -108,7 +109,11 @@ static void test_locales(void) {
 }
 
 static void test_workload(const void *data) {
-    expect_no_leak(WORDS("-cp", WORKLOADS, ((const workload *)data)->main_class, "100"));
+    const workload *program = data;
+    if (g_file_test(program->jar, G_FILE_TEST_EXISTS))
+        expect_no_leak(WORDS("-cp", program->jar, program->main_class, "100"));
+    else
+        g_test_skip("`scripts/acceptance heap` builds this program");
 }
 
 int main(int argc, char **argv) {
@@ -118,6 +123,8 @@ int main(int argc, char **argv) {
             g_test_add_data_func(text_of("/leaks/%s", scenarios[i].name), &scenarios[i], test_leak);
     }
     g_test_add_data_func("/leaks/none/innocent", "innocent", test_innocent);
+    g_test_add_data_func("/leaks/none/soft-key", "softKey", test_innocent);
+    g_test_add_data_func("/leaks/none/managed", "managed", test_innocent);
     g_test_add_func("/leaks/none/hello", test_hello);
     if (g_test_slow()) {
         g_test_add_func("/leaks/frames-level", test_frames_level);
@@ -125,9 +132,9 @@ int main(int argc, char **argv) {
         g_test_add_data_func("/leaks/none/soft", "soft", test_innocent);
         g_test_add_data_func("/leaks/none/weak", "weak", test_innocent);
         g_test_add_func("/leaks/none/locales", test_locales);
-        for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)
-            g_test_add_data_func(text_of("/leaks/programs/%s", workloads[i].name), &workloads[i],
-                                 test_workload);
+        for (size_t i = 0; i < WORKLOAD_COUNT; i++)
+            g_test_add_data_func(text_of("/leaks/programs/%s", workload_at(i)->name),
+                                 workload_at(i), test_workload);
     }
     return g_test_run();
 }

@@ -22,6 +22,7 @@
 enum {
     STORES_KEPT = 48,
     MOVED_AT_ONCE = 3,
+    OLD_AFTER_PART = 32, /* an object is old when this part of the growth has followed it */
 };
 
 /* A line, as one suspect's samples met it. */
@@ -67,8 +68,22 @@ static storer *storer_of(const inquiry *self, const mention *store) {
 /* An old object that is put into a field of anything but a collection has been looked up. */
 static bool shows_use(const inq_trace *trace, const sample *self, const mention *store) {
     inq_class_id holder = inq_trace_field(trace, store->field)->class_id;
-    return self->of->born > self->born_as && store->field && store->kind == INQ_STORE &&
+    bool is_old = (self->of->born - self->born_as) * OLD_AFTER_PART >= self->of->nodes->len;
+    return is_old && store->field && store->kind == INQ_STORE &&
            !is_plumbing(inq_trace_class(trace, holder)->name);
+}
+
+static bool is_of_probes(const inquiry *self) {
+    return self->nodes == self->about->probes;
+}
+
+static void note_store(sample *own, const mention *store) {
+    storer *line = storer_of(own->of, store);
+    line->met = (line->interval == own->of->born ? line->met : 0) | UINT64_C(1) << own->born_as;
+    line->interval = own->of->born;
+    line->is_mover |= __builtin_popcountll(line->met) >= MOVED_AT_ONCE;
+    if (own->store_count < STORES_KEPT)
+        own->stores[own->store_count++] = *store;
 }
 
 static void hear_of(const hearing *self, sample *own, const mention *each) {
@@ -83,18 +98,13 @@ static void hear_of(const hearing *self, sample *own, const mention *each) {
         own->of->last_filled = each->number;
         return;
     }
-    storer *line = storer_of(own->of, each);
-    line->met = (line->interval == own->of->born ? line->met : 0) | UINT64_C(1) << own->born_as;
-    line->interval = own->of->born;
-    line->is_mover |= __builtin_popcountll(line->met) >= MOVED_AT_ONCE;
-
     snapshot_node holder = self->paths->parent[own->node];
     if (holder && each->object == graph->ids[holder] && chain_is_slot(self->paths, own->node, each))
         own->edge = *each;
     else
         own->is_in_use |= shows_use(graph->trace, own, each);
-    if (own->store_count < STORES_KEPT)
-        own->stores[own->store_count++] = *each;
+    if (!is_of_probes(own->of))
+        note_store(own, each);
 }
 
 static void hear(void *data, size_t which, const mention *each) {
@@ -216,7 +226,7 @@ static bool is_in_use(const inquiry *self) {
     guint used = 0;
     for (guint i = 0; i < self->nodes->len; i++)
         used += self->samples[i].is_in_use;
-    return used * 8 > self->nodes->len;
+    return used > self->nodes->len / 16 + 2; /* a few may be by chance */
 }
 
 void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_heap *heap,
@@ -246,7 +256,7 @@ void suspects_blame(const GPtrArray *suspects, const cohorts *known, const live_
         inquiry *each = &inquiries[i];
         each->samples = heard.samples;
         heard.samples += each->nodes->len;
-        if (each->nodes == each->about->probes) {
+        if (is_of_probes(each)) {
             each->about->is_in_use = is_in_use(each);
         } else {
             decide(each, heap, paths);

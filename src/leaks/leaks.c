@@ -6,6 +6,7 @@
 #include "heap/occupancy.h"
 #include "leaks/blame.h"
 #include "leaks/findings.h"
+#include "leaks/lapsed.h"
 #include "leaks/outside.h"
 #include "leaks/sifting.h"
 
@@ -46,26 +47,6 @@ static int stage_to_examine(const cohorts *known) {
     return STAGE_COUNT;
 }
 
-/* The entry of a weak table whose key is dead stays until a collector tells the table's queue. A
- * reference that has no queue, or has been put into it, has no such excuse. */
-static bool awaits_collector(const snapshot *graph, snapshot_node reference) {
-    if (snapshot_edges(graph, reference)[snapshot_ignored_edge(graph, reference)])
-        return false;
-    snapshot_node queue = snapshot_follow(graph, reference, "queue");
-    return queue && !g_str_has_suffix(snapshot_shape_of(graph, queue)->title, "Queue$Null");
-}
-
-/* Such entries and their values get PATH_WEAK. Those that are linked to them are judged apart. */
-static void mark_lapsed(root_paths *paths) {
-    for (uint32_t i = 0; i < paths->count; i++) {
-        snapshot_node node = paths->order[i], parent = paths->parent[node];
-        if (snapshot_ignored_edge(paths->heap, node) != SNAPSHOT_NO_EDGE
-                ? awaits_collector(paths->heap, node)
-                : parent && paths->sort[parent] == PATH_WEAK)
-            paths->sort[node] = PATH_WEAK;
-    }
-}
-
 typedef struct scene {
     snapshot *graph;
     root_paths *paths;
@@ -75,7 +56,7 @@ static scene scene_of(lifetimes *replay) {
     lifetimes_collect(replay);
     snapshot *graph = snapshot_of_heap(replay->heap);
     root_paths *paths = paths_find(graph);
-    mark_lapsed(paths);
+    lapsed_mark(paths);
     return (scene){graph, paths};
 }
 

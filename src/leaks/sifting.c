@@ -109,10 +109,9 @@ static void widen_working_data(const GPtrArray *suspects) {
     bool is_used = false;
     for (guint i = 0; i < suspects->len; i++) {
         const suspect *each = suspects->pdata[i];
-        if (each->cohort->growth.is_released) {
+        is_used |= each->is_working_data; /* a small part shows the use as well as a large one */
+        if (each->cohort->growth.is_released && !is_innocent(each))
             g_hash_table_add(lines, GUINT_TO_POINTER(each->stored_by));
-            is_used |= each->is_working_data;
-        }
     }
     if (!is_used || g_hash_table_size(lines) < FEWEST_LINES_OF_JOB)
         return;
@@ -142,7 +141,7 @@ void suspects_drop_slight(GPtrArray *suspects) {
 void suspects_sift(GPtrArray *suspects, const cohorts *known, const occupancy *live, int examined) {
     merge_by_blame(known->trace, suspects);
     find_working_data(live, &known->stages, suspects, examined);
-    drop(suspects, is_innocent);
     widen_working_data(suspects);
+    drop(suspects, is_innocent);
     demote_preludes(suspects);
 }

@@ -16,6 +16,7 @@
 
 enum {
     SAMPLE_COUNT = 32,
+    PROBE_COUNT = 128, /* or chance would decide whether a database's rows are in use */
     PREFETCH_AHEAD = 12,
     THREAD_WEIGHT = 1 << 18, /* a guess at the bytes behind each, for ranking only */
     BUFFER_WEIGHT = 1 << 16,
@@ -264,9 +265,9 @@ static int oldest_first(const void *one, const void *other) {
     return (a > b) - (a < b);
 }
 
-static void pick_evenly(GArray *nodes, GArray *picked) {
+static void pick_evenly(GArray *nodes, size_t most, GArray *picked) {
     g_array_sort(nodes, oldest_first);
-    size_t count = MIN(nodes->len, SAMPLE_COUNT);
+    size_t count = MIN(nodes->len, most);
     for (size_t i = 0; i < count; i++)
         g_array_append_val(
             picked, g_array_index(nodes, snapshot_node, (2 * i + 1) * nodes->len / (2 * count)));
@@ -300,8 +301,8 @@ static bool is_turnover(const finder *self, snapshot_node entry) {
 static void finish_draft(finder *self, uint32_t number, uint32_t threads) {
     draft *each = draft_at(self, number);
     GArray *entries = each->entries;
-    pick_evenly(each->contents, each->found->probes);
-    pick_evenly(entries, each->found->samples);
+    pick_evenly(each->contents, PROBE_COUNT, each->found->probes);
+    pick_evenly(entries, SAMPLE_COUNT, each->found->samples);
     for (guint i = 0; i < each->found->samples->len; i++) {
         snapshot_node *sample = &g_array_index(each->found->samples, snapshot_node, i);
         *sample = attachment_of(self, *sample);

@@ -94,3 +94,7 @@ bool is_plumbing(const char *title) {
     return g_str_has_prefix(title, "java.lang.ThreadLocal$ThreadLocalMap") ||
            g_str_has_prefix(title, "java.lang.ref.");
 }
+
+bool is_collection_node(const char *title) {
+    return is_plumbing(title) && strchr(title, '$') && !strchr(title, '[');
+}

@@ -22,5 +22,7 @@ char *name_moment(const snapshot *heap, uint64_t nanos, uint64_t event);
 report_value time_in(const snapshot *heap, uint64_t nanos);
 /* Whether a class is a collection or a part of one, and so says little of who holds what. */
 bool is_plumbing(const char *title);
+/* Such as a HashMap$Node. */
+bool is_collection_node(const char *title);
 
 #endif

@@ -2,7 +2,9 @@ package leaks;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -67,6 +69,31 @@ public final class Scenarios {
             int width() {
                 return pixels.length;
             }
+        }
+    }
+
+    /** An entry of a weak table that has a reference, rather than being one, as Groovy's do. */
+    static final class Managed {
+        static final ReferenceQueue<Object> DEAD = new ReferenceQueue<>();
+
+        final class Watch extends WeakReference<Object> {
+            Watch(Object key) {
+                super(key, DEAD);
+            }
+
+            Managed entry() {
+                return Managed.this;
+            }
+        }
+
+        final Watch watch;
+        final Order value;
+        final int number;
+
+        Managed(Object key, int number) {
+            watch = new Watch(key);
+            value = new Order();
+            this.number = number;
         }
     }
 
@@ -323,6 +350,32 @@ public final class Scenarios {
         @SuppressWarnings("unchecked")
         List<Order> cache = ((SoftReference<List<Order>>) list.get(0)).get();
         cache.add(order());
+    }
+
+    void softKey(int step) {
+        Object key = new Object();
+        if (step == 0) {
+            list.add(new SoftReference<>(new ArrayList<Object>()));
+        }
+        @SuppressWarnings("unchecked")
+        List<Object> keys = ((SoftReference<List<Object>>) list.get(0)).get();
+        keys.add(key);
+        WEAK_MAP.put(key, order());
+    }
+
+    void managed(int step) {
+        MAP.put(step, new Managed(new Object(), step));
+        for (Managed.Watch dead; (dead = (Managed.Watch) Managed.DEAD.poll()) != null;) {
+            MAP.remove(dead.entry().number);
+        }
+    }
+
+    /** The same table, but nobody empties its queue. */
+    void unmanaged(int step) {
+        MAP.put(step, new Managed(new Object(), step)); // unmanaged
+        if (step % 250 == 249) {
+            System.gc();
+        }
     }
 
     public static void main(String[] args) throws ReflectiveOperationException {
