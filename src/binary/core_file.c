@@ -4,6 +4,7 @@
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 /* Places in the kernel's elf_prstatus and elf_prpsinfo, which are alike on 64-bit CPUs. */
@@ -157,6 +158,8 @@ core_file *core_file_open(const char *path, GError **error) {
     core_file *self = g_new0(core_file, 1);
     self->contents = contents;
     self->size = self->whole_size = g_mapped_file_get_length(contents);
+    /* Only the tip of each stack is read, and reading ahead would fetch all of it. */
+    madvise(g_mapped_file_get_contents(contents), self->size, MADV_RANDOM);
     self->threads = g_array_new(FALSE, FALSE, sizeof(core_thread));
     self->segments = g_array_new(FALSE, FALSE, sizeof(core_segment));
     self->mappings = g_array_new(FALSE, FALSE, sizeof(core_mapping));
