@@ -129,7 +129,8 @@ static void test_checkpoints_amid_a_race(void) {
 
 /* The interpreter locks objects and finds the end of the stack in ways of its own. */
 static void test_interpreted(void) {
-    expect_faithful("", WORDS("-Xint", "-Drounds=100", "escapes.Route", "OVERFLOW", "LOCKED"));
+    expect_faithful("", WORDS("-Xint", SHORT_BACKTRACES, "-Drounds=100", "escapes.Route",
+                              "OVERFLOW", "LOCKED"));
 }
 
 /* The VM prints each use of JNI that its specification forbids. */

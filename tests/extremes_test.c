@@ -32,7 +32,8 @@ static void test_extreme(gconstpointer data) {
     }
     int count = g_test_slow() ? chosen->slow_count : chosen->count;
     const char *flag = chosen->flag ? chosen->flag : java_agent_option("Extremes", "");
-    words program = WORDS(flag, text_of("-Dcount=%d", count), "Extremes", chosen->name);
+    words program =
+        WORDS(flag, SHORT_BACKTRACES, text_of("-Dcount=%d", count), "Extremes", chosen->name);
     const char *trace = scratch_path("app.inq");
     outcome plain = run_words(java_command(program));
     outcome recorded = run_words(agent_command(trace, "strict,verify", program));

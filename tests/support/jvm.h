@@ -14,6 +14,10 @@
 /* Flags under which C2 has compiled any method that has run a few thousand times. */
 #define UNDER_C2 "-Xbatch", "-XX:-TieredCompilation", "-XX:CompileThreshold=2000"
 
+/* A checkpoint may meet a StackOverflowError on its way to a handler, when only the VM has it. A
+ * backtrace of the usual 1,024 frames is 2% of a small program's edges. */
+#define SHORT_BACKTRACES "-XX:MaxJavaStackTraceDepth=128"
+
 /* The path of "java", "javac" and so on. */
 const char *jdk_tool(const char *name);
 /* 17, 21, 25... */
