@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -61,10 +62,17 @@ public final class Extremes {
         try {
             while (true) {
                 switch (what) {
-                    case "heap" -> link();
-                    case "array" -> HELD.add(new Object[Integer.MAX_VALUE]);
-                    case "direct" -> HELD.add(ByteBuffer.allocateDirect(1 << 16));
-                    default -> HELD.add(loadAgain(code));
+                    case "heap":
+                        link();
+                        break;
+                    case "array":
+                        HELD.add(new Object[Integer.MAX_VALUE]);
+                        break;
+                    case "direct":
+                        HELD.add(ByteBuffer.allocateDirect(1 << 16));
+                        break;
+                    default:
+                        HELD.add(loadAgain(code));
                 }
             }
         } catch (OutOfMemoryError error) {
@@ -91,6 +99,12 @@ public final class Extremes {
             }
         }
         System.out.println(HELD.size() + " in " + HELD.get(0));
+    }
+
+    /** By name, since JDK 17 compiles this too. */
+    private static ExecutorService virtualThreads() throws ReflectiveOperationException {
+        Method factory = Executors.class.getMethod("newVirtualThreadPerTaskExecutor");
+        return (ExecutorService) factory.invoke(null);
     }
 
     /** All of the threads are alive at once. */
@@ -129,50 +143,60 @@ public final class Extremes {
         });
         user.start();
         for (int i = 0; i < times; i++) {
-            byte[] code = i % 2 == 0 ? later :
-                        codeOf(Early.class);
-                        instrumentation.redefineClasses(new ClassDefinition(Early.class, code));
-                        instrumentation.retransformClasses(
-                            ArrayList.class, Thread.class, Object.class);
-                        subject.keep();
-                        HELD.add(subject.kept);
-                        System.out.println(subject.kept.getClass().isArray());
-                }
-                user.interrupt();
-            }
+            byte[] code = i % 2 == 0 ? later : codeOf(Early.class);
+            instrumentation.redefineClasses(new ClassDefinition(Early.class, code));
+            instrumentation.retransformClasses(ArrayList.class, Thread.class, Object.class);
+            subject.keep();
+            HELD.add(subject.kept);
+            System.out.println(subject.kept.getClass().isArray());
+        }
+        user.interrupt();
+    }
 
-            private static void unload(int count) throws IOException {
-                byte[] code = codeOf(Early.class);
-                for (int i = 0; i < count; i++) {
-                    loadAgain(code).getDeclaredFields();
-                    if (i % 1000 == 999) {
-                        System.gc();
-                    }
-                }
-                System.out.println(count);
+    private static void unload(int count) throws IOException {
+        byte[] code = codeOf(Early.class);
+        for (int i = 0; i < count; i++) {
+            loadAgain(code).getDeclaredFields();
+            if (i % 1000 == 999) {
+                System.gc();
             }
+        }
+        System.out.println(count);
+    }
 
-            public static void premain(String options, Instrumentation given) {
-                instrumentation = given;
-            }
+    public static void premain(String options, Instrumentation given) {
+        instrumentation = given;
+    }
 
-            public static void main(String[] args) throws Exception {
-                int count = Integer.getInteger("count", 0);
-                switch (args[0]) {
-            case "overflow" -> overflow(count);
-            case "die-of-overflow" -> recurse(null);
-            case "halt" -> {
+    public static void main(String[] args) throws Exception {
+        int count = Integer.getInteger("count", 0);
+        switch (args[0]) {
+            case "overflow":
+                overflow(count);
+                break;
+            case "die-of-overflow":
+                recurse(null);
+                break;
+            case "halt":
                 while (count-- > 0) {
                     link();
                 }
                 Runtime.getRuntime().halt(7);
-            }
-            case "platform" -> crowd(Executors.newCachedThreadPool(), count);
-            case "virtual" -> crowd((ExecutorService) Executors.class
-                                  .getMethod("newVirtualThreadPerTaskExecutor").invoke(null), count);
-            case "redefine" -> redefine(count);
-            case "unload" -> unload(count);
-            default -> exhaust(args[0]);
+                break;
+            case "platform":
+                crowd(Executors.newCachedThreadPool(), count);
+                break;
+            case "virtual":
+                crowd(virtualThreads(), count);
+                break;
+            case "redefine":
+                redefine(count);
+                break;
+            case "unload":
+                unload(count);
+                break;
+            default:
+                exhaust(args[0]);
         }
     }
 }
