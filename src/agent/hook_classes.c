@@ -5,6 +5,7 @@
 #include "agent/ids.h"
 #include "agent/java.h"
 #include "agent/options.h"
+#include "classfile/hiding.h"
 #include "classfile/rewrite.h"
 
 #include <hook_classes.h>
@@ -13,26 +14,33 @@
 #define EMBED(name)                                                                                \
     __asm__(".pushsection .rodata\n" #name "_start: .incbin \"" HOOKS_DIR "/java/lang/" #name      \
             ".class\"\n" #name "_end:\n.popsection");                                              \
-    extern const jbyte name##_start[] __attribute__((visibility("hidden")));                       \
-    extern const jbyte name##_end[] __attribute__((visibility("hidden")));
+    extern const uint8_t name##_start[] __attribute__((visibility("hidden")));                     \
+    extern const uint8_t name##_end[] __attribute__((visibility("hidden")));
 HOOK_CLASSES(EMBED)
 
 static const struct {
     const char *name;
-    const jbyte *start, *end;
+    const uint8_t *start, *end;
 } embedded[] = {
 #define ROW(name) {"java/lang/" #name, name##_start, name##_end},
     HOOK_CLASSES(ROW)};
 
+/* A stack may overflow in any method of the hooks, and none may show in the program's trace. */
 void hooks_define(JNIEnv *env) {
+    arena memory = {0};
     for (size_t i = 0; i < COUNT_OF(embedded); i++) {
-        if (!(*env)->DefineClass(env, embedded[i].name, NULL, embedded[i].start,
-                                 (jsize)(embedded[i].end - embedded[i].start))) {
+        const char *name = embedded[i].name;
+        span hidden = hide_methods(
+            &memory, (span){embedded[i].start, (size_t)(embedded[i].end - embedded[i].start)});
+        if (!hidden.size) {
+            fail("cannot prepare %s: %s", name, memory.failure);
+        } else if (!(*env)->DefineClass(env, name, NULL, (const jbyte *)hidden.bytes,
+                                        (jsize)hidden.size)) {
             java_threw(env);
-            fail("this JVM did not accept %s: does it have another Inquest agent?",
-                 embedded[i].name);
+            fail("this JVM did not accept %s: does it have another Inquest agent?", name);
         }
     }
+    arena_free(&memory);
 }
 
 static void set_address(JNIEnv *env, const char *name, const volatile void *address) {

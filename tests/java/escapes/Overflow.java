@@ -7,6 +7,7 @@ final class Overflow {
     private static final Object[] TOKENS = Token.four(0);
 
     private static int overflows;
+    private static int hookFrames;
 
     private static void storeFields(Cell cell, int depth) {
         cell.value = TOKENS[depth % TOKENS.length];
@@ -33,6 +34,9 @@ final class Overflow {
             recursion.run();
         } catch (StackOverflowError expected) {
             overflows++;
+            for (StackTraceElement frame : expected.getStackTrace()) {
+                hookFrames += frame.getClassName().contains("Inquest") ? 1 : 0;
+            }
         }
     }
 
@@ -51,6 +55,6 @@ final class Overflow {
         Thread diver = new Thread(null, Overflow::diveOften, "diver", STACK_BYTES);
         diver.start();
         diver.join();
-        return overflows;
+        return overflows + " overflows show " + hookFrames + " frames of hooks";
     }
 }

@@ -10,7 +10,6 @@ import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
-import jdk.internal.vm.annotation.Hidden;
 import jdk.internal.vm.annotation.Stable;
 
 /**
@@ -119,7 +118,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void caught(Object thrown, int context) {
         if (!live) {
             return;
@@ -141,7 +139,6 @@ public final class Inquest {
     // Allocations
 
     @DontInline
-    @Hidden
     public static void constructed(Object fresh) {
         if (live) {
             InquestObjects.constructed(fresh);
@@ -150,7 +147,6 @@ public final class Inquest {
 
     /** With the values that its constructor has stored since. */
     @DontInline
-    @Hidden
     public static void constructed(Object fresh, Object a, int probe) {
         if (live) {
             InquestObjects.constructed(fresh);
@@ -159,7 +155,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void constructed(Object fresh, Object a, Object b, int probe) {
         if (live) {
             InquestObjects.constructed(fresh);
@@ -168,7 +163,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void constructed(Object fresh, Object a, Object b, Object c, int probe) {
         if (live) {
             InquestObjects.constructed(fresh);
@@ -177,7 +171,6 @@ public final class Inquest {
     }
 
     /** Object's own constructor has no hook. */
-    @Hidden
     public static void reflected(Object fresh) {
         if (fresh.getClass() == Object.class) {
             constructed(fresh);
@@ -185,7 +178,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void madeInstance(Object fresh, int site) {
         if (live) {
             InquestObjects.allocated(fresh, false, site);
@@ -193,7 +185,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void madeArray(Object fresh, int site) {
         if (live) {
             InquestObjects.allocated(fresh, true, site);
@@ -202,7 +193,6 @@ public final class Inquest {
 
     /** For an object that may be new, and then may hold new arrays. */
     @DontInline
-    @Hidden
     public static void made(Object result, int site) {
         if (live && InquestObjects.allocatedIfNew(result, site)) {
             InquestScan.contents(own(), result, site, InquestScan.FRESH);
@@ -210,7 +200,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void cloned(Object result, int site) {
         if (!live || !InquestObjects.allocatedIfNew(result, site)) {
             return;
@@ -225,7 +214,6 @@ public final class Inquest {
     // Stores
 
     @DontInline
-    @Hidden
     public static void stored(Object holder, Object a, int probe) {
         if (live) {
             InquestStores.fields(holder, probe, 1, a, null, null);
@@ -233,7 +221,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void stored(Object holder, Object a, Object b, int probe) {
         if (live) {
             InquestStores.fields(holder, probe, 2, a, b, null);
@@ -241,7 +228,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void stored(Object holder, Object a, Object b, Object c, int probe) {
         if (live) {
             InquestStores.fields(holder, probe, 3, a, b, c);
@@ -250,7 +236,6 @@ public final class Inquest {
 
     /** `named` is the class that the instruction names, or an array of it. */
     @DontInline
-    @Hidden
     public static void storedStatic(Object value, Object named, int probe) {
         if (!live) {
             return;
@@ -269,7 +254,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void storedElement(Object[] array, int index, int site) {
         if (live) {
             InquestStores.element(array, index, site);
@@ -282,7 +266,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void storedAt(boolean succeeded, Object holder, long offset, int site) {
         if (!live || !succeeded || holder == null) {
             return;
@@ -298,7 +281,6 @@ public final class Inquest {
     }
 
     @ForceInline
-    @Hidden
     public static void arraycopy(
         Object from, int start, Object to, int index, int count, int site) {
         if (live && to instanceof Object[] array) {
@@ -309,13 +291,11 @@ public final class Inquest {
     }
 
     /** Stands in for System.arraycopy behind a method handle or reflection. */
-    @Hidden
     public static void arraycopy(Object from, int start, Object to, int index, int count) {
         arraycopy(from, start, to, index, count, 0);
     }
 
     @DontInline
-    @Hidden
     private static void copyReferences(
         Object from, int start, Object[] to, int index, int count, int site) {
         if (from != null && from.getClass() == to.getClass()) {
@@ -328,7 +308,6 @@ public final class Inquest {
 
     /** The copy may fail half way, and then the exception's constructor is the next hook. */
     @ForceInline
-    @Hidden
     private void copyChecked(Object from, int start, Object[] to, int index, int count, int site) {
         copyTarget = to;
         copyStart = index;
@@ -364,7 +343,6 @@ public final class Inquest {
 
     /** `slots` has a byte for each of the parameters. */
     @DontInline
-    @Hidden
     public static void entered(int site, int slots) {
         if (live) {
             InquestFrames.append(InquestLane.ENTER, site, slots, 0, null, null, null);
@@ -372,7 +350,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void entered(Object a, int site, int slots) {
         if (live) {
             InquestFrames.append(InquestLane.ENTER + 1, site, slots, 1, a, null, null);
@@ -380,7 +357,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void entered(Object a, Object b, int site, int slots) {
         if (live) {
             InquestFrames.append(InquestLane.ENTER + 2, site, slots, 2, a, b, null);
@@ -388,7 +364,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void entered(Object a, Object b, Object c, int site, int slots) {
         if (live) {
             InquestFrames.append(InquestLane.ENTER + 3, site, slots, 3, a, b, c);
@@ -396,7 +371,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void parameter(Object value, int site, int slot) {
         if (live) {
             InquestFrames.append(InquestLane.PARAMETER, site, slot, 1, value, null, null);
@@ -404,7 +378,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void storedLocal(Object value, int site, int slot) {
         if (live) {
             InquestFrames.append(InquestLane.LOCAL, site, slot, 1, value, null, null);
@@ -412,7 +385,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void exited(int site) {
         if (live) {
             InquestFrames.append(InquestLane.EXIT, site, 0, 0, null, null, null);
@@ -420,7 +392,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void returned(Object value, int site) {
         if (live) {
             InquestFrames.append(InquestLane.RETURN, site, 0, 1, value, null, null);
@@ -428,7 +399,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void threw(int site) {
         if (live) {
             InquestFrames.append(InquestLane.UNWIND, site, 0, 0, null, null, null);
@@ -436,7 +406,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void constructorThrew(int site) {
         if (live) {
             InquestFrames.constructorThrew(site);
@@ -446,7 +415,6 @@ public final class Inquest {
     // What the VM writes
 
     @DontInline
-    @Hidden
     public static void filled(Object object, int site) {
         if (live && object != null && InquestScan.identify(own(), object, site, 0) != 0) {
             InquestScan.rewritten(own(), object, site, InquestScan.FRESH);
@@ -454,7 +422,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void filledDeeply(Object object, int site) {
         if (live && object != null && InquestLane.reserve(own(), 0) != 0) {
             InquestScan.filled(own(), object, site, 0);
@@ -462,7 +429,6 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     public static void filledStatics(Object object, int site) {
         if (live && object instanceof Class<?> type) {
             prepared(type);
@@ -484,14 +450,12 @@ public final class Inquest {
     }
 
     @DontInline
-    @Hidden
     @SuppressWarnings("unchecked")
     private static void gotReferent(Object reference, Object result, int site) {
         InquestObjects.referentRead(own(), (Reference<Object>) reference, result, site);
     }
 
     @DontInline
-    @Hidden
     public static void cleared(Object reference, int site) {
         if (live) {
             InquestObjects.storedAt(
@@ -501,7 +465,6 @@ public final class Inquest {
 
     /** The reference handler has taken a reference off the collector's list. */
     @DontInline
-    @Hidden
     public static void collected(Object reference, Object unused, int probe) {
         if (live) {
             InquestObjects.collected(own(), reference);
@@ -511,7 +474,6 @@ public final class Inquest {
     // Threads
 
     @DontInline
-    @Hidden
     public static void storedThreadName(Object thread, Object name, int probe) {
         stored(thread, name, probe);
         if (live) {
@@ -521,7 +483,6 @@ public final class Inquest {
 
     /** A virtual thread was mounted or unmounted. Lanes belong to native threads. */
     @DontInline
-    @Hidden
     public static void switchedThread() {
         Inquest cell = live ? own() : null;
         if (cell != null) {
@@ -535,7 +496,6 @@ public final class Inquest {
 
     /** The last thing that a virtual thread does. */
     @DontInline
-    @Hidden
     public static void leftScopes() {
         if (live && InquestThreads.isVirtual(Thread.currentThread())) {
             InquestThreads.ended();
