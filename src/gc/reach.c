@@ -103,7 +103,7 @@ void reach_update(reach *self, const live_heap *heap) {
         return;
     self->heap = heap;
     self->now = heap->now;
-    self->is_known = true;
+    self->is_known = heap->now > 0; /* it is 0 both before and after the first event */
     self->levels = g_realloc(self->levels, heap->ref_limit);
     memset(self->levels, REACH_NONE, heap->ref_limit);
     self->levels[0] = REACH_STRONG;
