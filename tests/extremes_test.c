@@ -26,7 +26,8 @@ static const extreme extremes[] = {
 
 static void test_extreme(gconstpointer data) {
     const extreme *chosen = data;
-    if (g_str_equal(chosen->name, "virtual") && jdk_version() < 21) {
+    bool is_virtual = g_str_equal(chosen->name, "virtual");
+    if (is_virtual && jdk_version() < 21) {
         g_test_skip("virtual threads need JDK 21");
         return;
     }
@@ -44,7 +45,8 @@ static void test_extreme(gconstpointer data) {
     g_assert_cmpmem(recorded.err, strcspn(recorded.err, "\n"), plain.err, strcspn(plain.err, "\n"));
     g_assert_null(strstr(recorded.err, "nquest"));
 
-    g_assert_true(json_is_true(json_object_get(expect_exact(trace), "complete")));
+    json_t *verdict = expect_exact_while_parked(trace, is_virtual ? count : 0);
+    g_assert_true(json_is_true(json_object_get(verdict, "complete")));
     if (chosen->counts_links)
         expect_events(digest_trace(trace), count, INQ_ALLOC, "Extremes$Link");
 }

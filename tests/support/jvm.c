@@ -88,11 +88,27 @@ json_t *verify_trace(const char *trace) {
     return verdict;
 }
 
+static json_int_t continuation_tails(const json_t *verdict) {
+    size_t i;
+    json_t *kept;
+    json_array_foreach(json_object_get(verdict, "kept_by_vm"), i, kept) {
+        if (g_str_equal(json_text(kept, "class"), "jdk.internal.vm.Continuation"))
+            return json_count(kept, "edges");
+    }
+    return 0;
+}
+
 json_t *expect_exact(const char *trace) {
+    return expect_exact_while_parked(trace, 0);
+}
+
+json_t *expect_exact_while_parked(const char *trace, int virtual_threads) {
     json_t *verdict = verify_trace(trace);
     json_int_t edges = json_count(verdict, "edges_checked");
+    json_int_t tails =
+        MIN(continuation_tails(verdict), virtual_threads * json_count(verdict, "checkpoints"));
     if (json_count(verdict, "mismatches") > 0 || edges < FEWEST_EDGES ||
-        json_count(verdict, "vm_owned") * 100 >= edges ||
+        (json_count(verdict, "vm_owned") - tails) * 100 >= edges ||
         json_count(verdict, "vm_owned_in_application") > 0) {
         g_test_message("%s", run_inquest("verify", trace).out);
         g_test_fail_printf("%s is not exact", trace);

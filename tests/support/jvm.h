@@ -52,6 +52,8 @@ recording record_java(const char *options, words arguments);
 json_t *verify_trace(const char *trace);
 /* Fails the current test unless the replayed heap is the real one, edge by edge. */
 json_t *expect_exact(const char *trace);
+/* The same, but each of these threads may add its Continuation.tail to what the VM keeps. */
+json_t *expect_exact_while_parked(const char *trace, int virtual_threads);
 /* Records with checkpoints and any further options, and expects the trace to be complete and
  * exact, and the output to be that of an unrecorded run. */
 recording expect_faithful(const char *options, words arguments);
