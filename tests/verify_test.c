@@ -528,6 +528,29 @@ static void test_damaged(void) {
     assert_status(run_inquest("verify", scratch_file("notes.inq", "not a trace")), 2);
 }
 
+/* `holder` has FIRST in a local, and the JVM says that `reported` has `value` there. */
+static void check_local(inq_thread_id holder, inq_thread_id reported, inq_object_id value,
+                        int mismatches) {
+    begin();
+    EMIT(to, THREAD, .subject = HANDLER, .name = "handler");
+    EMIT(to, THREAD, .subject = LATECOMER, .name = "latecomer", .flags = INQ_VIRTUAL);
+    EMIT(to, SWITCH, .thread = holder);
+    EMIT(to, ENTER, .site = CHECKOUT_10);
+    EMIT(to, LOCAL, .site = CHECKOUT_10, .index = 1, .value = FIRST);
+    open_checkpoint();
+    EMIT(to, CHECK_OBJECT, .object = FIRST, .mirror = ORDER, .values = IDS(SECOND));
+    EMIT(to, CHECK_LOCAL, .subject = reported, .site = CHECKOUT_20, .index = 1, .value = value);
+    close_checkpoint();
+    g_assert_cmpint(json_count(finish(mismatches, 0), "locals_checked"), ==, 1);
+}
+
+static void test_carrier_shows_a_virtual_threads_frame(void) {
+    check_local(WORKER, MAIN, FIRST, 0);
+    check_local(WORKER, MAIN, SECOND, 1);
+    check_local(HANDLER, MAIN, FIRST, 1);
+    check_local(WORKER, LATECOMER, FIRST, 1);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/verify/agreement", test_agreement);
@@ -549,6 +572,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/verify/excuses/other-value", test_other_value_excuses_only_in_a_race);
     g_test_add_func("/verify/excuses/collector", test_collector_clears_a_referent);
     g_test_add_func("/verify/excuses/construction", test_object_under_construction);
+    g_test_add_func("/verify/excuses/carrier", test_carrier_shows_a_virtual_threads_frame);
     g_test_add_func("/verify/kept-by-vm/listed", test_kept_by_vm);
     g_test_add_func("/verify/kept-by-vm/backtrace", test_backtrace_of_a_spare_error);
     g_test_add_func("/verify/kept-by-vm/programs-array", test_vm_keeps_no_array_of_the_programs);

@@ -49,9 +49,37 @@ static size_t find_frame(const thread_stack *stack, size_t from, reported_frame 
     return best;
 }
 
+static bool has_frame(const thread_stack *stack, size_t from, reported_frame frame) {
+    size_t place = find_frame(stack, from, frame);
+    return place != SIZE_MAX && count_wrong(stack, place, frame) == 0;
+}
+
+static bool is_virtual(const local_checks *checks, inq_thread_id thread) {
+    return inq_trace_thread(checks->replayed.trace, thread)->flags & INQ_VIRTUAL;
+}
+
+/* On JDK 21 a virtual thread takes its carrier's identity to set a timer or wake another. The JVM
+ * then reports its frames as the carrier's, and does not say whose they are. */
+static bool is_carried(const local_checks *checks, reported_frame frame) {
+    if (is_virtual(checks, frame.first->thread))
+        return false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, checks->replayed.threads);
+    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+        const thread_stack *stack = value;
+        if (is_virtual(checks, stack->thread) && has_frame(stack, 0, frame))
+            return true;
+    }
+    return false;
+}
+
 /* Returns where the search for the thread's next frame starts. */
 static size_t check_frame(local_checks *checks, size_t from, reported_frame frame, bool is_top) {
     const thread_stack *stack = stacks_of(&checks->replayed, frame.first->thread);
+    if (!has_frame(stack, from, frame) && is_carried(checks, frame)) {
+        checks->checked += (uint64_t)(frame.end - frame.first);
+        return from;
+    }
     size_t place = find_frame(stack, from, frame);
     bool agrees = true;
     for (const reported_local *local = frame.first; local < frame.end; local++) {
