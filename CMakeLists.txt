@@ -57,7 +57,8 @@ target_link_libraries(inquest-core PUBLIC PkgConfig::GLIB PkgConfig::JANSSON Pkg
                                           PkgConfig::ZLIB PkgConfig::ARCHIVE m)
 if(INQUEST_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(inquest-core PUBLIC ${sanitizers})
+  # Their reports need only lines, and such a build is much quicker.
+  target_compile_options(inquest-core PUBLIC ${sanitizers} -O1 -g1)
   target_link_options(inquest-core PUBLIC ${sanitizers})
 endif()
 
