@@ -87,6 +87,11 @@ static void test_every_route(void) {
     expect_faithful("level=frames,verify=100", WORDS("-Drounds=300", "escapes.Route"));
 }
 
+/* The interpreter can stop anywhere in a hook. */
+static void test_checkpoints_amid_constructors(void) {
+    expect_faithful("level=frames,verify=20", WORDS("-Xint", "Births"));
+}
+
 static void test_virtual_threads(void) {
     if (jdk_version() < 21) {
         g_test_skip("virtual threads need JDK 21");
@@ -137,6 +142,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/frames/packages", test_chosen_packages);
     g_test_add_func("/frames/window", test_window_begins_with_the_stacks);
     g_test_add_func("/frames/every-route", test_every_route);
+    g_test_add_func("/frames/constructors", test_checkpoints_amid_constructors);
     g_test_add_func("/frames/virtual-threads", test_virtual_threads);
     g_test_add_func("/frames/jit", test_the_jit_takes_every_method);
     g_test_add_func("/frames/roots", test_roots_come_and_go);

@@ -49,7 +49,10 @@ typedef struct reading {
 
 static void note_local(reading *r, const jvmtiHeapReferenceInfo *info, jlong *tag) {
     held_local local = {stack_local_of(&info->stack_local), .hash = peek_hash(tag)};
-    if (local.hash <= 0 && *tag < FIRST_NUMBERED && LIST_ADD(&r->numbered, inq_object_id))
+    /* From JDK 21 this walk hashes a new object, whose thread may yet write an id over that. */
+    bool may_change = local.hash < FIRST_OWN_ID && *tag == REACHED;
+    if ((local.hash <= 0 || may_change) && *tag < FIRST_NUMBERED &&
+        LIST_ADD(&r->numbered, inq_object_id))
         *tag = FIRST_NUMBERED + (jlong)r->numbered.count - 1;
     local.tag = *tag;
     LIST_APPEND(&r->locals, held_local, local);
@@ -200,7 +203,7 @@ static void record_locals(reading *r) {
                                    .index = local->at.slot,
                                    .subject = local->at.thread,
                                    .depth = local->at.depth,
-                                   .value = local->hash > 0
+                                   .value = local->tag < FIRST_NUMBERED
                                                 ? id_of_hash((uint32_t)local->hash)
                                                 : LIST_AT(&r->numbered, inq_object_id,
                                                           local->tag - FIRST_NUMBERED)});
