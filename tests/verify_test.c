@@ -257,6 +257,29 @@ static void test_copy_in_pieces_excuses(void) {
     finish(0, 3);
 }
 
+/* A hook that loses its object to a pause records a store again, and then the rest of its run. */
+static void test_run_goes_on_after_a_correction(void) {
+    enum {
+        PAIR = ORDER_ARRAY + 1,
+        LEFT = ELEMENT_DATA + 1,
+        RIGHT
+    };
+    for (int is_correction = 0; is_correction < 2; is_correction++) {
+        begin();
+        define_class(PAIR, "Lshop/Pair;", INQ_STRONG, LEFT, "left", 0);
+        EMIT(to, FIELD, .field = RIGHT, .class_id = PAIR, .name = "right",
+             .descriptor = "Ljava/lang/Object;", .offset = 16);
+        emit_order(to, PAIR, EXTRA);
+        store(EXTRA, LEFT, FIRST);
+        if (!is_correction)
+            store(SECOND, NEXT, FIRST);
+        CHECKPOINT_OF(.object = EXTRA, .mirror = PAIR, .values = IDS(FIRST, THIRD));
+        EMIT(to, OBSERVE, .site = CHECKOUT_10, .field = LEFT, .object = EXTRA, .value = FIRST);
+        store(EXTRA, RIGHT, THIRD);
+        finish(!is_correction, is_correction);
+    }
+}
+
 static void test_later_operation_does_not_excuse(void) {
     begin();
     checkpoint_with_next(THIRD);
@@ -551,6 +574,22 @@ static void test_carrier_shows_a_virtual_threads_frame(void) {
     check_local(WORKER, LATECOMER, FIRST, 1);
 }
 
+static void test_next_local_excuses_each_checkpoint(void) {
+    for (inq_object_id earlier = FIRST; earlier <= SECOND; earlier++) {
+        begin();
+        EMIT(to, ENTER, .site = CHECKOUT_10);
+        for (int is_later = 0; is_later < 2; is_later++) {
+            open_checkpoint();
+            EMIT(to, CHECK_OBJECT, .object = FIRST, .mirror = ORDER, .values = IDS(SECOND));
+            EMIT(to, CHECK_LOCAL, .subject = MAIN, .site = CHECKOUT_10, .index = 1,
+                 .value = is_later ? FIRST : earlier);
+            close_checkpoint();
+        }
+        EMIT(to, LOCAL, .site = CHECKOUT_10, .index = 1, .value = FIRST);
+        finish(earlier != FIRST, 1 + (earlier == FIRST));
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/verify/agreement", test_agreement);
@@ -566,6 +605,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/verify/wrong/misplaced", test_misplaced);
     g_test_add_func("/verify/excuses/first-operation", test_first_operation_excuses);
     g_test_add_func("/verify/excuses/copy-in-pieces", test_copy_in_pieces_excuses);
+    g_test_add_func("/verify/excuses/corrected-run", test_run_goes_on_after_a_correction);
+    g_test_add_func("/verify/excuses/next-local", test_next_local_excuses_each_checkpoint);
     g_test_add_func("/verify/excuses/later-operation", test_later_operation_does_not_excuse);
     g_test_add_func("/verify/excuses/later-thread", test_later_thread_does_not_excuse);
     g_test_add_func("/verify/excuses/snapshot", test_snapshot_does_not_excuse);

@@ -5,11 +5,17 @@ enum {
     STEPS_BACK_LIMIT = 3
 };
 
+typedef struct field_slot {
+    inq_object_id object;
+    inq_field_id field;
+} field_slot;
+
 /* A thread's first operation after a checkpoint: one call of a hook, which may make many events. */
 typedef struct operation {
-    uint32_t started;    /* the latest checkpoint before the thread started */
-    uint32_t finished;   /* the latest checkpoint after which the thread has finished one */
-    uint32_t checkpoint; /* the one that the rest is about */
+    uint32_t started;      /* the latest checkpoint before the thread started */
+    uint32_t finished;     /* the latest checkpoint after which the thread has finished one */
+    field_slot last_store; /* the thread's, whenever it was */
+    uint32_t checkpoint;   /* the one that the rest is about */
     inq_site_id site;
     inq_object_id object;
     uint32_t steps_back;
@@ -93,6 +99,13 @@ static bool continues(operation *op, const inq_event *event, slots set) {
         op->object = op->object ? op->object : event->object;
         return is_same_site && !op->next_position;
     case INQ_OBSERVE:
+        /* It corrects a store from just before the checkpoint, whose run may go on. */
+        if (!op->object && event->object == op->last_store.object &&
+            event->field == op->last_store.field) {
+            op->object = event->object;
+            op->next_position = set.first + set.count;
+        }
+        return is_same_site;
     case INQ_OBSERVE_ELEMENTS:
         return is_same_site;
     case INQ_REFERENT_READ:
@@ -130,11 +143,13 @@ static uint32_t earliest_excused(differences *found, const inq_event *event, slo
     if (event->thread == 0 && (event->site == 0 || found->is_in_checkpoint))
         return found->checkpoint;
     operation *op = operation_of(found, event->thread);
+    if (event->kind == INQ_STORE)
+        op->last_store = (field_slot){event->object, event->field};
     if (found->is_in_checkpoint || op->finished == found->checkpoint)
         return op->finished;
     if (op->checkpoint != found->checkpoint) {
         uint32_t finished = op->next_position ? op->checkpoint : op->finished;
-        *op = (operation){op->started, finished, .checkpoint = found->checkpoint};
+        *op = (operation){op->started, finished, op->last_store, .checkpoint = found->checkpoint};
     }
     /* Within a run of stores, the next one's value may first be found and its slots observed. */
     bool observes = event->kind == INQ_OBSERVE || event->kind == INQ_OBSERVE_ELEMENTS;

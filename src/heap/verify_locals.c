@@ -92,6 +92,8 @@ static size_t check_frame(local_checks *checks, size_t from, reported_frame fram
             continue;
         }
         agrees = false;
+        found.earlier =
+            GPOINTER_TO_UINT(g_hash_table_lookup(checks->awaited, GSIZE_TO_POINTER(local->thread)));
         g_array_append_val(checks->differences, found);
         if (is_top)
             g_hash_table_insert(checks->awaited, GSIZE_TO_POINTER(local->thread),
@@ -117,18 +119,18 @@ static void check_reported(local_checks *checks) {
 }
 
 static void excuse(local_checks *checks, const inq_event *event) {
-    void *place;
-    if (!g_hash_table_steal_extended(checks->awaited, GSIZE_TO_POINTER(event->thread), NULL,
-                                     &place))
-        return;
-    reported_local *local =
-        &g_array_index(checks->differences, reported_local, GPOINTER_TO_UINT(place) - 1);
+    void *latest = NULL;
+    g_hash_table_steal_extended(checks->awaited, GSIZE_TO_POINTER(event->thread), NULL, &latest);
     const inq_trace *trace = checks->replayed.trace;
-    local->is_in_flight =
-        (event->kind == INQ_LOCAL || event->kind == INQ_PARAMETER) && event->index == local->slot &&
-        event->value == local->actual &&
-        inq_trace_site(trace, event->site)->method == inq_trace_site(trace, local->site)->method;
-    checks->in_flight += local->is_in_flight;
+    for (guint place = GPOINTER_TO_UINT(latest); place;) {
+        reported_local *local = &g_array_index(checks->differences, reported_local, place - 1);
+        local->is_in_flight = (event->kind == INQ_LOCAL || event->kind == INQ_PARAMETER) &&
+                              event->index == local->slot && event->value == local->actual &&
+                              inq_trace_site(trace, event->site)->method ==
+                                  inq_trace_site(trace, local->site)->method;
+        checks->in_flight += local->is_in_flight;
+        place = local->earlier;
+    }
 }
 
 void local_checks_follow(local_checks *checks, const inq_event *event) {

@@ -16,6 +16,7 @@ typedef struct reported_local {
     uint32_t depth, slot, checkpoint;
     inq_object_id actual, recorded;
     bool is_in_flight;
+    guint earlier; /* what `awaited` had before it: a thread may sleep through checkpoints */
 } reported_local;
 
 typedef struct local_checks {
