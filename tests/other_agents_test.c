@@ -38,12 +38,17 @@ static void test_jacoco(void) {
     g_assert_cmpuint(count_events(digest_trace(run.trace), INQ_ALLOC, "org.jacoco.*"), >, 0);
 }
 
+#define JDWP "-agentlib:jdwp=transport=dt_socket,server=y,address=127.0.0.1:0"
+
+static const char *await_port(child *patient) {
+    child_await(patient, "\n");
+    return g_strchomp(strrchr((char *)file_text(patient->out_path), ':') + 2);
+}
+
 /* Returns what the debugger saw. */
 static const char *debug(words command) {
     child patient = child_start(command);
-    child_await(&patient, "\n");
-    const char *port = g_strchomp(strrchr((char *)file_text(patient.out_path), ':') + 2);
-    const char *seen = plain_output(WORDS("Debugger", port));
+    const char *seen = plain_output(WORDS("Debugger", await_port(&patient)));
     outcome result = child_finish(&patient);
     assert_status(result, 0);
     assert_contains(result.out, "fever pill\n");
@@ -51,8 +56,7 @@ static const char *debug(words command) {
 }
 
 static void test_debugger(gconstpointer level) {
-    words program = WORDS("-agentlib:jdwp=transport=dt_socket,server=y,address=127.0.0.1:0",
-                          "Debugger$Patient");
+    words program = WORDS(JDWP, "Debugger$Patient");
     const char *trace = scratch_path("app.inq"),
                *options = text_of("strict,verify,level=%s", (const char *)level);
     static const char *unrecorded;
@@ -60,6 +64,18 @@ static void test_debugger(gconstpointer level) {
         unrecorded = debug(java_command(program));
     g_assert_cmpstr(debug(agent_command(trace, options, program)), ==, unrecorded);
     expect_exact(trace);
+}
+
+/* Checkpoints follow so closely that breakpoints suspend the agent's thread in them. */
+static void test_debugger_edits_in_a_pause(void) {
+    const char *trace = scratch_path("app.inq");
+    child pacer =
+        child_start(agent_command(trace, "strict,verify=1", WORDS(JDWP, "Debugger$Pacer")));
+    plain_output(WORDS("Debugger", await_port(&pacer), "pester"));
+    outcome result = child_finish(&pacer);
+    assert_status(result, 0);
+    assert_contains(result.out, "pill 149\n");
+    g_assert_cmpint(json_count(expect_exact(trace), "void_checkpoints"), >, 0);
 }
 
 int main(int argc, char **argv) {
@@ -72,5 +88,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/other-agents/jacoco", test_jacoco);
     g_test_add_data_func("/other-agents/debugger/heap", "heap", test_debugger);
     g_test_add_data_func("/other-agents/debugger/frames", "frames", test_debugger);
+    g_test_add_func("/other-agents/debugger/edits", test_debugger_edits_in_a_pause);
     return g_test_run();
 }

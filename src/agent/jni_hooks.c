@@ -4,13 +4,25 @@
 #include "agent/frames.h"
 #include "agent/java.h"
 #include "agent/lanes.h"
+#include "agent/pause.h"
 
 static jint native_site(JNIEnv *env) {
     return lanes_are_recording() ? (jint)site_at_depth(env, 0) : 0;
 }
 
+/* A debugger's own thread comes here too, and only it could end a pause that it has suspended.
+ * So it goes on unrecorded, and a snapshot makes up for that. */
+static bool may_wait(JNIEnv *env) {
+    if (!pause_is_suspended(env))
+        return true;
+    jthrowable pending = java_set_aside(env);
+    java_swap_flag(env, "missed", true);
+    java_throw_again(env, pending);
+    return false;
+}
+
 static jobject made(JNIEnv *env, jobject object) {
-    if (object)
+    if (object && may_wait(env))
         java_call(env, JAVA_MADE, object, native_site(env));
     return object;
 }
@@ -53,7 +65,7 @@ static jobject JNICALL new_object(JNIEnv *env, jclass class, jmethodID method, .
 
 static void JNICALL set_element(JNIEnv *env, jobjectArray array, jsize index, jobject value) {
     plain_jni->SetObjectArrayElement(env, array, index, value);
-    if (lanes_are_recording() && !(*env)->ExceptionCheck(env))
+    if (lanes_are_recording() && !(*env)->ExceptionCheck(env) && may_wait(env))
         java_call(env, JAVA_STORED_ELEMENT, array, index, native_site(env));
 }
 
@@ -70,7 +82,7 @@ static void stored_field(JNIEnv *env, jobject object, jclass class, jfieldID id)
 
 static void JNICALL set_field(JNIEnv *env, jobject object, jfieldID id, jobject value) {
     plain_jni->SetObjectField(env, object, id, value);
-    if (lanes_are_recording()) {
+    if (lanes_are_recording() && may_wait(env)) {
         jclass class = (*env)->GetObjectClass(env, object);
         stored_field(env, object, class, id);
         (*env)->DeleteLocalRef(env, class);
@@ -79,7 +91,7 @@ static void JNICALL set_field(JNIEnv *env, jobject object, jfieldID id, jobject 
 
 static void JNICALL set_static_field(JNIEnv *env, jclass class, jfieldID id, jobject value) {
     plain_jni->SetStaticObjectField(env, class, id, value);
-    if (lanes_are_recording())
+    if (lanes_are_recording() && may_wait(env))
         stored_field(env, NULL, class, id);
 }
 

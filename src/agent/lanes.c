@@ -41,8 +41,7 @@ static uint32_t backlog, backlog_limit; /* blocks that are full but not yet read
 static uint64_t recycled_count;
 static list cuts;
 static uint64_t last_cut;
-static atomic_bool is_recording, is_throttled;
-static bool is_gate_closed;
+static atomic_bool is_recording, is_throttled, is_gate_closed;
 
 /* Whoever has the lane next goes on where this thread stopped, and owns what it owned. */
 static void release_lane(void *ended) {
@@ -266,6 +265,10 @@ void gate_close(void) {
     cut_all();
     is_gate_closed = true;
     pthread_mutex_unlock(&lock);
+}
+
+bool gate_is_closed(void) {
+    return is_gate_closed;
 }
 
 /* The deadline is for a thread that a debugger holds, or whose overflow native code swallowed. */

@@ -89,6 +89,7 @@ void lanes_throttle(bool is_on);
 
 /* Close it at a safepoint, which is what makes every thread see it. Then let it settle. */
 void gate_close(void);
+bool gate_is_closed(void);
 void gate_settle(void);
 /* Puts the records of threads that were past the gate when it closed after the agent's so far. */
 void gate_admit_stragglers(lane *agent);

@@ -78,6 +78,16 @@ bool pause_abandon_collection(void) {
     return atomic_exchange(&is_collecting, false);
 }
 
+static JNIEnv *pausing_env;
+static jweak pausing_thread;
+
+bool pause_is_suspended(JNIEnv *env) {
+    jint state = 0;
+    if (gate_is_closed() && env != pausing_env)
+        (*jvmti)->GetThreadState(jvmti, pausing_thread, &state);
+    return state & JVMTI_THREAD_STATE_SUSPENDED;
+}
+
 bool pause_begin(paused *pause, JNIEnv *env, lane *own) {
     *pause = (paused){.env = env, .lane = own};
     if (failure())
@@ -91,6 +101,10 @@ bool pause_begin(paused *pause, JNIEnv *env, lane *own) {
     jthread self = NULL;
     (*jvmti)->GetCurrentThread(jvmti, &self);
     pause->own_thread = (inq_thread_id)java_call(env, JAVA_THREAD_ID, self).j;
+    if (!pausing_env) {
+        pausing_env = env;
+        pausing_thread = (*env)->NewWeakGlobalRef(env, self);
+    }
     (*env)->DeleteLocalRef(env, self);
     pause->started = now();
     return true;

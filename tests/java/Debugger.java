@@ -13,7 +13,7 @@ import com.sun.jdi.event.EventSet;
 import com.sun.jdi.request.ClassPrepareRequest;
 import java.util.List;
 
-/** Does to Patient, at the given local port, what people do in an IDE. */
+/** Debugger PORT [pester]: does to Patient, or to Pacer, what people do in an IDE. */
 public final class Debugger {
     static final class Patient {
         static Object planted;
@@ -25,6 +25,27 @@ public final class Debugger {
 
         public static void main(String[] args) {
             visit("cough");
+        }
+    }
+
+    /** It runs no hook, so it also reaches its breakpoint while the agent is in a pause. */
+    static final class Pacer {
+        static final int STEPS = 150;
+        static final long STEP_NANOS = 2_000_000;
+        static Object planted;
+
+        static void step() {
+            long start = System.nanoTime();
+            while (System.nanoTime() - start < STEP_NANOS) {
+                Thread.onSpinWait();
+            }
+        }
+
+        public static void main(String[] args) {
+            for (int i = 0; i < STEPS; i++) {
+                step();
+            }
+            System.out.println(planted);
         }
     }
 
@@ -52,16 +73,30 @@ public final class Debugger {
         }
     }
 
-    public static void main(String[] args) throws Exception {
-        VirtualMachine vm = attach(args[0]);
+    private static ClassType breakAt(VirtualMachine vm, String name, String method, int line)
+        throws Exception {
         ClassPrepareRequest loading = vm.eventRequestManager().createClassPrepareRequest();
-        loading.addClassFilter("Debugger$Patient");
+        loading.addClassFilter(name);
         loading.enable();
-        ClassType patient = (ClassType) await(vm, ClassPrepareEvent.class).referenceType();
+        ClassType type = (ClassType) await(vm, ClassPrepareEvent.class).referenceType();
         vm.eventRequestManager()
-            .createBreakpointRequest(
-                patient.methodsByName("visit").get(0).allLineLocations().get(1))
+            .createBreakpointRequest(type.methodsByName(method).get(0).allLineLocations().get(line))
             .enable();
+        return type;
+    }
+
+    private static void pester(VirtualMachine vm) throws Exception {
+        ClassType pacer = breakAt(vm, "Debugger$Pacer", "step", 0);
+        for (int i = 0; i < Pacer.STEPS; i++) {
+            vm.resume();
+            await(vm, BreakpointEvent.class);
+            pacer.setValue(pacer.fieldByName("planted"), vm.mirrorOf("pill " + i));
+        }
+        System.out.println("pestered");
+    }
+
+    private static void examine(VirtualMachine vm) throws Exception {
+        ClassType patient = breakAt(vm, "Debugger$Patient", "visit", 1);
         vm.resume();
 
         ThreadReference thread = await(vm, BreakpointEvent.class).thread();
@@ -76,6 +111,15 @@ public final class Debugger {
         ObjectReference planted = ((ArrayType) notes.type()).newInstance(1);
         patient.setValue(patient.fieldByName("planted"), planted);
         ((ArrayReference) planted).setValues(List.of(vm.mirrorOf("pill")));
+    }
+
+    public static void main(String[] args) throws Exception {
+        VirtualMachine vm = attach(args[0]);
+        if (args.length > 1) {
+            pester(vm);
+        } else {
+            examine(vm);
+        }
         vm.dispose();
     }
 }
