@@ -66,16 +66,30 @@ static void test_debugger(gconstpointer level) {
     expect_exact(trace);
 }
 
-/* Checkpoints follow so closely that breakpoints suspend the agent's thread in them. */
+/* Checkpoints follow so closely that the debugger suspends the agent's thread in some. Its own
+ * agent comes first, so that it attaches before any. */
+static outcome pester(const char *trace, const char *options, const char *action) {
+    child waiter =
+        child_start(concat_words(WORDS("env", "JAVA_TOOL_OPTIONS=" JDWP),
+                                 agent_command(trace, options, WORDS("Debugger$Waiter"))));
+    plain_output(WORDS("Debugger", await_port(&waiter), action));
+    outcome result = child_finish(&waiter);
+    assert_status(result, 0);
+    assert_contains(result.out, "dismissed pill 39\n");
+    return result;
+}
+
 static void test_debugger_edits_in_a_pause(void) {
     const char *trace = scratch_path("app.inq");
-    child pacer =
-        child_start(agent_command(trace, "strict,verify=1", WORDS(JDWP, "Debugger$Pacer")));
-    plain_output(WORDS("Debugger", await_port(&pacer), "pester"));
-    outcome result = child_finish(&pacer);
-    assert_status(result, 0);
-    assert_contains(result.out, "pill 149\n");
+    pester(trace, "strict,verify=1", "edit");
     g_assert_cmpint(json_count(expect_exact(trace), "void_checkpoints"), >, 0);
+}
+
+static void test_debugger_runs_java_in_a_pause(void) {
+    const char *trace = scratch_path("app.inq");
+    assert_contains(pester(trace, "strict,verify=1,level=frames", "ask").err,
+                    "recording stopped: a debugger");
+    assert_contains(run_inquest("summary", trace).out, "a debugger");
 }
 
 int main(int argc, char **argv) {
@@ -89,5 +103,6 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/other-agents/debugger/heap", "heap", test_debugger);
     g_test_add_data_func("/other-agents/debugger/frames", "frames", test_debugger);
     g_test_add_func("/other-agents/debugger/edits", test_debugger_edits_in_a_pause);
+    g_test_add_func("/other-agents/debugger/runs-java", test_debugger_runs_java_in_a_pause);
     return g_test_run();
 }

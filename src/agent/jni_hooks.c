@@ -10,10 +10,9 @@ static jint native_site(JNIEnv *env) {
     return lanes_are_recording() ? (jint)site_at_depth(env, 0) : 0;
 }
 
-/* A debugger's own thread comes here too, and only it could end a pause that it has suspended.
- * So it goes on unrecorded, and a snapshot makes up for that. */
+/* A debugger that cannot wait goes on unrecorded, and a snapshot makes up for that. */
 static bool may_wait(JNIEnv *env) {
-    if (!pause_is_suspended(env))
+    if (!pause_would_trap_debugger())
         return true;
     jthrowable pending = java_set_aside(env);
     java_swap_flag(env, "missed", true);

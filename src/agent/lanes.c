@@ -42,6 +42,7 @@ static uint64_t recycled_count;
 static list cuts;
 static uint64_t last_cut;
 static atomic_bool is_recording, is_throttled, is_gate_closed;
+static void (*while_waiting)(void);
 
 /* Whoever has the lane next goes on where this thread stopped, and owns what it owned. */
 static void release_lane(void *ended) {
@@ -202,14 +203,24 @@ lane *lane_bind(inq_thread_id thread) {
     return own;
 }
 
+static void wait_at_gate(void) {
+    while (is_gate_closed && !failure()) {
+        if (!wait_until(&gate_opened, &lock, now() + SECOND) && while_waiting) {
+            pthread_mutex_unlock(&lock);
+            while_waiting();
+            pthread_mutex_lock(&lock);
+        }
+    }
+}
+
 bool lane_refill(lane *own, size_t bytes) {
     if (is_throttled && !own->is_agent && own->cursor + bytes > end_of(own->block))
         sleep_for(throttled_block_time);
     pthread_mutex_lock(&lock);
     if (backlog >= backlog_limit && is_recording)
         wait_for_writer();
-    while (is_gate_closed && !own->is_agent && !failure())
-        wait_until(&gate_opened, &lock, now() + SECOND);
+    if (!own->is_agent)
+        wait_at_gate();
     bool records = is_recording && !failure() && make_room(own, bytes);
     own->limit = records ? end_of(own->block) : HOOKS(IDLE);
     pthread_mutex_unlock(&lock);
@@ -269,6 +280,10 @@ void gate_close(void) {
 
 bool gate_is_closed(void) {
     return is_gate_closed;
+}
+
+void gate_call_while_waiting(void (*check)(void)) {
+    while_waiting = check;
 }
 
 /* The deadline is for a thread that a debugger holds, or whose overflow native code swallowed. */

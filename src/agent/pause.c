@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /*
@@ -78,14 +79,21 @@ bool pause_abandon_collection(void) {
     return atomic_exchange(&is_collecting, false);
 }
 
-static JNIEnv *pausing_env;
 static jweak pausing_thread;
 
-bool pause_is_suspended(JNIEnv *env) {
+/* Only a debugger's thread asks JVMTI, which would wait for one that is mounting a virtual one. */
+bool pause_would_trap_debugger(void) {
+    char name[16];
     jint state = 0;
-    if (gate_is_closed() && env != pausing_env)
+    if (gate_is_closed() && pthread_getname_np(pthread_self(), name, sizeof name) == 0 &&
+        strstr(name, "JDWP ") == name)
         (*jvmti)->GetThreadState(jvmti, pausing_thread, &state);
     return state & JVMTI_THREAD_STATE_SUSPENDED;
+}
+
+static void free_debugger(void) {
+    if (pause_would_trap_debugger())
+        fail("a debugger suspended the agent's thread in a pause, and then had to wait for it");
 }
 
 bool pause_begin(paused *pause, JNIEnv *env, lane *own) {
@@ -101,8 +109,8 @@ bool pause_begin(paused *pause, JNIEnv *env, lane *own) {
     jthread self = NULL;
     (*jvmti)->GetCurrentThread(jvmti, &self);
     pause->own_thread = (inq_thread_id)java_call(env, JAVA_THREAD_ID, self).j;
-    if (!pausing_env) {
-        pausing_env = env;
+    if (!pausing_thread) {
+        gate_call_while_waiting(free_debugger);
         pausing_thread = (*env)->NewWeakGlobalRef(env, self);
     }
     (*env)->DeleteLocalRef(env, self);

@@ -36,9 +36,9 @@ bool pause_follow_references(paused *pause, jvmtiHeapReferenceCallback callback,
 bool pause_iterate_heap(paused *pause, jvmtiHeapIterationCallback callback, void *data);
 /* Ends with an event of this kind that says how long the pause took, and returns that too. */
 uint64_t pause_end(paused *pause, inq_kind last);
-/* For other threads: whether a debugger has suspended the agent's while the gate is closed. Not
- * for one that may be mounting a virtual thread, which JVMTI would wait for. */
-bool pause_is_suspended(JNIEnv *env);
+/* Whether the caller is a debugger's own thread, and the debugger has suspended the agent's while
+ * the gate is closed. If it waited there, nobody would resume anything. */
+bool pause_would_trap_debugger(void);
 
 typedef struct tagged {
     jint count;

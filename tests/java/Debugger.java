@@ -2,6 +2,7 @@ import com.sun.jdi.ArrayReference;
 import com.sun.jdi.ArrayType;
 import com.sun.jdi.Bootstrap;
 import com.sun.jdi.ClassType;
+import com.sun.jdi.ModuleReference;
 import com.sun.jdi.ObjectReference;
 import com.sun.jdi.ThreadReference;
 import com.sun.jdi.VirtualMachine;
@@ -13,8 +14,11 @@ import com.sun.jdi.event.EventSet;
 import com.sun.jdi.request.ClassPrepareRequest;
 import java.util.List;
 
-/** Debugger PORT [pester]: does to Patient, or to Pacer, what people do in an IDE. */
+/** Debugger PORT [edit | ask]: does to Patient, or to Waiter, what people do in an IDE. */
 public final class Debugger {
+    private static final int SUSPENSIONS = 40;
+    private static final int MILLIS_BETWEEN_SUSPENSIONS = 7;
+
     static final class Patient {
         static Object planted;
 
@@ -28,24 +32,15 @@ public final class Debugger {
         }
     }
 
-    /** It runs no hook, so it also reaches its breakpoint while the agent is in a pause. */
-    static final class Pacer {
-        static final int STEPS = 150;
-        static final long STEP_NANOS = 2_000_000;
+    static final class Waiter {
+        static volatile boolean isDismissed;
         static Object planted;
 
-        static void step() {
-            long start = System.nanoTime();
-            while (System.nanoTime() - start < STEP_NANOS) {
-                Thread.onSpinWait();
+        public static void main(String[] args) throws InterruptedException {
+            while (!isDismissed) {
+                Thread.sleep(1);
             }
-        }
-
-        public static void main(String[] args) {
-            for (int i = 0; i < STEPS; i++) {
-                step();
-            }
-            System.out.println(planted);
+            System.out.println("dismissed " + planted);
         }
     }
 
@@ -73,30 +68,36 @@ public final class Debugger {
         }
     }
 
-    private static ClassType breakAt(VirtualMachine vm, String name, String method, int line)
-        throws Exception {
+    private static ClassType awaitClass(VirtualMachine vm, String name) throws Exception {
         ClassPrepareRequest loading = vm.eventRequestManager().createClassPrepareRequest();
         loading.addClassFilter(name);
         loading.enable();
-        ClassType type = (ClassType) await(vm, ClassPrepareEvent.class).referenceType();
-        vm.eventRequestManager()
-            .createBreakpointRequest(type.methodsByName(method).get(0).allLineLocations().get(line))
-            .enable();
-        return type;
+        return (ClassType) await(vm, ClassPrepareEvent.class).referenceType();
     }
 
-    private static void pester(VirtualMachine vm) throws Exception {
-        ClassType pacer = breakAt(vm, "Debugger$Pacer", "step", 0);
-        for (int i = 0; i < Pacer.STEPS; i++) {
+    /** To learn a module's name, the debugger's thread in the VM calls a Java method. */
+    private static void pester(VirtualMachine vm, boolean asksNames) throws Exception {
+        ClassType waiter = awaitClass(vm, "Debugger$Waiter");
+        List<ModuleReference> modules = vm.allModules();
+        for (int i = 0; i < SUSPENSIONS; i++) {
             vm.resume();
-            await(vm, BreakpointEvent.class);
-            pacer.setValue(pacer.fieldByName("planted"), vm.mirrorOf("pill " + i));
+            Thread.sleep(MILLIS_BETWEEN_SUSPENSIONS);
+            vm.suspend();
+            waiter.setValue(waiter.fieldByName("planted"), vm.mirrorOf("pill " + i));
+            if (asksNames) {
+                modules.get(i).name();
+            }
         }
+        waiter.setValue(waiter.fieldByName("isDismissed"), vm.mirrorOf(true));
         System.out.println("pestered");
     }
 
     private static void examine(VirtualMachine vm) throws Exception {
-        ClassType patient = breakAt(vm, "Debugger$Patient", "visit", 1);
+        ClassType patient = awaitClass(vm, "Debugger$Patient");
+        vm.eventRequestManager()
+            .createBreakpointRequest(
+                patient.methodsByName("visit").get(0).allLineLocations().get(1))
+            .enable();
         vm.resume();
 
         ThreadReference thread = await(vm, BreakpointEvent.class).thread();
@@ -116,7 +117,7 @@ public final class Debugger {
     public static void main(String[] args) throws Exception {
         VirtualMachine vm = attach(args[0]);
         if (args.length > 1) {
-            pester(vm);
+            pester(vm, args[1].equals("ask"));
         } else {
             examine(vm);
         }
