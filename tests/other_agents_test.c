@@ -55,10 +55,11 @@ static const char *debug(words command) {
     return seen;
 }
 
+/* One checkpoint, at the end: a debugger that attaches during one stops the recording. */
 static void test_debugger(gconstpointer level) {
     words program = WORDS(JDWP, "Debugger$Patient");
     const char *trace = scratch_path("app.inq"),
-               *options = text_of("strict,verify,level=%s", (const char *)level);
+               *options = text_of("strict,verify=60000,level=%s", (const char *)level);
     static const char *unrecorded;
     if (!unrecorded)
         unrecorded = debug(java_command(program));
