@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 /*
@@ -85,8 +86,7 @@ static jweak pausing_thread;
 bool pause_would_trap_debugger(void) {
     char name[16];
     jint state = 0;
-    if (gate_is_closed() && pthread_getname_np(pthread_self(), name, sizeof name) == 0 &&
-        strstr(name, "JDWP ") == name)
+    if (gate_is_closed() && prctl(PR_GET_NAME, name) == 0 && strstr(name, "JDWP ") == name)
         (*jvmti)->GetThreadState(jvmti, pausing_thread, &state);
     return state & JVMTI_THREAD_STATE_SUSPENDED;
 }
