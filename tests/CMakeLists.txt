@@ -48,5 +48,8 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES LABELS jvm)
   endif()
 endforeach()
+# The longest start first, so that no core idles at the end.
+set_tests_properties(discretion_test escapes_test manual_test programs_test windows_test
+                     PROPERTIES COST 60)
 add_subdirectory(fuzz)
 add_subdirectory(writer)
