@@ -89,13 +89,13 @@ void lanes_throttle(bool is_on);
 
 /* Close it at a safepoint, which is what makes every thread see it. Then let it settle. */
 void gate_close(void);
-bool gate_is_closed(void);
-/* Each thread that waits at the gate will call this once a second. */
-void gate_call_while_waiting(void (*check)(void));
 void gate_settle(void);
 /* Puts the records of threads that were past the gate when it closed after the agent's so far. */
 void gate_admit_stragglers(lane *agent);
 void gate_open(void);
+bool gate_is_closed(void);
+/* Each thread that waits at the gate will call this once a second. */
+void gate_call_while_waiting(void (*check)(void));
 
 void lanes_cut_one(uint32_t number);
 /* False while the gate is closed. */

@@ -99,14 +99,13 @@ static bool continues(operation *op, const inq_event *event, slots set) {
         op->object = op->object ? op->object : event->object;
         return is_same_site && !op->next_position;
     case INQ_OBSERVE:
-        /* It corrects a store from just before the checkpoint, whose run may go on. */
-        if (!op->object && event->object == op->last_store.object &&
+    case INQ_OBSERVE_ELEMENTS:
+        /* If it corrects a store from just before the checkpoint, that store's run may go on. */
+        if (!op->object && !set.are_elements && event->object == op->last_store.object &&
             event->field == op->last_store.field) {
             op->object = event->object;
             op->next_position = set.first + set.count;
         }
-        return is_same_site;
-    case INQ_OBSERVE_ELEMENTS:
         return is_same_site;
     case INQ_REFERENT_READ:
         return false;

@@ -92,12 +92,13 @@ static size_t check_frame(local_checks *checks, size_t from, reported_frame fram
             continue;
         }
         agrees = false;
-        found.earlier =
-            GPOINTER_TO_UINT(g_hash_table_lookup(checks->awaited, GSIZE_TO_POINTER(local->thread)));
+        if (is_top) {
+            void *thread = GSIZE_TO_POINTER(local->thread);
+            found.earlier = GPOINTER_TO_UINT(g_hash_table_lookup(checks->awaited, thread));
+            g_hash_table_insert(checks->awaited, thread,
+                                GUINT_TO_POINTER(checks->differences->len + 1));
+        }
         g_array_append_val(checks->differences, found);
-        if (is_top)
-            g_hash_table_insert(checks->awaited, GSIZE_TO_POINTER(local->thread),
-                                GUINT_TO_POINTER(checks->differences->len));
     }
     return agrees && place != SIZE_MAX ? place + 1 : from;
 }
